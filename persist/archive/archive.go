@@ -1,0 +1,104 @@
+// Package archive is a world as plain data: what codecs read and write, and what tools open without
+// the game's code. A game needs it only to name a [Codec] or set [Limits].
+//
+//   - Look inside a save: [Archive], [Table], [Column].
+//   - Interpret a row: [Schema], [Type].
+//   - Read and write a format: [Codec], [Binary], [Compression].
+//   - Check what was built or edited: [Archive.Validate].
+//
+// The byte layouts are in docs/formats.md.
+package archive
+
+import (
+	"slices"
+	"strings"
+)
+
+// An Archive is one world at one tick.
+type Archive struct {
+	Envelope Envelope
+
+	Game        string // the game's name, if it gave one
+	GameVersion int
+	Tick        uint64
+	Scene       bool // an exported set of entities, and not a saved game
+
+	Schemas []*Schema // sorted by name
+	Prefabs []string  // a reference to prefab i, counted from 1, means the key Prefabs[i-1]
+	Tables  []*Table  // sorted by [Table.Compare]; none is empty
+}
+
+// An Envelope places a checkpoint in its slot. It is not part of the body: the same world has the
+// same body in any envelope. A save that belongs to no slot has lineage 0.
+type Envelope struct {
+	Lineage      uint64 // random; shared by a checkpoint, its chunks and the folds of them
+	Seq          uint64 // the last chunk folded in
+	Hash         uint64 // that chunk's hash; for Seq 0, the lineage
+	Digest       uint64 // [Archive.Digest] when it was written; any other value means an edit
+	LogElsewhere bool   // the chunks are in a second store
+	Time         int64  // of the last commit, in milliseconds since 1970
+	Label        string // the game's own description
+	Earlier      []Earlier
+}
+
+// Earlier names a lineage that this one replaced. An envelope lists them oldest first.
+type Earlier struct {
+	Lineage uint64
+	Pinned  bool // never pruned: the original of a migration, or evidence of damage
+}
+
+// Schema returns the schema with the given name, or nil.
+func (a *Archive) Schema(name string) *Schema {
+	if i, ok := a.SchemaIndex(name); ok {
+		return a.Schemas[i]
+	}
+	return nil
+}
+
+// SchemaIndex returns the position of a name in Schemas, and whether it is there.
+func (a *Archive) SchemaIndex(name string) (int, bool) {
+	return slices.BinarySearchFunc(a.Schemas, name, func(s *Schema, name string) int {
+		return strings.Compare(s.Name, name)
+	})
+}
+
+// Len returns the number of living entities.
+func (a *Archive) Len() int {
+	n := 0
+	for _, t := range a.Tables {
+		if t.Role == Component {
+			n += len(t.IDs)
+		}
+	}
+	return n
+}
+
+// Size returns the number of bytes in the IDs and rows of all tables.
+func (a *Archive) Size() int {
+	n := 0
+	for _, t := range a.Tables {
+		n += t.Size()
+	}
+	return n
+}
+
+// Sort puts schemas, tables and columns in their order, and drops empty tables.
+func (a *Archive) Sort() {
+	slices.SortFunc(a.Schemas, func(x, y *Schema) int { return strings.Compare(x.Name, y.Name) })
+	a.Tables = slices.DeleteFunc(a.Tables, func(t *Table) bool { return len(t.IDs) == 0 })
+	for _, t := range a.Tables {
+		slices.SortFunc(t.Columns, compareColumns)
+	}
+	slices.SortFunc(a.Tables, (*Table).Compare)
+}
+
+// Clone returns a copy that shares only the schemas, which never change.
+func (a *Archive) Clone() *Archive {
+	b := *a
+	b.Envelope.Earlier = slices.Clone(a.Envelope.Earlier)
+	b.Schemas, b.Prefabs, b.Tables = slices.Clone(a.Schemas), slices.Clone(a.Prefabs), slices.Clone(a.Tables)
+	for i, t := range a.Tables {
+		b.Tables[i] = t.Clone()
+	}
+	return &b
+}

@@ -1,0 +1,108 @@
+package archive
+
+import (
+	"fmt"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/cairn-ecs/cairn/internal/fault"
+	"github.com/cairn-ecs/cairn/internal/wire"
+)
+
+func (binaryCodec) Decode(data []byte, env Env) (*Archive, error) {
+	if limit := env.Limits.WithDefaults().Bytes; len(data) > limit {
+		return nil, Exceeded("Bytes", limit)
+	}
+	sections, err := wire.Sections(data, magic, string([]byte{tagEnvelope, tagWorld, tagTable}), env.Pause)
+	if err != nil {
+		return nil, err
+	}
+	if len(sections) < 2 {
+		return nil, fault.Corrupt("damaged: its envelope or its schemas are missing")
+	}
+	a := &Archive{}
+	var sums []byte
+	for i, s := range sections {
+		r := &wire.Reader{Data: s.Payload}
+		switch {
+		case i == 0 && s.Tag == tagEnvelope:
+			a.Envelope = readEnvelope(r)
+		case i == 1 && s.Tag == tagWorld:
+			a.readWorld(r)
+		case i > 1 && s.Tag == tagTable:
+			a.Tables = append(a.Tables, a.readTable(r))
+		default:
+			r.Corrupt("it is out of place")
+		}
+		if err := r.End(); err != nil {
+			return nil, fmt.Errorf("damaged: section %d (%c): %w", i+1, s.Tag, err)
+		}
+		if i > 0 {
+			sums = wire.AppendUint(sums, s.Sum, 8)
+		}
+		env.Yield()
+	}
+	if xxhash.Sum64(sums) != a.Envelope.Digest {
+		return nil, fault.Corrupt("damaged: its sections are not the ones that its envelope describes")
+	}
+	if err := a.Validate(env); err != nil {
+		return nil, err
+	}
+	return a, nil
+}
+
+func readEnvelope(r *wire.Reader) Envelope {
+	e := Envelope{Lineage: r.Uint(8), Seq: r.Uint(8), Hash: r.Uint(8), Digest: r.Uint(8), Time: int64(r.Uint(8))}
+	e.LogElsewhere, e.Label = r.Bool(), r.Text()
+	for range r.Count(9) {
+		e.Earlier = append(e.Earlier, Earlier{Lineage: r.Uint(8), Pinned: r.Bool()})
+	}
+	return e
+}
+
+func (a *Archive) readWorld(r *wire.Reader) {
+	a.Game, a.GameVersion, a.Tick, a.Scene = r.Text(), r.Int31(), r.Uvarint(), r.Bool()
+	for range r.Count(4) {
+		name, role, version, expr := r.Text(), Role(r.Uint(1)), r.Int31(), r.Text()
+		s, err := NewSchema(name, role, version, expr)
+		if err != nil {
+			r.Fail(err)
+			return
+		}
+		if s.text != expr {
+			r.Corrupt("the type of %s is not in its shortest form", name)
+		}
+		a.Schemas = append(a.Schemas, s)
+	}
+	for range r.Count(1) {
+		a.Prefabs = append(a.Prefabs, r.Text())
+	}
+}
+
+func (a *Archive) readTable(r *wire.Reader) *Table {
+	t := &Table{Role: Role(r.Uint(1))}
+	t.Columns = make([]Column, r.Int(min(len(a.Schemas), len(r.Data))))
+	for i := range t.Columns {
+		t.Columns[i].Schema = a.Schemas[r.Int(len(a.Schemas)-1)]
+	}
+	n := r.Count(8)
+	t.IDs = make([]ID, n)
+	wire.ReadWords(t.IDs, r.Take(8*n))
+	for i := range t.Columns {
+		c := &t.Columns[i]
+		size := int64(n) * int64(c.Schema.Type.size)
+		if c.Schema.Type.size < 0 && n <= len(r.Data) {
+			c.Ends, size = make([]uint32, n), 0
+			for row := range c.Ends {
+				size += int64(r.Count(1))
+				c.Ends[row] = uint32(size)
+			}
+		}
+		if size < 0 || size > int64(len(r.Data)) {
+			r.Corrupt("the rows of %s run past the end", c.Schema.Name)
+			break
+		}
+		c.Data = r.Take(int(size))
+	}
+	return t
+}
