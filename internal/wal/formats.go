@@ -1,0 +1,123 @@
+package wal
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/valyala/bytebufferpool"
+
+	"github.com/cairn-ecs/cairn/internal/fault"
+	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/persist/archive"
+)
+
+// Formats says how a slot is written, and what else can be read. The zero value is plain binary.
+type Formats struct {
+	Codec        archive.Codec       // of checkpoints; nil is binary
+	Compression  archive.Compression // of checkpoints and chunks; nil is none
+	Codecs       []archive.Codec     // read as well; binary always is
+	Compressions []archive.Compression
+	Env          archive.Env
+}
+
+// A Checkpoint is a decoded save.
+type Checkpoint struct {
+	Archive *archive.Archive
+	Codec   archive.Codec
+	Size    int // without compression
+	// Edited means that the body is not the one that the envelope describes, or that there is no envelope.
+	Edited bool
+}
+
+// Decode reads a checkpoint in any of the formats. The archive may share memory with data.
+func (f *Formats) Decode(data []byte, env archive.Env) (Checkpoint, error) {
+	data, err := f.Expand(data, env)
+	if err != nil {
+		return Checkpoint{}, err
+	}
+	for _, codec := range slices.Concat([]archive.Codec{archive.Binary, f.Codec}, f.Codecs) {
+		if codec == nil || !codec.Detect(data) {
+			continue
+		}
+		a, err := codec.Decode(data, env)
+		if err != nil {
+			return Checkpoint{}, err
+		}
+		edited := a.Envelope.Lineage == 0 || codec != archive.Binary && a.Digest(env) != a.Envelope.Digest
+		return Checkpoint{Archive: a, Codec: codec, Size: len(data), Edited: edited}, nil
+	}
+	return Checkpoint{}, unrecognised(data)
+}
+
+// Expand removes any compression from a checkpoint or chunk.
+func (f *Formats) Expand(data []byte, env archive.Env) ([]byte, error) {
+	for _, c := range append([]archive.Compression{f.Compression}, f.Compressions...) {
+		if c != nil && c.Detect(data) {
+			return c.Decompress(data, env)
+		}
+	}
+	if limit := env.Limits.WithDefaults().Bytes; len(data) > limit {
+		return nil, archive.Exceeded("Bytes", limit)
+	}
+	for _, c := range [...]struct{ magic, name string }{{"\x1f\x8b", "gzip"}, {"\x28\xb5\x2f\xfd", "zstd"}} {
+		if bytes.HasPrefix(data, []byte(c.magic)) {
+			return nil, fault.New(fault.ErrCodec, "it is compressed with %s, which was not given; pass that compression to persist.WithCompression or persist.AlsoExpand", c.name)
+		}
+	}
+	return data, nil
+}
+
+// unrecognised explains data that no linked codec claims.
+func unrecognised(data []byte) error {
+	head := data[:min(len(data), 512)]
+	text := bytes.TrimLeft(bytes.TrimPrefix(head, []byte("\xef\xbb\xbf")), " \t\r\n")
+	named := bytes.Contains(head, []byte("cairn"))
+	var format string
+	switch {
+	case len(data) == 0:
+		return fault.Corrupt("the file is empty")
+	case wire.HasMagic(data, chunkMagic):
+		return fault.Corrupt("it is a chunk of a slot's log, not a save; open the file whose name ends before .wal")
+	case named && bytes.HasPrefix(text, []byte("{")):
+		format = "JSON"
+	case named && bytes.HasPrefix(head, []byte("PK\x03\x04")):
+		format = "ZIP"
+	case named && (head[0]&0xf0 == 0x80 && head[1] == 0xa5):
+		format = "MessagePack"
+	case bytes.Contains(head, []byte("cairn = ")):
+		format = "manifest"
+	default:
+		return fault.Corrupt("it is not a Cairn save, or its start is damaged: it begins with %q", head[:min(len(head), 16)])
+	}
+	return fault.New(fault.ErrCodec, "it is a %s save, whose codec was not given; pass that codec to persist.WithCodec or persist.AlsoRead", format)
+}
+
+// Checkpoints and chunks differ in size, and each pool tunes itself to one.
+var checkpointPool, chunkPool bytebufferpool.Pool
+
+// encode returns a buffer of checkpointPool, and its size without compression.
+func (f *Formats) encode(a *archive.Archive, env archive.Env) (*bytebufferpool.ByteBuffer, int, error) {
+	buf := checkpointPool.Get()
+	var err error
+	if buf.B, err = cmp.Or(f.Codec, archive.Binary).Encode(buf.B, a, env); err != nil {
+		return nil, 0, err
+	}
+	size := len(buf.B)
+	if limit := env.Limits.WithDefaults().Bytes; size > limit {
+		return nil, 0, archive.Exceeded("Bytes", limit) // it could not be read back
+	}
+	buf, err = f.compress(buf, &checkpointPool, env)
+	return buf, size, err
+}
+
+func (f *Formats) compress(buf *bytebufferpool.ByteBuffer, pool *bytebufferpool.Pool, env archive.Env) (*bytebufferpool.ByteBuffer, error) {
+	if f.Compression == nil {
+		return buf, nil
+	}
+	defer pool.Put(buf)
+	out := pool.Get()
+	var err error
+	out.B, err = f.Compression.Compress(out.B, buf.B, env)
+	return out, err
+}

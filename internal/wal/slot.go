@@ -1,0 +1,155 @@
+// Package wal keeps a world in a store as a checkpoint and a log of chunks. It sees archives and
+// patches, never a game's types. For a slot NAME:
+//
+//	NAME                       the newest checkpoint: a complete save, in any codec
+//	NAME.wal.<lineage>.<seq>   a chunk: commits, chained to the chunk before by its hash
+//	NAME.ckpt.<lineage>.<seq>  an earlier checkpoint
+//
+// IndexedDB and object stores cannot append, so chunks are immutable. Each of these rules closes a
+// way to lose data:
+//
+//  1. A fold works from stored bytes alone. It verifies its inputs, copies NAME to its ckpt name,
+//     replaces NAME if that is unchanged, and then prunes, oldest first. A reader looks at NAME again
+//     after reading the log, and starts over if it changed.
+//  2. Any other replacement of NAME starts a new lineage, and keeps the old generation. The new
+//     envelope names the lineages that it replaces, so a chunk of any other means that NAME was swapped.
+//  3. A chunk is put only if absent, and is durable only when NAME is then seen not to have passed
+//     it; otherwise a stalled writer could reuse a pruned number. On a store without locks, a new
+//     writer takes the next number, which fences the old one's chunks, and folds, which fences its
+//     checkpoints.
+//  4. A put that failed may have landed, so the same bytes are sent again. On a conflict they are read
+//     back: different means fenced. Equal bytes are put once more, since the failure may have been the sync.
+//  5. Puts are atomic, so a gap, a bad chunk or a log without its checkpoint is damage, not a torn tail.
+//  6. Reading writes nothing. An edited text checkpoint is accepted only if no chunk follows it.
+//  7. Schemas are fixed and prefab keys only grow within a lineage.
+package wal
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cairn-ecs/cairn/internal/pace"
+	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/store"
+)
+
+// DefaultHistory is the usual value of [Slot.History].
+const DefaultHistory = 3
+
+// A Slot says where and how one world is kept.
+type Slot struct {
+	Store store.Store
+	Log   store.Store // for the chunks; nil keeps them in Store
+	Name  string
+	Formats
+	// History is how many earlier checkpoints of the current lineage are kept, with their chunks, and
+	// how many earlier lineages keep their last state. At least one earlier lineage does.
+	History int
+
+	background bool // long work yields to the event loop
+}
+
+// maxName leaves room, in one part of a store's name, for the suffix of a chunk or checkpoint.
+const maxName = 200
+
+// CheckName refuses a name that no slot can have.
+func CheckName(name string) error {
+	if _, ok := ParseBlob(name); ok {
+		return fmt.Errorf("%w: it names a chunk or an earlier checkpoint of a slot", store.ErrName)
+	}
+	if len(name)-strings.LastIndexByte(name, '/')-1 > maxName {
+		return fmt.Errorf("%w: it is longer than %d bytes", store.ErrName, maxName)
+	}
+	return store.CheckName(name)
+}
+
+// Lock takes the slot's lock, if its store has locks.
+func (s *Slot) Lock(ctx context.Context) (unlock func(), err error) {
+	if locker, ok := s.Store.(store.Locker); ok {
+		return locker.Lock(ctx, s.Name)
+	}
+	return func() {}, nil
+}
+
+// env returns what a codec needs for one job.
+func (s *Slot) env() archive.Env {
+	env := s.Env
+	if s.background {
+		env.Pause = pace.Slices()
+	}
+	return env
+}
+
+// A Blob is a chunk or an earlier checkpoint.
+type Blob struct {
+	Slot         string
+	Chunk        bool
+	Lineage, Seq uint64
+	Elsewhere    bool // in [Slot.Log]
+	Size         int64
+}
+
+// Name returns the blob's name in its store. Names sort by sequence within a lineage.
+func (b Blob) Name() string {
+	kind := "ckpt"
+	if b.Chunk {
+		kind = "wal"
+	}
+	return fmt.Sprintf("%s.%s.%016x.%012d", b.Slot, kind, b.Lineage, b.Seq)
+}
+
+// ParseBlob reads what [Blob.Name] returns.
+func ParseBlob(name string) (Blob, bool) {
+	parts := strings.Split(name, ".")
+	n := len(parts)
+	if n < 4 || len(parts[n-2]) != 16 {
+		return Blob{}, false
+	}
+	b := Blob{Slot: strings.Join(parts[:n-3], "."), Chunk: parts[n-3] == "wal"}
+	b.Lineage, _ = strconv.ParseUint(parts[n-2], 16, 64)
+	b.Seq, _ = strconv.ParseUint(parts[n-1], 10, 64)
+	return b, b.Name() == name
+}
+
+// StoreOf returns the store that holds b.
+func (s *Slot) StoreOf(b Blob) store.Store {
+	if b.Elsewhere {
+		return s.Log
+	}
+	return s.Store
+}
+
+// Blobs lists the slot's chunks and earlier checkpoints, by lineage and then in the order in which
+// they were written: a checkpoint comes after the chunk with its number.
+func (s *Slot) Blobs(ctx context.Context) ([]Blob, error) {
+	var blobs []Blob
+	for i, from := range []store.Store{s.Store, s.Log} {
+		if from == nil {
+			continue
+		}
+		infos, err := from.List(ctx, s.Name+".")
+		if err != nil {
+			return nil, err
+		}
+		for _, info := range infos {
+			if b, ok := ParseBlob(info.Name); ok && b.Slot == s.Name && (i == 0 || b.Chunk) {
+				b.Elsewhere, b.Size = i == 1, info.Size
+				blobs = append(blobs, b)
+			}
+		}
+	}
+	rank := func(b Blob) int {
+		if b.Chunk {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(blobs, func(a, b Blob) int {
+		return cmp.Or(cmp.Compare(a.Lineage, b.Lineage), cmp.Compare(a.Seq, b.Seq), rank(a)-rank(b))
+	})
+	return blobs, nil
+}
