@@ -1,0 +1,38 @@
+package ecs
+
+import (
+	"strconv"
+	"unsafe"
+
+	"github.com/cairn-ecs/cairn/internal/storage"
+)
+
+// An Entity names one thing in a world. It is comparable, stays valid through saving and loading, and
+// is never taken for a later entity with the same index. The zero value means none.
+type Entity struct{ id storage.Entity }
+
+// IsZero reports whether e means no entity.
+func (e Entity) IsZero() bool { return e.id == 0 }
+
+// Index returns a small number, from 1, that no other living entity has.
+func (e Entity) Index() uint32 { return e.id.Index() }
+
+// Generation returns how many entities had the index before e.
+func (e Entity) Generation() uint32 { return e.id.Generation() }
+
+// String gives "12" for index 12 in generation 0, and "12v3" in generation 3, as saves and tools do.
+func (e Entity) String() string {
+	if e.IsZero() {
+		return "none"
+	}
+	s := strconv.FormatUint(uint64(e.Index()), 10)
+	if e.Generation() > 0 {
+		s += "v" + strconv.FormatUint(uint64(e.Generation()), 10)
+	}
+	return s
+}
+
+// entities views IDs as entities, which wrap one each and so have the same layout.
+func entities(ids []storage.Entity) []Entity {
+	return unsafe.Slice((*Entity)(unsafe.Pointer(unsafe.SliceData(ids))), len(ids))
+}

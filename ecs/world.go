@@ -1,0 +1,59 @@
+package ecs
+
+import (
+	"unsafe"
+
+	"github.com/cairn-ecs/cairn/internal/storage"
+)
+
+// A World holds entities, their components, resources and systems.
+type World struct {
+	s storage.World
+	schedule
+}
+
+func init() {
+	storage.Unwrap = func(w any) *storage.World { return &w.(*World).s }
+}
+
+// NewWorld returns an empty world at tick 0.
+func NewWorld() *World {
+	w := &World{}
+	w.s.Init()
+	return w
+}
+
+// A Part is a component's value for a new entity, from [Component.With].
+type Part struct{ p storage.Part }
+
+// rawParts views parts as what they wrap, which has the same layout.
+func rawParts(parts []Part) []storage.Part {
+	return unsafe.Slice((*storage.Part)(unsafe.Pointer(unsafe.SliceData(parts))), len(parts))
+}
+
+// Spawn makes an entity of the parts. Inside a loop the entity may be stored and changed at once, but
+// is alive only when the loop ends.
+func (w *World) Spawn(parts ...Part) Entity { return Entity{w.s.Spawn(rawParts(parts))} }
+
+// Despawn ends an entity and drops its components.
+func (w *World) Despawn(e Entity) { w.s.Despawn(e.id) }
+
+// Alive reports whether e was spawned and not despawned.
+func (w *World) Alive(e Entity) bool { return w.s.Find(e.id) != nil }
+
+// Len returns the number of living entities.
+func (w *World) Len() int { return w.s.Living }
+
+// Tick returns the number of completed calls of [World.Update], including those before a save.
+func (w *World) Tick() uint64 { return w.s.Tick }
+
+// Reset starts a new game: it drops all entities, zeroes the saved resources, and returns to tick 0.
+// Registered types, queries and systems remain. Entities from before must not be used again. An open
+// slot keeps the old game as an earlier generation.
+func (w *World) Reset() {
+	if w.s.Busy() {
+		panic("ecs: Reset was called inside a tick or a query loop; call it between ticks")
+	}
+	w.s.Clear(0)
+	w.s.Loaded(nil)
+}

@@ -1,0 +1,139 @@
+package storage
+
+import (
+	"slices"
+	"unsafe"
+)
+
+// MaxTerms is how many values one query can yield.
+const MaxTerms = 8
+
+// A Query finds entities by the types that they have, in runs of contiguous rows.
+type Query struct {
+	World    *World
+	Terms    []*Type // the values to yield; each is also in With unless it is optional
+	With     []*Type
+	Without  []*Type
+	AnyOf    [][]*Type
+	tables   []*Table // those that can match, sorted
+	matches  []bool   // by table ID
+	rowWise  bool     // a sparse set takes part, so that rows of one table differ
+	oneByOne bool     // a term is in a sparse set, so that no two rows are contiguous
+}
+
+// A Cursor is a position in a query, and the run of rows there.
+type Cursor struct {
+	IDs    []Entity
+	Base   [MaxTerms]unsafe.Pointer // nil for an optional term that is absent
+	Stride [MaxTerms]uintptr        // 0 then
+
+	table, row int
+	driver     *Set // if not nil, the loop goes over this and not over tables
+}
+
+// Begin starts a loop, which the caller must end with [World.EndLoop]. c must be zero.
+func (q *Query) Begin(c *Cursor) {
+	w := q.World
+	if len(q.matches) < len(w.Tables) {
+		q.refresh()
+	}
+	w.Depth++
+	if !q.rowWise {
+		return
+	}
+	// The smallest side drives. Sizes are saved state, so a loaded world makes the same choice.
+	least := 0
+	for _, t := range q.tables {
+		least += len(t.IDs)
+	}
+	for _, ty := range q.With {
+		if ty.Role != Component && len(ty.Set.IDs) < least {
+			c.driver, least = &ty.Set, len(ty.Set.IDs)
+		}
+	}
+}
+
+func (q *Query) refresh() {
+	sparse := func(ty *Type) bool { return ty.Role != Component }
+	q.oneByOne = slices.ContainsFunc(q.Terms, sparse)
+	q.rowWise = slices.ContainsFunc(slices.Concat(q.Terms, q.With, q.Without, slices.Concat(q.AnyOf...)), sparse)
+	for _, t := range q.World.Tables[len(q.matches):] {
+		may := func(ty *Type) bool { return sparse(ty) || t.Has(ty) }
+		ok := t.ID != 0 && q.accepts(may, t.Has)
+		if q.matches = append(q.matches, ok); ok {
+			q.tables = append(q.tables, t)
+		}
+	}
+	slices.SortFunc(q.tables, (*Table).Compare)
+}
+
+// accepts applies the filters to something that may have some types, and surely has some.
+func (q *Query) accepts(may, surely func(*Type) bool) bool {
+	for _, ty := range q.With {
+		if !may(ty) {
+			return false
+		}
+	}
+	for _, group := range q.AnyOf {
+		if !slices.ContainsFunc(group, may) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(q.Without, surely)
+}
+
+func (q *Query) acceptsRow(t *Table, e Entity) bool {
+	has := func(ty *Type) bool { return t.Has(ty) || ty.Set.Row(e) >= 0 }
+	return q.accepts(has, has)
+}
+
+// Next moves to the next run, and reports whether there is one.
+func (q *Query) Next(c *Cursor) bool {
+	if c.driver != nil {
+		return q.nextOfSet(c)
+	}
+	for ; c.table < len(q.tables); c.table, c.row = c.table+1, 0 {
+		t := q.tables[c.table]
+		from, to := c.row, len(t.IDs)
+		if q.rowWise {
+			for from < to && !q.acceptsRow(t, t.IDs[from]) {
+				from++
+			}
+			to = min(from+1, to)
+			for !q.oneByOne && to < len(t.IDs) && q.acceptsRow(t, t.IDs[to]) {
+				to++
+			}
+		}
+		if from < to {
+			c.row = to
+			q.fill(c, t, from, to)
+			return true
+		}
+	}
+	return false
+}
+
+func (q *Query) nextOfSet(c *Cursor) bool {
+	for c.row < len(c.driver.IDs) {
+		e := c.driver.IDs[c.row]
+		c.row++
+		r := &q.World.Records[e.Index()]
+		if t := q.World.Tables[r.Table]; q.matches[r.Table] && q.acceptsRow(t, e) {
+			q.fill(c, t, int(r.Row), int(r.Row)+1)
+			return true
+		}
+	}
+	return false
+}
+
+func (q *Query) fill(c *Cursor, t *Table, from, to int) {
+	c.IDs = t.IDs[from:to:to]
+	for i, ty := range q.Terms {
+		c.Base[i], c.Stride[i] = nil, 0
+		if t.Has(ty) {
+			c.Base[i], c.Stride[i] = ty.At(ty.Bases[t.ID], from), ty.Size
+		} else if row := ty.Set.Row(c.IDs[0]); row >= 0 {
+			c.Base[i] = ty.At(ty.Set.Base, row)
+		}
+	}
+}

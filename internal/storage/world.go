@@ -1,0 +1,185 @@
+// Package storage is the memory of a world: the allocator, tables, sparse sets and queued changes.
+// Package ecs gives it types, and package persist reaches it through [Unwrap], so neither needs a
+// public hatch.
+package storage
+
+import (
+	"fmt"
+	"sync/atomic"
+	"unsafe"
+)
+
+// An Entity has its index, counted from 1, in the low half and its generation in the high half.
+// A struct with one field of this type is saved as a reference to an entity.
+type Entity uint64
+
+// Index returns the low half.
+func (e Entity) Index() uint32 { return uint32(e) }
+
+// Generation returns the high half.
+func (e Entity) Generation() uint32 { return uint32(e >> 32) }
+
+// A Prefab is a position in [World.PrefabKeys] counted from 1, or 0 for none. A struct with one field
+// of this type is saved as a reference to a prefab.
+type Prefab uint32
+
+// A Record locates an entity. Table 0 has no rows, and stands for the dead and the not yet spawned.
+type Record struct{ Generation, Table, Row uint32 }
+
+// Unwrap returns the storage of an *ecs.World. Package ecs sets it.
+var Unwrap func(world any) *World
+
+// A World must not be copied after Init.
+type World struct {
+	Records []Record // by entity index
+	Tables  []*Table // by ID
+	Types   []*Type  // by ID
+	Depth   int      // of query loops under way
+	Free    []Entity // the next to be spawned is last
+	Living  int
+	Serial  uint32 // tells worlds apart
+	Tick    uint64
+
+	Ticking bool
+	Torn    bool   // the last tick panicked, so the world is not at a whole tick
+	Epoch   uint64 // how many times the contents were replaced
+	Sealed  bool   // a save was loaded or a slot opened, so the set of saved types is final
+
+	// PrefabKeys only grows, so a Prefab keeps its meaning for the life of the world.
+	PrefabKeys []string
+
+	// Watchers hear when the world comes to rest. The slice is replaced, never changed.
+	Watchers []Watcher
+	// BeforeSave runs before the world is read for saving, and AfterLoad when values have arrived from
+	// a save: merged is nil if they replaced the world, and otherwise lists the new entities.
+	BeforeSave []func()
+	AfterLoad  []func(merged []Entity)
+	Saving     any // belongs to package persist
+
+	root    *Table
+	sets    []*Type // the types that keep rows by entity in their Set
+	byKey   map[string]*Table
+	prefabs map[string]Prefab
+	queue
+}
+
+// A Watcher is told of the moments at which a world may be saved.
+type Watcher interface {
+	// AtRest is called after each whole tick, and after a loop outside a tick if [World.WakeAtRest] asked.
+	AtRest(ticked bool)
+}
+
+var serials atomic.Uint32
+
+// Init makes w an empty world.
+func (w *World) Init() {
+	w.Serial, w.Records, w.Tables = serials.Add(1), make([]Record, 1), []*Table{{}}
+	w.byKey, w.prefabs = map[string]*Table{}, map[string]Prefab{}
+	w.root = w.TableOf(nil)
+}
+
+// Register adds a type, of which the caller has set the layout, role, names and options.
+func (w *World) Register(t *Type) {
+	for _, other := range w.Types {
+		if !t.Opaque && !other.Opaque && other.Name == t.Name {
+			panic(fmt.Sprintf("ecs: %v and %v are both registered as %q; keep the handle from the first call, or give one of them another ecs.Name", other.Declared, t.Declared, t.Name))
+		}
+	}
+	if w.Sealed && !t.Transient && !t.Opaque {
+		panic(fmt.Sprintf("ecs: %v is registered after a save was opened, loaded or merged; register it before, or make it ecs.Transient()", t.Declared))
+	}
+	t.ID, w.Types = uint32(len(w.Types)), append(w.Types, t)
+	switch t.Role {
+	case Component:
+		t.Bases = make([]unsafe.Pointer, len(w.Tables))
+	case Sparse, Relation:
+		w.sets = append(w.sets, t)
+	case Resource:
+		t.Value = t.Make(1)
+	default:
+	}
+}
+
+// Busy reports whether a tick or a query loop is under way.
+func (w *World) Busy() bool { return w.Ticking || w.Depth > 0 }
+
+// Find returns the record of a living entity, or nil.
+func (w *World) Find(e Entity) *Record {
+	if i := uint(e.Index()); i < uint(len(w.Records)) {
+		if r := &w.Records[i]; r.Generation == e.Generation() && r.Table != 0 {
+			return r
+		}
+	}
+	return nil
+}
+
+// Get returns the address of e's value of a type that lives on entities, or nil.
+func (w *World) Get(t *Type, e Entity) unsafe.Pointer {
+	if t.Role != Component {
+		if row := t.Set.Row(e); row >= 0 {
+			return t.At(t.Set.Base, row)
+		}
+	} else if r := w.Find(e); r != nil && t.Bases[r.Table] != nil {
+		return t.At(t.Bases[r.Table], int(r.Row))
+	}
+	return nil
+}
+
+// Reserve takes the next entity from the allocator. It is not alive until it is put in a table.
+func (w *World) Reserve() Entity {
+	if last := len(w.Free) - 1; last >= 0 {
+		e := w.Free[last]
+		w.Free = w.Free[:last]
+		return e
+	}
+	w.Records = append(w.Records, Record{})
+	return Entity(len(w.Records) - 1)
+}
+
+// Prefab returns the prefab with the given key, adding the key if it is new.
+func (w *World) Prefab(key string) Prefab {
+	if w.prefabs[key] == 0 {
+		w.PrefabKeys = append(w.PrefabKeys, key)
+		w.prefabs[key] = Prefab(len(w.PrefabKeys))
+	}
+	return w.prefabs[key]
+}
+
+// Clear empties the world, but for transient resources, and keeps its memory. It leaves the indices
+// from 1 to size reserved: the caller must pass each to [World.Adopt] or [World.AdoptFree].
+func (w *World) Clear(size int) {
+	for _, t := range w.Tables {
+		for _, ty := range t.sized {
+			ty.release(ty.Bases[t.ID], len(t.IDs))
+		}
+		t.IDs = t.IDs[:0]
+	}
+	for _, ty := range w.Types {
+		ty.Set.Clear(&ty.Layout)
+		clear(ty.Set.index)
+		if ty.Role == Resource && !ty.Transient {
+			ty.ClearAll(ty.Value, 1)
+		}
+	}
+	if size >= cap(w.Records) {
+		w.Records = make([]Record, size+1)
+	}
+	w.Records, w.Free = w.Records[:size+1], w.Free[:0]
+	w.Living, w.Tick, w.Torn = 0, 0, false
+	w.Epoch++
+}
+
+// AdoptFree puts reserved entities on the free list.
+func (w *World) AdoptFree(ids []Entity) {
+	w.Free = append(w.Free, ids...)
+	for _, e := range ids {
+		w.Records[e.Index()] = Record{Generation: e.Generation()}
+	}
+}
+
+// Loaded runs the AfterLoad hooks.
+func (w *World) Loaded(merged []Entity) {
+	for _, f := range w.AfterLoad {
+		f(merged)
+	}
+}
