@@ -1,0 +1,143 @@
+package persist
+
+import (
+	"slices"
+	"time"
+
+	"github.com/valyala/bytebufferpool"
+
+	"github.com/cairn-ecs/cairn/internal/patch"
+	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/internal/binding"
+)
+
+// Update captures as often as these allow, and at least once in maxGap.
+const (
+	timeShare      = 33 // capturing takes one part in this many of the time
+	bytesPerSecond = 1 << 20
+	maxGap         = time.Second
+	// maxBacklog is how much may wait for a slow store before Update skips captures. The next one
+	// covers whatever they missed, so memory stays flat.
+	maxBacklog = 1 << 20
+)
+
+// A capturer is the part of a slot that turns the world into commits.
+type capturer struct {
+	shadow  *patch.Shadow // nil if the next commit must start a lineage
+	keys    *binding.Keys
+	schemas []*archive.Schema
+	epoch   uint64
+	pin     bool      // the lineage that is replaced next is never pruned
+	last    wal.Stamp // of the last commit
+	due     time.Time // when Update may capture next
+	wanted  bool      // Commit was called at a moment when the world could not be captured
+	told    bool      // the game has heard that capturing fails
+}
+
+var patchPool bytebufferpool.Pool
+
+// A watcher is a slot as its world sees it.
+type watcher Slot
+
+func (w *watcher) AtRest(ticked bool) {
+	s := (*Slot)(w)
+	if s.wanted {
+		s.Commit()
+		return
+	}
+	if !ticked || s.config.manual || s.loading {
+		return
+	}
+	start := time.Now()
+	if start.Before(s.due) {
+		return
+	}
+	status := s.writer.Status()
+	if status.Fenced || status.Backlog > maxBacklog {
+		return
+	}
+	size, err := s.capture(status, start, s.config.everyTick)
+	s.tellNew(err)
+	if !s.config.everyTick {
+		s.due = start.Add(min(max(timeShare*time.Since(start), time.Duration(size)*time.Second/bytesPerSecond), maxGap))
+	}
+}
+
+// commit captures, and asks for it to be written now.
+func (s *Slot) commit() error {
+	if s.world.Torn {
+		return errTorn
+	}
+	s.wanted = false
+	_, err := s.capture(s.writer.Status(), time.Now(), true)
+	s.writer.Hurry()
+	return err
+}
+
+// tellNew reports a failure to capture, unless the capture before failed too.
+func (s *Slot) tellNew(err error) {
+	if err != nil && !s.told {
+		s.tell(err)
+	}
+	s.told = err != nil
+}
+
+// capture queues the difference between the world and the last commit, and returns its size. If only
+// the tick differs, that is queued just once in maxGap, unless exact.
+func (s *Slot) capture(status wal.Status, now time.Time, exact bool) (size int, err error) {
+	if s.shadow == nil || s.epoch != s.world.Epoch || status.Damaged || !sameSchemas(s.schemas, s.binding.Schemas()) {
+		err = s.restart(now)
+	} else {
+		size, err = s.advance(status, now, exact)
+	}
+	if err == nil {
+		s.captureErr.Store(nil)
+	} else {
+		s.captureErr.Store(new(err))
+	}
+	return size, err
+}
+
+func sameSchemas(a, b []*archive.Schema) bool { return slices.EqualFunc(a, b, (*archive.Schema).Equal) }
+
+func (s *Slot) restart(now time.Time) error {
+	a, keys, err := s.binding.Start(s.config.slot.Env.Limits)
+	if err == nil {
+		err = s.config.describe(a)
+	}
+	if err != nil {
+		return err
+	}
+	s.last = s.config.stamp(a.Tick, now)
+	s.writer.Restart(a.Clone(), s.last, s.pin)
+	s.keys, s.schemas, s.epoch, s.pin = keys, a.Schemas, s.world.Epoch, false
+	if !s.config.manual {
+		s.shadow = patch.NewShadow(a.Clone())
+	}
+	return nil
+}
+
+func (s *Slot) advance(status wal.Status, now time.Time, exact bool) (int, error) {
+	a, err := s.binding.Snapshot(s.keys, s.config.slot.Env.Limits)
+	if err != nil {
+		return 0, err
+	}
+	// Commit is never skipped. When commits pile up, one that holds the whole world takes their place.
+	whole := status.Backlog > 2*(maxBacklog+s.shadow.Size())
+	if whole {
+		s.shadow.Forget()
+	}
+	buf := patchPool.Get()
+	defer patchPool.Put(buf)
+	var changed bool
+	buf.B, changed = s.shadow.Advance(buf.B, a)
+	if !changed && !exact && now.Sub(time.UnixMilli(s.last.Time)).Abs() < maxGap {
+		return 0, nil
+	}
+	if stamp := s.config.stamp(a.Tick, now); changed || stamp.Tick != s.last.Tick || stamp.Label != s.last.Label {
+		s.writer.Append(buf.B, stamp, whole)
+		s.last = stamp
+	}
+	return buf.Len(), nil
+}

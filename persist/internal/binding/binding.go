@@ -1,0 +1,96 @@
+// Package binding converts between a world and an archive: [Binding.Snapshot] reads one out, and
+// [Binding.Stage] puts one in.
+package binding
+
+import (
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/cairn-ecs/cairn/internal/fault"
+	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/internal/plan"
+)
+
+// A Binding pairs the saved types of one world with their schemas.
+type Binding struct {
+	World *storage.World
+
+	byID  []*Bound // nil for a transient type
+	known []*Bound // the game's types, sorted by name
+	// unknown holds the saved types that the game does not know, as of the last load or merge.
+	unknown []*Bound
+	// carried holds their tables that do not belong to entities. Prefab references are the world's.
+	carried []*archive.Table
+	view    view
+}
+
+// A Bound is a saved type.
+type Bound struct {
+	Type   *storage.Type // nil for an unknown type that does not live on entities
+	Schema *archive.Schema
+	Plan   *plan.Plan // nil for an unknown type, whose values are strings that hold its rows
+}
+
+// Of returns the binding of an *ecs.World, or an error that names a field which cannot be saved.
+func Of(world any) (*Binding, error) {
+	w := storage.Unwrap(world)
+	b, _ := w.Saving.(*Binding)
+	if b == nil {
+		b = &Binding{World: w}
+		w.Saving = b
+	}
+	for _, t := range w.Types[len(b.byID):] {
+		var bound *Bound
+		if !t.Transient {
+			p, err := plan.Compile(t.Go, t.Name)
+			if err != nil {
+				return nil, err
+			}
+			schema, err := archive.NewSchema(t.Name, archive.Role(t.Role), t.Version, p.Type.String())
+			if err != nil {
+				return nil, fault.New(fault.ErrSchema, "it cannot be saved: %s", err.Error())
+			}
+			bound = &Bound{t, schema, p}
+			b.known = append(b.known, bound)
+			slices.SortFunc(b.known, compareBounds)
+			b.view.all = nil
+		}
+		b.byID = append(b.byID, bound)
+	}
+	return b, nil
+}
+
+func compareBounds(x, y *Bound) int { return strings.Compare(x.Schema.Name, y.Schema.Name) }
+
+// Known returns the game's type with the given name, or nil.
+func (b *Binding) Known(name string) *Bound {
+	i, ok := slices.BinarySearchFunc(b.known, name, func(x *Bound, name string) int { return strings.Compare(x.Schema.Name, name) })
+	if !ok {
+		return nil
+	}
+	return b.known[i]
+}
+
+// opaque returns a stand-in for a saved type that the game does not know.
+func (b *Binding) opaque(s *archive.Schema) *Bound {
+	if !s.Role.OnEntities() {
+		return &Bound{Schema: s}
+	}
+	for _, bound := range b.byID {
+		if bound != nil && bound.Plan == nil && bound.Schema.Equal(s) {
+			return bound
+		}
+	}
+	t := &storage.Type{Layout: storage.LayoutOf[string](), Role: storage.Role(s.Role), Name: s.Name, Opaque: true}
+	b.World.Register(t)
+	bound := &Bound{Type: t, Schema: s}
+	b.byID = append(append(b.byID, make([]*Bound, int(t.ID)-len(b.byID))...), bound)
+	return bound
+}
+
+// recast views the IDs of an archive as those of a world, or the reverse. Both are uint64.
+func recast[To, From ~uint64](ids []From) []To {
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(ids))), len(ids))
+}

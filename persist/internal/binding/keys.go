@@ -1,0 +1,54 @@
+package binding
+
+import (
+	"slices"
+
+	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/value"
+	"github.com/cairn-ecs/cairn/persist/archive"
+)
+
+// Keys numbers the prefabs of one lineage. A save never holds a world's own numbers, which depend on
+// its catalogue. A prefab gets the next number when a snapshot first meets it, and keeps it.
+type Keys struct {
+	w        *storage.World
+	saved    []string
+	numbers  map[string]uint64
+	remapper value.Remapper
+}
+
+// NewKeys continues a lineage that has the given keys.
+func (b *Binding) NewKeys(saved []string) *Keys {
+	k := &Keys{w: b.World, saved: slices.Clone(saved), numbers: map[string]uint64{}}
+	for i, key := range saved {
+		k.numbers[key] = uint64(i + 1)
+	}
+	k.remapper = value.Remapper{Kind: archive.Prefab, To: k.number}
+	return k
+}
+
+// number returns the lineage's number for one of the world's.
+func (k *Keys) number(prefab uint64) uint64 {
+	if prefab > uint64(len(k.w.PrefabKeys)) {
+		panic("persist: a component holds a Prefab of another world; look it up by key in this world")
+	}
+	key := k.w.PrefabKeys[prefab-1]
+	n := k.numbers[key]
+	if n == 0 {
+		k.saved = append(k.saved, key)
+		n = uint64(len(k.saved))
+		k.numbers[key] = n
+	}
+	return n
+}
+
+// Start is [Binding.Snapshot] for a new lineage: its keys are only those in use, sorted.
+func (b *Binding) Start(limits archive.Limits) (*archive.Archive, *Keys, error) {
+	keys := b.NewKeys(nil)
+	a, err := b.Snapshot(keys, limits)
+	if err == nil && !slices.IsSorted(a.Prefabs) {
+		keys = b.NewKeys(slices.Sorted(slices.Values(a.Prefabs)))
+		a, err = b.Snapshot(keys, limits)
+	}
+	return a, keys, err
+}

@@ -1,0 +1,186 @@
+package binding
+
+import (
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/internal/plan"
+)
+
+// A view is the archive that Snapshot returns, kept so that the next one needs no allocation.
+type view struct {
+	archive.Archive
+	all     []*source // one for each table that the world can have, in the archive's order; nil when stale
+	tables  int       // how many tables the world had when all was made
+	encoder plan.Encoder
+}
+
+// A source is where the rows of one of the archive's tables come from.
+type source struct {
+	archive.Table
+	table   *storage.Table // for components
+	bounds  []*Bound       // for each column
+	carried *archive.Table
+}
+
+var resourceIDs = []archive.ID{0}
+
+// Snapshot returns the world as an archive, with references to prefabs as keys numbers them. The
+// archive shares memory with the world and with the next snapshot, so use or clone it at once.
+func (b *Binding) Snapshot(keys *Keys, limits archive.Limits) (*archive.Archive, error) {
+	w, v := b.World, &b.view
+	for _, f := range w.BeforeSave {
+		f()
+	}
+	if v.all == nil || v.tables != len(w.Tables) {
+		b.findSources()
+	}
+	limits = limits.WithDefaults()
+	v.Archive = archive.Archive{Tick: w.Tick, Schemas: v.Schemas, Tables: v.Tables[:0]}
+	v.encoder.MaxDepth = limits.Depth
+	for _, s := range v.all {
+		if err := b.read(s, keys); err != nil {
+			return nil, err
+		}
+		if len(s.IDs) > 0 {
+			v.Tables = append(v.Tables, &s.Table)
+		}
+	}
+	b.numberCommands()
+	v.Prefabs = keys.saved
+	// What could not be loaded must not be saved.
+	if len(w.Records)-1 > limits.Entities {
+		return nil, archive.Exceeded("Entities", limits.Entities)
+	}
+	if v.Size() > limits.Bytes {
+		return nil, archive.Exceeded("Bytes", limits.Bytes)
+	}
+	return &v.Archive, nil
+}
+
+// Schemas returns those of a snapshot, in a slice that never changes.
+func (b *Binding) Schemas() []*archive.Schema {
+	if b.view.all == nil {
+		b.findSources()
+	}
+	return b.view.Schemas
+}
+
+func (b *Binding) findSources() {
+	v := &b.view
+	add := func(role archive.Role, s *source) {
+		s.Role = role
+		for _, bound := range s.bounds {
+			s.Columns = append(s.Columns, archive.Column{Schema: bound.Schema})
+		}
+		v.all = append(v.all, s)
+	}
+	if v.all == nil {
+		v.Schemas, v.tables = nil, 1
+		add(archive.Free, &source{})
+		for _, bound := range slices.SortedFunc(slices.Values(slices.Concat(b.known, b.unknown)), compareBounds) {
+			v.Schemas = append(v.Schemas, bound.Schema)
+			s := &source{bounds: []*Bound{bound}}
+			if i := slices.IndexFunc(b.carried, func(t *archive.Table) bool { return t.Columns[0].Schema == bound.Schema }); i >= 0 {
+				s.carried = b.carried[i]
+			}
+			if bound.Schema.Role != archive.Component {
+				add(bound.Schema.Role, s)
+			}
+		}
+	}
+	for _, t := range b.World.Tables[v.tables:] {
+		s := &source{table: t}
+		for _, ty := range t.Types {
+			s.bounds = append(s.bounds, b.byID[ty.ID])
+		}
+		add(archive.Component, s)
+	}
+	v.tables = len(b.World.Tables)
+	slices.SortFunc(v.all, func(x, y *source) int { return x.Compare(&y.Table) })
+}
+
+func (b *Binding) read(s *source, keys *Keys) error {
+	var base unsafe.Pointer
+	switch {
+	case s.Role == archive.Free:
+		s.IDs = recast[archive.ID](b.World.Free)
+	case s.Role == archive.Component:
+		s.IDs = recast[archive.ID](s.table.IDs)
+	case s.carried != nil:
+		s.IDs = append(s.IDs[:0], s.carried.IDs...)
+	case s.Role == archive.Resource:
+		s.IDs, base = resourceIDs, s.bounds[0].Type.Value
+	default:
+		set := &s.bounds[0].Type.Set
+		if base = set.Base; s.Role.OnEntities() {
+			s.IDs = recast[archive.ID](set.IDs)
+		} else {
+			s.IDs = append(s.IDs[:0], recast[archive.ID](set.IDs)...) // they are renumbered
+		}
+	}
+	if s.Role == archive.PrefabState {
+		for i, id := range s.IDs {
+			s.IDs[i] = archive.ID(keys.number(uint64(id)))
+		}
+	}
+	for i, bound := range s.bounds {
+		if s.table != nil {
+			base = bound.Type.Bases[s.table.ID]
+		}
+		if err := b.readColumn(s, &s.Columns[i], bound, base); err != nil {
+			return err
+		}
+		keys.remapper.Column(&s.Columns[i], len(s.IDs))
+	}
+	return nil
+}
+
+func (b *Binding) readColumn(s *source, c *archive.Column, bound *Bound, base unsafe.Pointer) error {
+	switch n := len(s.IDs); {
+	case s.carried != nil:
+		from := &s.carried.Columns[0]
+		c.Data, c.Ends = append(c.Data[:0], from.Data...), from.Ends
+	case bound.Plan == nil:
+		c.Data, c.Ends = c.Data[:0], c.Ends[:0]
+		for _, row := range unsafe.Slice((*string)(base), n) {
+			c.Data = append(c.Data, row...)
+			c.EndRow()
+		}
+	case bound.Plan.Plain() && !c.Schema.Type.Holds(archive.Prefab):
+		c.Data = bound.Plan.View(base, n)
+	default:
+		if row, err := b.view.encoder.Column(c, bound.Plan, base, n); err != nil {
+			return fmt.Errorf("%s: %w", describe(c.Schema, s.IDs[row]), err)
+		}
+	}
+	return nil
+}
+
+// describe names one value in a message.
+func describe(s *archive.Schema, id archive.ID) string {
+	if s.Role.OnEntities() {
+		return s.Name + " of entity " + id.String()
+	}
+	return s.Name
+}
+
+// numberCommands puts the game's commands, which it numbers from 0, behind the unknown ones.
+func (b *Binding) numberCommands() {
+	ahead := 0
+	for _, t := range b.carried {
+		if t.Role == archive.Command {
+			ahead += len(t.IDs)
+		}
+	}
+	for _, s := range b.view.all {
+		if ahead > 0 && s.Role == archive.Command && s.carried == nil {
+			for i := range s.IDs {
+				s.IDs[i] += archive.ID(ahead)
+			}
+		}
+	}
+}

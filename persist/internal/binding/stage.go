@@ -1,0 +1,151 @@
+package binding
+
+import (
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/value"
+	"github.com/cairn-ecs/cairn/persist/archive"
+)
+
+// A Staged is an archive that is ready to enter a world. Whatever can fail has been done.
+type Staged struct {
+	b      *Binding
+	a      *archive.Archive
+	tables []stagedTable
+}
+
+type stagedTable struct {
+	*archive.Table
+	values []unsafe.Pointer // for each column, its decoded values; nil where it is plain or unknown
+}
+
+// Stage decodes a valid archive, in which each name that the game knows has the game's schema. It
+// changes neither the archive nor the contents of the world.
+func (b *Binding) Stage(a *archive.Archive) (*Staged, error) {
+	s := &Staged{b: b, a: a}
+	prefabs := value.Remapper{Kind: archive.Prefab, To: func(n uint64) uint64 { return uint64(b.World.Prefab(a.Prefabs[n-1])) }}
+	for _, t := range a.Tables {
+		t = withWorldPrefabs(t, &prefabs)
+		staged := stagedTable{t, make([]unsafe.Pointer, len(t.Columns))}
+		for i := range t.Columns {
+			c := &t.Columns[i]
+			if bound := b.Known(c.Schema.Name); bound != nil && !bound.Plan.Plain() {
+				staged.values[i] = bound.Type.Make(len(t.IDs))
+				if row, err := bound.Plan.Decode(staged.values[i], c, len(t.IDs)); err != nil {
+					return nil, fmt.Errorf("%s: %w", describe(c.Schema, t.IDs[row]), err)
+				}
+			}
+		}
+		s.tables = append(s.tables, staged)
+	}
+	return s, nil
+}
+
+// withWorldPrefabs returns t, or a copy in which references to prefabs are the world's.
+func withWorldPrefabs(t *archive.Table, prefabs *value.Remapper) *archive.Table {
+	holds := func(c archive.Column) bool { return c.Schema.Type.Holds(archive.Prefab) }
+	if t.Role != archive.PrefabState && !slices.ContainsFunc(t.Columns, holds) {
+		return t
+	}
+	t = t.Clone()
+	for i := range t.Columns {
+		prefabs.Column(&t.Columns[i], len(t.IDs))
+	}
+	if t.Role == archive.PrefabState {
+		for i, id := range t.IDs {
+			t.IDs[i] = archive.ID(prefabs.To(uint64(id)))
+		}
+	}
+	return t
+}
+
+// Replace makes the archive the contents of the world.
+func (s *Staged) Replace() {
+	b, w := s.b, s.b.World
+	size := 0
+	for _, t := range s.tables {
+		if t.Role == archive.Component || t.Role == archive.Free {
+			size += len(t.IDs)
+		}
+	}
+	w.Clear(size)
+	w.Tick, w.Sealed = s.a.Tick, true
+	b.unknown, b.carried, b.view.all = nil, nil, nil
+	for _, t := range s.tables {
+		s.install(t)
+	}
+	b.renumberCarried()
+	w.Loaded(nil)
+}
+
+// bound returns the type of a column, which it adds to the unknown ones if need be.
+func (s *Staged) bound(schema *archive.Schema) *Bound {
+	b := s.b
+	if bound := b.Known(schema.Name); bound != nil {
+		return bound
+	}
+	if i := slices.IndexFunc(b.unknown, func(u *Bound) bool { return u.Schema.Name == schema.Name }); i >= 0 {
+		return b.unknown[i]
+	}
+	b.unknown, b.view.all = append(b.unknown, b.opaque(schema)), nil
+	return b.unknown[len(b.unknown)-1]
+}
+
+func (s *Staged) install(t stagedTable) {
+	w, ids := s.b.World, recast[storage.Entity](t.IDs)
+	bounds, types := make([]*Bound, len(t.Columns)), make([]*storage.Type, len(t.Columns))
+	for i, c := range t.Columns {
+		bounds[i] = s.bound(c.Schema)
+		types[i] = bounds[i].Type
+	}
+	switch {
+	case t.Role == archive.Free:
+		w.AdoptFree(ids)
+	case t.Role == archive.Component:
+		table := w.TableOf(types)
+		first := w.Adopt(table, ids)
+		for i, bound := range bounds {
+			t.fill(i, bound, bound.Type.At(bound.Type.Bases[table.ID], first))
+		}
+	case types[0] == nil:
+		s.b.carried = append(s.b.carried, t.Clone())
+	case t.Role == archive.Resource:
+		t.fill(0, bounds[0], types[0].Value)
+	default:
+		t.fill(0, bounds[0], types[0].Adopt(ids))
+	}
+}
+
+// fill writes column i to dst, which has room for it and is of the bound type.
+func (t stagedTable) fill(i int, bound *Bound, dst unsafe.Pointer) {
+	c, n := &t.Columns[i], len(t.IDs)
+	switch {
+	case bound.Plan == nil:
+		rest, rows := string(c.Data), unsafe.Slice((*string)(dst), n)
+		for row := range rows {
+			size := len(c.Row(row))
+			rows[row], rest = rest[:size], rest[size:]
+		}
+	case t.values[i] == nil:
+		copy(bound.Plan.View(dst, n), c.Data)
+	default:
+		bound.Type.CopyAll(dst, t.values[i], n)
+	}
+}
+
+// renumberCarried closes the gaps that the game's own commands leave among the unknown ones.
+func (b *Binding) renumberCarried() {
+	var positions []*archive.ID
+	for _, t := range b.carried {
+		for i := 0; t.Role == archive.Command && i < len(t.IDs); i++ {
+			positions = append(positions, &t.IDs[i])
+		}
+	}
+	slices.SortFunc(positions, func(x, y *archive.ID) int { return int(*x) - int(*y) })
+	for i, p := range positions {
+		*p = archive.ID(i)
+	}
+}

@@ -1,0 +1,83 @@
+package persist
+
+import (
+	"math"
+	"unicode/utf8"
+
+	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/store"
+)
+
+// An Option adjusts a call of this package. Options that do not concern a call are ignored by it, so
+// a game may keep one list.
+type Option interface{ apply(*config) }
+
+type option func(*config)
+
+func (o option) apply(c *config) { o(c) }
+
+type config struct {
+	slot    wal.Slot
+	game    string
+	version int
+	label   func() string
+	replace bool
+	writing
+	evolving
+}
+
+func newConfig(s store.Store, name string, opts []Option) (*config, error) {
+	c := &config{slot: wal.Slot{Store: s, Name: name, History: wal.DefaultHistory}}
+	for _, o := range opts {
+		o.apply(c)
+	}
+	return c, wal.CheckName(name)
+}
+
+// Game names the game and numbers its release. A save with another name is refused as the wrong game,
+// and one with a higher version as too new.
+func Game(name string, version int) Option {
+	if name == "" || !utf8.ValidString(name) || version < 0 || version > math.MaxInt32 {
+		panic("persist: Game needs a name in UTF-8, and a version from 0 to 2147483647")
+	}
+	return option(func(c *config) { c.game, c.version = name, version })
+}
+
+// Label gives a save the game's own description, such as "Day 12, Riverside". describe is called for
+// each commit, between ticks.
+func Label(describe func() string) Option { return option(func(c *config) { c.label = describe }) }
+
+// WithCodec writes checkpoints with codec, and reads them too. The default, binary, is always read.
+func WithCodec(codec archive.Codec) Option {
+	return option(func(c *config) { c.slot.Codec, c.slot.Codecs = codec, append(c.slot.Codecs, codec) })
+}
+
+// AlsoRead accepts saves in more formats, without changing what is written.
+func AlsoRead(codecs ...archive.Codec) Option {
+	return option(func(c *config) { c.slot.Codecs = append(c.slot.Codecs, codecs...) })
+}
+
+// WithCompression compresses checkpoints and chunks. Those that are not compressed are still read.
+func WithCompression(compression archive.Compression) Option {
+	return option(func(c *config) {
+		c.slot.Compression, c.slot.Compressions = compression, append(c.slot.Compressions, compression)
+	})
+}
+
+// AlsoExpand accepts saves with more kinds of compression, without changing what is written.
+func AlsoExpand(compressions ...archive.Compression) Option {
+	return option(func(c *config) { c.slot.Compressions = append(c.slot.Compressions, compressions...) })
+}
+
+// WithLog keeps a slot's chunks in a second store. Every later call on the slot needs it too.
+func WithLog(log store.Store) Option { return option(func(c *config) { c.slot.Log = log }) }
+
+// WithLimits changes how large a save may be, for reading and for writing.
+func WithLimits(limits archive.Limits) Option {
+	return option(func(c *config) { c.slot.Env.Limits = limits })
+}
+
+// Replace lets [Save] and [Open] write over a save that is unreadable, too new or another game's. The
+// old one is kept beside the new, and never pruned. Open still resumes a save that it can load.
+func Replace() Option { return option(func(c *config) { c.replace = true }) }

@@ -1,0 +1,94 @@
+package persist
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/cairn-ecs/cairn/ecs"
+	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/internal/binding"
+	"github.com/cairn-ecs/cairn/store"
+)
+
+// Save writes the world as one blob, which is durable on return. What was under that name is kept as
+// an earlier generation. Over a save that is unreadable, too new or another game's, it needs [Replace].
+func Save(ctx context.Context, w *ecs.World, s store.Store, name string, opts ...Option) error {
+	c, b, err := begin(w, s, name, opts)
+	if err == nil {
+		err = c.save(ctx, b, func() (*archive.Archive, error) {
+			a, _, err := b.Start(c.slot.Env.Limits)
+			return a, err
+		})
+	}
+	return failed("save", name, err)
+}
+
+// begin makes the checks that every call on a world starts with.
+func begin(w *ecs.World, s store.Store, name string, opts []Option) (*config, *binding.Binding, error) {
+	c, err := newConfig(s, name, opts)
+	if err != nil {
+		return nil, nil, err
+	}
+	b, err := binding.Of(w)
+	if err != nil {
+		return nil, nil, err
+	}
+	if b.World.Busy() {
+		return nil, nil, errBusy
+	}
+	c.slot.Env.Schemas = b.Schemas()
+	return c, b, nil
+}
+
+// save replaces the slot's contents with what snapshot returns.
+func (c *config) save(ctx context.Context, b *binding.Binding, snapshot func() (*archive.Archive, error)) error {
+	unlock, err := c.slot.Lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	old, refusal := c.slot.Read(ctx)
+	if refusal != nil && !wal.Unreadable(refusal) {
+		return refusal
+	}
+	if refusal == nil && !old.Fresh() {
+		refusal = c.checkGame(b, old.Archive)
+	}
+	if refusal != nil && !c.replace {
+		return fmt.Errorf("the save that is there is not replaced without persist.Replace(): %w", refusal)
+	}
+	// In a browser the game may have run meanwhile. From here to the encoded bytes, nothing waits.
+	if b.World.Torn {
+		return errTorn
+	}
+	a, err := snapshot()
+	if err == nil {
+		err = c.describe(a)
+	}
+	if err != nil {
+		return err
+	}
+	stamp := c.stamp(a.Tick, time.Now())
+	a.Envelope.Time, a.Envelope.Label = stamp.Time, stamp.Label
+	return c.slot.Replace(ctx, old, a, refusal != nil)
+}
+
+// describe gives the first archive of a lineage its game, and checks that its names could be read back.
+func (c *config) describe(a *archive.Archive) error {
+	a.Game, a.GameVersion = c.game, c.version
+	head := *a
+	head.Tables = nil
+	return head.Validate(c.slot.Env)
+}
+
+func (c *config) stamp(tick uint64, now time.Time) wal.Stamp {
+	stamp := wal.Stamp{Tick: tick, Time: now.UnixMilli()}
+	if c.label != nil {
+		label := c.label()
+		stamp.Label = strings.ToValidUTF8(label[:min(len(label), c.slot.Env.Limits.WithDefaults().Name)], "")
+	}
+	return stamp
+}

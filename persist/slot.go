@@ -1,0 +1,152 @@
+package persist
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/persist/internal/binding"
+)
+
+// A Slot saves one world under one name. But for [Slot.Status], its methods belong to the world's
+// goroutine. Those that take a context wait for the store: they fail inside a tick or a loop, and in
+// a browser must not be called from a JavaScript callback.
+type Slot struct {
+	config  *config
+	binding *binding.Binding
+	world   *storage.World
+	writer  *wal.Writer
+	report  Report
+	fresh   bool
+	closed  bool
+	loading bool // in a browser, the game can tick while Load waits
+
+	stopWatchingPage func()
+	captureErr       atomic.Pointer[error]
+	capturer
+}
+
+// A Status is how far saving has got.
+type Status struct {
+	Tick    uint64        // the newest durable tick
+	Time    time.Time     // when that was captured; zero if nothing is durable yet
+	Waiting bool          // later commits are not durable yet
+	Lag     time.Duration // how long the oldest of them has waited
+	Err     error         // why saving fails; nil again once it works
+}
+
+// Fresh reports whether Open found no save to resume, so that the game should set up a new world.
+func (s *Slot) Fresh() bool { return s.fresh }
+
+// Report describes the last load, by Open or [Slot.Load].
+func (s *Slot) Report() Report { return s.report }
+
+// Status may be called from any goroutine.
+func (s *Slot) Status() Status {
+	w := s.writer.Status()
+	status := Status{Tick: w.Durable.Tick, Waiting: w.Pending, Err: w.Err}
+	if w.Durable.Time != 0 {
+		status.Time = time.UnixMilli(w.Durable.Time)
+	}
+	if !w.Since.IsZero() {
+		status.Lag = time.Since(w.Since)
+	}
+	if err := s.captureErr.Load(); err != nil {
+		status.Err = cmp.Or(w.Err, *err)
+	}
+	status.Err = s.failed("save", status.Err)
+	return status
+}
+
+// Commit captures the world and starts writing it, without waiting. Inside a tick or a loop, it
+// captures when that ends. It is safe in a JavaScript callback. A game that stops ticking calls it.
+func (s *Slot) Commit() {
+	switch {
+	case s.closed || s.config.manual:
+	case s.world.Busy() || s.world.Torn || s.loading:
+		s.wanted = true
+		s.world.WakeAtRest()
+	default:
+		s.tellNew(s.commit())
+	}
+}
+
+// Flush commits, and waits until that is durable. After a failure the commit stays queued.
+func (s *Slot) Flush(ctx context.Context) error {
+	err := s.ready()
+	if err == nil && s.config.manual {
+		err = errManual
+	}
+	if err == nil {
+		err = cmp.Or(s.commit(), s.writer.Flush(ctx))
+	}
+	return s.failed("flush", err)
+}
+
+// Save commits, and waits until the slot's checkpoint alone holds the whole world.
+func (s *Slot) Save(ctx context.Context) error {
+	err := s.ready()
+	if err == nil {
+		err = cmp.Or(s.commit(), s.writer.Fold(ctx))
+	}
+	return s.failed("save", err)
+}
+
+// Load takes the world back to the last commit, once that is durable.
+func (s *Slot) Load(ctx context.Context) error {
+	if err := s.ready(); err != nil {
+		return s.failed("load", err)
+	}
+	s.loading = true
+	defer func() { s.loading = false }()
+	if err := s.writer.Flush(ctx); err != nil {
+		return s.failed("load", err)
+	}
+	st, recovery, err := s.config.recoverExisting(ctx)
+	if err != nil {
+		return s.failed("load", err)
+	}
+	p, err := s.config.prepare(s.binding, st.Archive)
+	if err == nil {
+		s.continueFrom(st, p, recovery)
+	}
+	return s.failed("load", err)
+}
+
+// Close is [Slot.Save], unless the slot is manual, and then lets go of the slot even if that failed.
+// After a tick that panicked, it keeps the last commit. Closing again does nothing.
+func (s *Slot) Close(ctx context.Context) error {
+	if s.closed {
+		return nil
+	}
+	err := s.ready()
+	if err != nil {
+		return s.failed("close", err)
+	}
+	if !s.config.manual && !s.world.Torn {
+		err = s.commit()
+	}
+	s.closed, s.shadow = true, nil
+	s.stopWatchingPage()
+	s.world.Watchers = slices.DeleteFunc(slices.Clone(s.world.Watchers), func(w storage.Watcher) bool { return w == (*watcher)(s) })
+	return s.failed("close", cmp.Or(err, s.writer.Fold(ctx), s.writer.Stop(ctx)))
+}
+
+func (s *Slot) ready() error {
+	switch {
+	case s.closed:
+		return errClosed
+	case s.world.Busy():
+		return errBusy
+	}
+	return nil
+}
+
+func (s *Slot) failed(op string, err error) error { return failed(op, s.config.slot.Name, err) }
+
+// tell passes a background failure to the game.
+func (s *Slot) tell(err error) { s.config.onError(s.failed("save", err)) }
