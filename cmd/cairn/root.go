@@ -1,0 +1,96 @@
+//go:build !js
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cairn-ecs/cairn/internal/fault"
+)
+
+const (
+	exitFine    = 0
+	exitFinding = 1 // a save is damaged, or two saves differ
+	exitFailure = 2
+)
+
+// errFinding ends a command that has already printed what is damaged or different.
+var errFinding = errors.New("damaged or different")
+
+var subcommands []func() *cobra.Command
+
+// register adds a subcommand, from the init function of its file. build is called for each run, so
+// that flags hold no state between runs.
+func register(build func() *cobra.Command) { subcommands = append(subcommands, build) }
+
+// run is the whole program but its process. It returns the exit code.
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:   "cairn",
+		Short: "Inspect, convert and repair Cairn saves, without the game's code",
+		Long: `Inspect, convert and repair Cairn saves, without the game's code.
+
+A SAVE is a file in any format, or a slot's checkpoint, which includes its log.
+Reading takes no lock and writes nothing, so the game may be running.
+
+The exit code is 0 for fine or equal, 1 for damaged or different, and 2 for any
+other failure.`,
+		Example: `  cairn info saves/world.cairn
+  cairn query saves/world.cairn 'Health.HP < 10 && !Dead'`,
+		Version:       buildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	for _, build := range subcommands {
+		root.AddCommand(build())
+	}
+	root.SetArgs(append([]string{}, args...)) // nil would mean the arguments of the process
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	root.SetFlagErrorFunc(misused)
+
+	err := root.ExecuteContext(ctx)
+	switch {
+	case err == nil:
+		return exitFine
+	case errors.Is(err, errFinding):
+		return exitFinding
+	}
+	fmt.Fprintln(stderr, "cairn:", err)
+	if fault.Is(err, fault.ErrCorrupt, fault.ErrDiverged) {
+		return exitFinding
+	}
+	return exitFailure
+}
+
+// misused adds the command's usage line to an error in its arguments.
+func misused(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nusage: %s\nRun '%s --help' for examples", err, cmd.UseLine(), cmd.CommandPath())
+}
+
+// arguments accepts from least to most positional arguments.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return misused(cmd, errors.New("an argument is missing"))
+		case len(args) > most:
+			return misused(cmd, fmt.Errorf("%q is one argument too many; put quotes around one that has spaces", args[most]))
+		}
+		return nil
+	}
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
