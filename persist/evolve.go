@@ -29,15 +29,18 @@ func (c *config) checkGame(b *binding.Binding, a *archive.Archive) error {
 	case named && a.GameVersion > c.version:
 		return fault.New(ErrTooNew, "too new: the save is of %s version %d, and this is version %d; update the game", a.Game, a.GameVersion, c.version)
 	}
-	shared := false
+	shared, foreign := false, ""
 	for _, s := range a.Schemas {
 		bound := b.Known(s.Name)
-		if shared = shared || bound != nil; bound != nil && s.Version > bound.Schema.Version {
+		if !binding.BuiltIn(s.Name) {
+			shared, foreign = shared || bound != nil, s.Name
+		}
+		if bound != nil && s.Version > bound.Schema.Version {
 			return fault.New(ErrTooNew, "too new: %s is saved at version %d, and this game has version %d; update the game", s.Name, s.Version, bound.Schema.Version)
 		}
 	}
-	if !shared && len(a.Schemas) > 0 {
-		return fault.New(ErrWrongGame, "wrong game: this game knows none of the saved types, such as %s; register types before loading, with ecs.RenamedFrom if they have moved", a.Schemas[0].Name)
+	if !shared && foreign != "" {
+		return fault.New(ErrWrongGame, "wrong game: this game knows none of the saved types, such as %s; register types before loading, with ecs.RenamedFrom if they have moved", foreign)
 	}
 	return nil
 }

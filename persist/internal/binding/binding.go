@@ -5,6 +5,7 @@ package binding
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/fault"
@@ -16,7 +17,10 @@ import (
 // A Binding pairs the saved types of one world with their schemas.
 type Binding struct {
 	World *storage.World
+	Rules plan.Rules
+	History
 
+	stale bool     // the rules have changed since the plans were compiled
 	byID  []*Bound // nil for a transient type
 	known []*Bound // the game's types, sorted by name
 	// unknown holds the saved types that the game does not know, as of the last load or merge.
@@ -31,28 +35,28 @@ type Bound struct {
 	Type   *storage.Type // nil for an unknown type that does not live on entities
 	Schema *archive.Schema
 	Plan   *plan.Plan // nil for an unknown type, whose values are strings that hold its rows
+
+	spare sync.Pool // of *buffer
 }
 
 // Of returns the binding of an *ecs.World, or an error that names a field which cannot be saved.
 func Of(world any) (*Binding, error) {
-	w := storage.Unwrap(world)
-	b, _ := w.Saving.(*Binding)
-	if b == nil {
-		b = &Binding{World: w}
-		w.Saving = b
+	b := Declarations(world)
+	if b.stale {
+		b.byID, b.known, b.view, b.stale = nil, nil, view{}, false
 	}
-	for _, t := range w.Types[len(b.byID):] {
+	for _, t := range b.World.Types[len(b.byID):] {
 		var bound *Bound
 		if !t.Transient {
-			p, err := plan.Compile(t.Go, t.Name)
+			p, err := b.Rules.Compile(t.Go, t.Name)
 			if err != nil {
 				return nil, err
 			}
-			schema, err := archive.NewSchema(t.Name, archive.Role(t.Role), t.Version, p.Type.String())
+			schema, err := archive.NewSchema(t.Name, archive.Role(t.Role), t.Version, p.Expr())
 			if err != nil {
 				return nil, fault.New(fault.ErrSchema, "it cannot be saved: %s", err.Error())
 			}
-			bound = &Bound{t, schema, p}
+			bound = &Bound{Type: t, Schema: schema, Plan: p}
 			b.known = append(b.known, bound)
 			slices.SortFunc(b.known, compareBounds)
 			b.view.all = nil
@@ -61,6 +65,12 @@ func Of(world any) (*Binding, error) {
 	}
 	return b, nil
 }
+
+// Types returns the game's saved types, sorted by name.
+func (b *Binding) Types() []*Bound { return b.known }
+
+// BuiltIn reports whether a saved type is one of Cairn's own, which every game knows.
+func BuiltIn(name string) bool { return strings.HasPrefix(name, "cairn.") }
 
 func compareBounds(x, y *Bound) int { return strings.Compare(x.Schema.Name, y.Schema.Name) }
 

@@ -1,7 +1,6 @@
 package binding
 
 import (
-	"fmt"
 	"slices"
 	"unsafe"
 
@@ -40,7 +39,7 @@ func (b *Binding) Snapshot(keys *Keys, limits archive.Limits) (*archive.Archive,
 	}
 	limits = limits.WithDefaults()
 	v.Archive = archive.Archive{Tick: w.Tick, Schemas: v.Schemas, Tables: v.Tables[:0]}
-	v.encoder.MaxDepth = limits.Depth
+	v.encoder.Limits = limits
 	for _, s := range v.all {
 		if err := b.read(s, keys); err != nil {
 			return nil, err
@@ -154,18 +153,10 @@ func (b *Binding) readColumn(s *source, c *archive.Column, bound *Bound, base un
 		c.Data = bound.Plan.View(base, n)
 	default:
 		if row, err := b.view.encoder.Column(c, bound.Plan, base, n); err != nil {
-			return fmt.Errorf("%s: %w", describe(c.Schema, s.IDs[row]), err)
+			return plan.Locate(err, c.Schema.Name, s.Role, s.IDs[row])
 		}
 	}
 	return nil
-}
-
-// describe names one value in a message.
-func describe(s *archive.Schema, id archive.ID) string {
-	if s.Role.OnEntities() {
-		return s.Name + " of entity " + id.String()
-	}
-	return s.Name
 }
 
 // numberCommands puts the game's commands, which it numbers from 0, behind the unknown ones.

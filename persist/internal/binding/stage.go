@@ -1,13 +1,13 @@
 package binding
 
 import (
-	"fmt"
 	"slices"
 	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/internal/value"
 	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/internal/plan"
 )
 
 // A Staged is an archive that is ready to enter a world. Whatever can fail has been done.
@@ -19,7 +19,20 @@ type Staged struct {
 
 type stagedTable struct {
 	*archive.Table
-	values []unsafe.Pointer // for each column, its decoded values; nil where it is plain or unknown
+	values []*buffer // for each column, its decoded values; nil where it is flat or unknown
+}
+
+// A buffer has room for size values of one type. They are zero whenever it is spare.
+type buffer struct {
+	base unsafe.Pointer
+	size int
+}
+
+func (bound *Bound) buffer(n int) *buffer {
+	if buf, _ := bound.spare.Get().(*buffer); buf != nil && buf.size >= n {
+		return buf
+	}
+	return &buffer{bound.Type.Make(n), n}
 }
 
 // Stage decodes a valid archive, in which each name that the game knows has the game's schema. It
@@ -27,15 +40,16 @@ type stagedTable struct {
 func (b *Binding) Stage(a *archive.Archive) (*Staged, error) {
 	s := &Staged{b: b, a: a}
 	prefabs := value.Remapper{Kind: archive.Prefab, To: func(n uint64) uint64 { return uint64(b.World.Prefab(a.Prefabs[n-1])) }}
+	var decoder plan.Decoder
 	for _, t := range a.Tables {
 		t = withWorldPrefabs(t, &prefabs)
-		staged := stagedTable{t, make([]unsafe.Pointer, len(t.Columns))}
+		staged := stagedTable{t, make([]*buffer, len(t.Columns))}
 		for i := range t.Columns {
 			c := &t.Columns[i]
-			if bound := b.Known(c.Schema.Name); bound != nil && !bound.Plan.Plain() {
-				staged.values[i] = bound.Type.Make(len(t.IDs))
-				if row, err := bound.Plan.Decode(staged.values[i], c, len(t.IDs)); err != nil {
-					return nil, fmt.Errorf("%s: %w", describe(c.Schema, t.IDs[row]), err)
+			if bound := b.Known(c.Schema.Name); bound != nil && !bound.Plan.Flat() {
+				staged.values[i] = bound.buffer(len(t.IDs))
+				if row, err := decoder.Column(bound.Plan, staged.values[i].base, c, len(t.IDs)); err != nil {
+					return nil, plan.Locate(err, c.Schema.Name, t.Role, t.IDs[row])
 				}
 			}
 		}
@@ -130,9 +144,14 @@ func (t stagedTable) fill(i int, bound *Bound, dst unsafe.Pointer) {
 			rows[row], rest = rest[:size], rest[size:]
 		}
 	case t.values[i] == nil:
-		copy(bound.Plan.View(dst, n), c.Data)
+		if !bound.Plan.Plain() {
+			bound.Type.ClearAll(dst, n) // fields that are not saved load as zero
+		}
+		bound.Plan.Scatter(dst, c.Data, n)
 	default:
-		bound.Type.CopyAll(dst, t.values[i], n)
+		bound.Type.CopyAll(dst, t.values[i].base, n)
+		bound.Type.ClearAll(t.values[i].base, n)
+		bound.spare.Put(t.values[i])
 	}
 }
 

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"math"
+	"reflect"
 	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/fault"
@@ -9,10 +10,12 @@ import (
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
-// An Encoder turns values into rows.
+// An Encoder turns values into rows. It refuses what could not be loaded within its limits. It reuses
+// its memory, and its errors are of type [*FieldError].
 type Encoder struct {
-	MaxDepth int
-	err      error
+	Limits archive.Limits // with their defaults
+	sorter wire.Sorter
+	failure
 }
 
 type sliceHeader struct {
@@ -20,31 +23,49 @@ type sliceHeader struct {
 	len, cap int
 }
 
-func bytesAt(p unsafe.Pointer, n int) []byte { return unsafe.Slice((*byte)(p), n) }
-
-// View returns the memory of n values of a plain type.
-func (p *Plan) View(base unsafe.Pointer, n int) []byte { return bytesAt(base, n*int(p.size)) }
-
 // Column replaces the rows of c, reusing its memory, with the n values at base. With an error it
 // returns the row at fault.
 func (e *Encoder) Column(c *archive.Column, p *Plan, base unsafe.Pointer, n int) (int, error) {
-	c.Data, c.Ends, e.err = c.Data[:0], c.Ends[:0], nil
+	c.Data, c.Ends, e.failure = c.Data[:0], c.Ends[:0], failure{}
+	if p.flat && p.reach <= e.Limits.Depth {
+		c.Data = p.gather(c.Data, base, n)
+		return 0, nil
+	}
+	data, ends, varies := c.Data, c.Ends, c.Schema.Type.Size() < 0
+	text := len(p.steps) == 1 && p.steps[0].op == opString && p.reach <= e.Limits.Depth
 	for row := range n {
-		c.Data = e.value(c.Data, p, unsafe.Add(base, uintptr(row)*p.size), 0)
-		if int64(len(c.Data)) > math.MaxUint32 {
-			e.err = fault.New(fault.ErrLimit, "one column holds more than 4 GiB")
+		if v := unsafe.Add(base, uintptr(row)*p.size); text {
+			data = wire.AppendText(data, *(*string)(unsafe.Add(v, p.steps[0].offset)))
+		} else {
+			data = e.value(data, p, v, 0)
+		}
+		if int64(len(data)) > math.MaxUint32 {
+			e.fail(fault.New(fault.ErrLimit, "one column holds more than 4 GiB"))
 		}
 		if e.err != nil {
-			return row, e.err
+			return row, e.explain()
 		}
-		c.EndRow()
+		if varies {
+			ends = append(ends, uint32(len(data)))
+		}
 	}
+	c.Data, c.Ends = data, ends
 	return 0, nil
 }
 
+// Append encodes the one value at v.
+func (e *Encoder) Append(dst []byte, p *Plan, v unsafe.Pointer) ([]byte, error) {
+	e.failure = failure{}
+	if dst = e.value(dst, p, v, 0); e.err != nil {
+		return nil, e.explain()
+	}
+	return dst, nil
+}
+
+// value counts depth as [archive.Archive.Validate] does.
 func (e *Encoder) value(dst []byte, p *Plan, v unsafe.Pointer, depth int) []byte {
-	if depth > e.MaxDepth {
-		e.err = fault.New(fault.ErrSchema, "%v contains itself, or nests more than %d deep", p.Go, e.MaxDepth)
+	if depth+p.reach > e.Limits.Depth {
+		e.fail(archive.Exceeded("Depth", e.Limits.Depth))
 		return dst
 	}
 	for i := range p.steps {
@@ -57,26 +78,111 @@ func (e *Encoder) value(dst []byte, p *Plan, v unsafe.Pointer, depth int) []byte
 			dst = wire.AppendUint(dst, loadNumber(at, s), s.width)
 		case opString:
 			dst = wire.AppendText(dst, *(*string)(at))
-		case opArray:
-			dst = e.elements(dst, s.elem, at, s.size, depth)
-		case opSlice:
-			if slice := (*sliceHeader)(at); slice.data == nil {
-				dst = append(dst, 0)
-			} else {
-				dst = e.elements(wire.AppendLen(dst, slice.len, s.elem.min), s.elem, slice.data, slice.len, depth)
+		case opRemap:
+		default:
+			if dst = e.nested(dst, s, at, depth+s.depth); e.err != nil {
+				e.leave(s, at)
+				return dst
 			}
 		}
 	}
 	return dst
 }
 
+// unchecked is a depth at which nothing is too deep, for values that validation steps over whole.
+const unchecked = math.MinInt / 2
+
+func (e *Encoder) nested(dst []byte, s *step, at unsafe.Pointer, depth int) []byte {
+	if len(dst) > e.Limits.Bytes { // shared pointers can make a small value's encoding vast
+		e.fail(archive.Exceeded("Bytes", e.Limits.Bytes))
+		return dst
+	}
+	switch p := s.of; {
+	case s.op == opArray:
+		return e.elements(dst, p.Elem, at, s.size, depth+1)
+	case s.op == opStandIn:
+		return e.standIn(dst, p, at, depth)
+	case *(*unsafe.Pointer)(at) == nil: // the first word of a slice, map, pointer or interface
+		return append(dst, 0)
+	case s.op == opSlice:
+		slice := (*sliceHeader)(at)
+		return e.elements(wire.AppendLen(dst, slice.len, p.Elem.Min), p.Elem, slice.data, slice.len, depth+1)
+	case s.op == opPointer:
+		return e.value(append(dst, 1), p.Elem, *(*unsafe.Pointer)(at), depth+1)
+	case s.op == opMap:
+		return e.entries(dst, p, p.At(at), depth+1)
+	default:
+		return e.variant(dst, p, p.At(at).Elem(), depth+1)
+	}
+}
+
 func (e *Encoder) elements(dst []byte, p *Plan, base unsafe.Pointer, n, depth int) []byte {
-	if p.Plain() {
-		return append(dst, p.View(base, n)...)
+	if !p.checked {
+		depth = unchecked
 	}
-	for i := 0; i < n && e.err == nil; i++ {
-		dst = e.value(dst, p, unsafe.Add(base, uintptr(i)*p.size), depth+2)
+	if p.flat && depth+p.reach <= e.Limits.Depth {
+		return p.gather(dst, base, n)
 	}
+	for i := range n {
+		if dst = e.value(dst, p, unsafe.Add(base, uintptr(i)*p.size), depth); e.err != nil {
+			e.inElement(i)
+			break
+		}
+	}
+	return dst
+}
+
+func (e *Encoder) entries(dst []byte, p *Plan, m reflect.Value, depth int) []byte {
+	start := len(dst)
+	dst = wire.AppendLen(dst, m.Len(), p.Key.Min+p.Elem.Min)
+	key, elem, handle := p.Key.borrow(), p.Elem.borrow(), e.sorter.Open()
+	for key.iter.Reset(m); e.err == nil && key.iter.Next(); {
+		key.SetIterKey(&key.iter)
+		elem.SetIterValue(&key.iter)
+		e.sorter.Mark(dst)
+		if dst = e.value(dst, p.Key, key.at, depth); e.err != nil {
+			e.in("[key]")
+		} else if dst = e.value(dst, p.Elem, elem.at, depth); e.err != nil {
+			e.inEntry(key.Value)
+		}
+	}
+	key.iter.Reset(reflect.Value{})
+	p.Key.giveBack(key)
+	p.Elem.giveBack(elem)
+	e.sorter.Sort(dst, handle)
+	if p.Key.lossy && m.Len() > 1 && e.err == nil {
+		trial, d := p.borrow(), Decoder{}
+		e.fail(d.Row(p, trial.at, dst[start:]))
+		p.giveBack(trial)
+	}
+	return dst
+}
+
+func (e *Encoder) variant(dst []byte, p *Plan, v reflect.Value, depth int) []byte {
+	t := v.Type()
+	for i := range p.Fields {
+		if f := &p.Fields[i]; f.Plan.Go == t {
+			held := f.Plan.borrow()
+			held.Set(v)
+			if dst = e.value(wire.AppendInt(dst, i+1), f.Plan, held.at, depth); e.err != nil {
+				e.in(".(" + f.Name + ")")
+			}
+			f.Plan.giveBack(held)
+			return dst
+		}
+	}
+	e.fail(fault.New(fault.ErrSchema, "it holds a %v, which is not a variant of %v; declare it with persist.Variant[%[2]v, %[1]v]", t, p.Go))
+	return dst
+}
+
+func (e *Encoder) standIn(dst []byte, p *Plan, at unsafe.Pointer, depth int) []byte {
+	u := p.StandIn.borrow()
+	if err := p.encoding.To(at, u.at); err != nil {
+		e.fail(fault.New(fault.ErrSchema, "the encoding of %v failed: %w", p.Go, err))
+	} else {
+		dst = e.value(dst, p.StandIn, u.at, depth)
+	}
+	p.StandIn.giveBack(u)
 	return dst
 }
 
