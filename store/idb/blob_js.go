@@ -1,0 +1,171 @@
+package idb
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"strconv"
+	"strings"
+	"syscall/js"
+	"time"
+
+	"github.com/cairn-ecs/cairn/store"
+)
+
+// A database has two object stores:
+//
+//	heads   name → "VERSION SIZE MILLISECONDS NAME"
+//	pieces  [VERSION, offset] → Uint8Array
+//
+// Copying a value blocks the page, so a blob moves in pieces, each in a task of its own. They are all in
+// one transaction, which leaves nothing to clean up after a crash. A head is text so that a whole
+// list crosses into Go in one call.
+const (
+	heads     = "heads"
+	pieces    = "pieces"
+	pieceSize = 512 << 10
+)
+
+var errDamaged = classify(errors.New("the database is damaged, or was written by something else"))
+
+func formatHead(info store.Info) string {
+	return strings.Join([]string{string(info.Version), strconv.FormatInt(info.Size, 10), strconv.FormatInt(info.Modified.UnixMilli(), 10), info.Name}, " ")
+}
+
+func parseHead(head string) (store.Info, error) {
+	parts := strings.SplitN(head, " ", 4)
+	if len(parts) != 4 || parts[0] == "" {
+		return store.Info{}, errDamaged
+	}
+	size, badSize := strconv.ParseUint(parts[1], 10, 31)
+	at, badTime := strconv.ParseInt(parts[2], 10, 64)
+	if cmp.Or(badSize, badTime) != nil {
+		return store.Info{}, errDamaged
+	}
+	return store.Info{Name: parts[3], Size: int64(size), Version: store.Version(parts[0]), Modified: time.UnixMilli(at)}, nil
+}
+
+// head calls step with the blob's description, whose version is empty if the blob is absent.
+func (t *transaction) head(name string, step func(store.Info)) {
+	t.then(t.heads.Call("get", name), func(head js.Value) {
+		if head.IsUndefined() {
+			step(store.Info{})
+		} else if info, err := parseHead(head.String()); err != nil {
+			t.fail(err)
+		} else {
+			step(info)
+		}
+	})
+}
+
+func keyRange(from, to any) js.Value { return js.Global().Get("IDBKeyRange").Call("bound", from, to) }
+
+func piecesOf(info store.Info) js.Value {
+	return keyRange([]any{string(info.Version), 0}, []any{string(info.Version), info.Size})
+}
+
+func (d *database) stat(ctx context.Context, name string) (store.Info, error) {
+	return d.find(ctx, name, func(*transaction, store.Info) {})
+}
+
+// find describes a blob, and if it exists calls more in the same transaction.
+func (d *database) find(ctx context.Context, name string, more func(*transaction, store.Info)) (info store.Info, err error) {
+	err = d.run(ctx, "readonly", func(t *transaction) {
+		t.head(name, func(found store.Info) {
+			if info = found; info.Version != "" {
+				more(t, info)
+			}
+		})
+	})
+	if err == nil && info.Version == "" {
+		err = store.ErrNotFound
+	}
+	return info, err
+}
+
+func (d *database) get(ctx context.Context, name string) (data []byte, v store.Version, err error) {
+	info, err := d.find(ctx, name, func(t *transaction, info store.Info) {
+		size := int(info.Size)
+		for at := 0; at < size; at += pieceSize {
+			t.then(t.pieces.Call("get", []any{string(info.Version), at}), func(piece js.Value) {
+				if !piece.InstanceOf(js.Global().Get("Uint8Array")) || piece.Length() != min(pieceSize, size-at) {
+					t.fail(errDamaged)
+					return
+				}
+				if at == 0 {
+					data = make([]byte, size)
+				}
+				js.CopyBytesToGo(data[at:], piece)
+			})
+		}
+	})
+	if err != nil {
+		return nil, "", err
+	}
+	return data, info.Version, nil
+}
+
+func (d *database) list(ctx context.Context, prefix string) (infos []store.Info, err error) {
+	var text string
+	err = d.run(ctx, "readonly", func(t *transaction) {
+		// No name is long enough to sort after the upper bound.
+		names := keyRange(prefix, prefix+strings.Repeat("\uffff", 301))
+		t.then(t.heads.Call("getAll", names), func(all js.Value) { text = all.Call("join", "\n").String() })
+	})
+	for line := range strings.Lines(text) {
+		info, bad := parseHead(strings.TrimSuffix(line, "\n"))
+		if err = cmp.Or(err, bad); strings.HasPrefix(info.Name, prefix) {
+			infos = append(infos, info)
+		}
+	}
+	return infos, err
+}
+
+func (d *database) put(ctx context.Context, name string, data []byte, cond store.Condition) (store.Version, error) {
+	info := store.Info{Name: name, Size: int64(len(data)), Version: store.Version(rand.Text()), Modified: time.Now()}
+	err := d.run(ctx, "readwrite", func(t *transaction) {
+		// A creation needs no read, so a small chunk is on its way before the current event ends.
+		if cond == store.IfAbsent() {
+			t.heads.Call("add", formatHead(info), name)
+			t.write(info.Version, data, 0)
+			return
+		}
+		t.head(name, func(old store.Info) {
+			if !cond.Holds(old.Version) {
+				t.fail(store.ErrConflict)
+				return
+			}
+			t.heads.Call("put", formatHead(info), name)
+			t.pieces.Call("delete", piecesOf(old))
+			t.write(info.Version, data, 0)
+		})
+	})
+	if err != nil {
+		return "", err
+	}
+	return info.Version, nil
+}
+
+// write puts the pieces from the offset at, and commits.
+func (t *transaction) write(v store.Version, data []byte, at int) {
+	end := min(at+pieceSize, len(data))
+	piece := js.Global().Get("Uint8Array").New(end - at)
+	js.CopyBytesToJS(piece, data[at:end])
+	request := t.pieces.Call("put", piece, []any{string(v), at})
+	if end == len(data) {
+		t.commit()
+		return
+	}
+	t.then(request, func(js.Value) { t.write(v, data, end) })
+}
+
+func (d *database) delete(ctx context.Context, name string) error {
+	return d.run(ctx, "readwrite", func(t *transaction) {
+		t.head(name, func(old store.Info) {
+			t.heads.Call("delete", name)
+			t.pieces.Call("delete", piecesOf(old))
+			t.commit()
+		})
+	})
+}

@@ -1,0 +1,95 @@
+package idb
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"syscall/js"
+	"time"
+
+	"github.com/cairn-ecs/cairn/internal/jsawait"
+)
+
+// stallDeadline is how long a transaction may go without any progress.
+const stallDeadline = 30 * time.Second
+
+// A transaction runs steps inside IndexedDB's own events. One that waited in a goroutine could find
+// that the transaction had committed by itself.
+type transaction struct {
+	tx, heads, pieces js.Value
+	listener          js.Func
+	steps             []func(result js.Value) // requests succeed in the order in which they were made
+	progress          time.Time
+	err               error
+}
+
+// run calls first in a new transaction, and waits until that has completed.
+func (d *database) run(ctx context.Context, mode string, first func(*transaction)) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	tx, err := d.begin(ctx, mode)
+	if err != nil {
+		return err
+	}
+	t := &transaction{tx: tx, heads: tx.Call("objectStore", heads), pieces: tx.Call("objectStore", pieces)}
+	done := make(chan struct{})
+	t.listener = js.FuncOf(func(target js.Value, args []js.Value) any {
+		switch args[0].Get("type").String() {
+		case "success":
+			step := t.steps[0]
+			t.steps = t.steps[1:]
+			t.do(func() { step(target.Get("result")) })
+			return nil
+		case "abort":
+			t.err = cmp.Or(t.err, classify(jsawait.ExceptionOf(tx.Get("error"))))
+		}
+		t.listener.Release()
+		close(done)
+		return nil
+	})
+	tx.Set("oncomplete", t.listener)
+	tx.Set("onabort", t.listener)
+	t.do(func() { first(t) })
+	for stall := time.NewTimer(stallDeadline); ; stall.Reset(stallDeadline - time.Since(t.progress)) {
+		select {
+		case <-done:
+			stall.Stop()
+			return t.err
+		case <-ctx.Done():
+			t.fail(ctx.Err())
+			return t.err
+		case <-stall.C:
+			if time.Since(t.progress) >= stallDeadline {
+				t.fail(classify(fmt.Errorf("no answer in %v", stallDeadline)))
+				d.disconnect()
+				return t.err
+			}
+		}
+	}
+}
+
+// do runs a step, unless the transaction has failed: by then the caller may have its buffers back.
+func (t *transaction) do(step func()) {
+	if t.progress = time.Now(); t.err != nil {
+		return
+	}
+	if err := jsawait.Try(step); err != nil {
+		t.fail(classify(err))
+	}
+}
+
+// then runs step, in a task of its own, when request succeeds.
+func (t *transaction) then(request js.Value, step func(result js.Value)) {
+	request.Set("onsuccess", t.listener)
+	t.steps = append(t.steps, step)
+}
+
+func (t *transaction) fail(err error) {
+	t.err = cmp.Or(t.err, err)
+	_ = jsawait.Try(func() { t.tx.Call("abort") }) // it may have begun to commit
+}
+
+// commit ends the transaction without waiting for the events of its requests. Only with this does a
+// write land when the page is about to go.
+func (t *transaction) commit() { t.tx.Call("commit") }
