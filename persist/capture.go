@@ -111,6 +111,7 @@ func (s *Slot) restart(now time.Time) error {
 	}
 	s.last = s.config.stamp(a.Tick, now)
 	s.writer.Restart(a.Clone(), s.last, s.pin)
+	s.config.rewind = nil // from here on, Slot.Load means the newest state
 	s.keys, s.schemas, s.epoch, s.pin = keys, a.Schemas, s.world.Epoch, false
 	if !s.config.manual {
 		s.shadow = patch.NewShadow(a.Clone())

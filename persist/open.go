@@ -79,7 +79,7 @@ func (s *Slot) resume(ctx context.Context) (*wal.State, error) {
 		s.fresh = true
 	case err == nil:
 		s.continueFrom(st, p, recovery)
-	case c.replace && (wal.Unreadable(err) || fault.Is(err, ErrWrongGame, ErrSchema)):
+	case c.replace && st != nil && (wal.Unreadable(err) || fault.Is(err, ErrWrongGame, ErrSchema)):
 		s.fresh, s.pin, s.report.Replaced = true, true, err
 		return &wal.State{Version: st.Version}, nil
 	}
@@ -95,8 +95,8 @@ func (s *Slot) continueFrom(st *wal.State, p *prepared, recovery Recovery) {
 	if c.game == "" {
 		c.game, c.version = a.Game, a.GameVersion
 	}
-	s.pin = p.evolved
-	same := !p.evolved && !st.Edited && !a.Scene && a.Game == c.game && a.GameVersion == c.version &&
+	s.pin = p.evolved || recovery.Salvaged != nil
+	same := !p.evolved && !st.Edited && !st.Detached && !a.Scene && a.Game == c.game && a.GameVersion == c.version &&
 		a.Envelope.LogElsewhere == (c.slot.Log != nil) && sameSchemas(a.Schemas, s.binding.Schemas())
 	if same && !c.manual {
 		s.keys, s.shadow = s.binding.NewKeys(a.Prefabs), patch.NewShadow(a)

@@ -23,6 +23,8 @@ type config struct {
 	version int
 	label   func() string
 	replace bool
+	salvage bool
+	rewind  func(*wal.History) (*wal.Timeline, int, error)
 	writing
 	evolving
 }
@@ -78,6 +80,7 @@ func WithLimits(limits archive.Limits) Option {
 	return option(func(c *config) { c.slot.Env.Limits = limits })
 }
 
-// Replace lets [Save] and [Open] write over a save that is unreadable, too new or another game's. The
-// old one is kept beside the new, and never pruned. Open still resumes a save that it can load.
+// Replace lets [Save], [Open] and [Import] write over a save that is unreadable, too new or another
+// game's, and [Copy] over any. The old one is kept beside the new, and unless it was sound, never pruned.
+// Open still resumes a save that it can load.
 func Replace() Option { return option(func(c *config) { c.replace = true }) }

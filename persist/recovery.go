@@ -2,6 +2,8 @@ package persist
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/cairn-ecs/cairn/internal/wal"
 )
@@ -12,15 +14,52 @@ type Recovery struct {
 	Edited bool
 	// Replaced is why [Open] could not load the save that [Replace] let it set aside.
 	Replaced error
+	// Salvaged is what [Salvage] gave up. It is nil if the save was sound.
+	Salvaged *Loss
 }
+
+// A Loss says what was wrong with a save, and how much play that cost.
+type Loss struct {
+	Cause   error    // what loading gives without [Salvage]
+	Damaged []string // the names of the blobs that are damaged or missing
+	Tick    uint64   // at which the world resumes
+	Ticks   uint64   // how many later ones are known to have been saved
+	Exact   bool     // no more than those can have been
+	Earlier bool     // the world is from a generation that had been replaced
+}
+
+// Salvage lets loading accept a loss. From a save that is damaged, or has diverged from its log, it takes
+// the newest state that can be proved, from an earlier generation if need be, and fills
+// [Recovery.Salvaged]. A slot then keeps the damaged files for good. It never goes back behind a save
+// that is only too new, too large or in a format that was not given.
+func Salvage() Option { return option(func(c *config) { c.salvage = true }) }
 
 // recover reads the slot, which may be fresh.
 func (c *config) recover(ctx context.Context) (*wal.State, Recovery, error) {
-	st, err := c.slot.Recover(ctx)
-	if err != nil {
+	if c.rewind != nil {
+		st, err := c.slot.Rewind(ctx, c.rewind)
 		return st, Recovery{}, err
 	}
-	return st, Recovery{Edited: st.Edited}, nil
+	st, cause := c.slot.Recover(ctx)
+	if cause == nil {
+		return st, Recovery{Edited: st.Edited}, nil
+	} else if !wal.Salvageable(cause) {
+		return st, Recovery{}, cause
+	}
+	saved, loss, err := c.slot.SalvageAfter(ctx, cause)
+	switch {
+	case err != nil && (c.salvage || errors.Is(err, cause)):
+		return st, Recovery{}, err
+	case err != nil:
+		return st, Recovery{}, cause
+	case !c.salvage:
+		return st, Recovery{}, fmt.Errorf("%w; persist.Salvage() would resume at %s", cause, loss)
+	}
+	public := &Loss{Cause: cause, Tick: loss.Kept.Tick, Ticks: loss.Ticks(), Exact: loss.Exact, Earlier: loss.Earlier}
+	for _, d := range loss.Damage {
+		public.Damaged = append(public.Damaged, d.Name)
+	}
+	return saved, Recovery{Salvaged: public}, nil
 }
 
 // recoverExisting is recover for calls that need a save.

@@ -50,15 +50,9 @@ func (c *config) save(ctx context.Context, b *binding.Binding, snapshot func() (
 		return err
 	}
 	defer unlock()
-	old, refusal := c.slot.Read(ctx)
-	if refusal != nil && !wal.Unreadable(refusal) {
-		return refusal
-	}
-	if refusal == nil && !old.Fresh() {
-		refusal = c.checkGame(b, old.Archive)
-	}
-	if refusal != nil && !c.replace {
-		return fmt.Errorf("the save that is there is not replaced without persist.Replace(): %w", refusal)
+	old, pin, err := c.displace(ctx, b)
+	if err != nil {
+		return err
 	}
 	// In a browser the game may have run meanwhile. From here to the encoded bytes, nothing waits.
 	if b.World.Torn {
@@ -73,7 +67,22 @@ func (c *config) save(ctx context.Context, b *binding.Binding, snapshot func() (
 	}
 	stamp := c.stamp(a.Tick, time.Now())
 	a.Envelope.Time, a.Envelope.Label = stamp.Time, stamp.Label
-	return c.slot.Replace(ctx, old, a, refusal != nil)
+	return c.slot.Replace(ctx, old, a, pin)
+}
+
+// displace reads the save that is about to be replaced, and reports whether only [Replace] allows that.
+func (c *config) displace(ctx context.Context, b *binding.Binding) (old *wal.State, forced bool, err error) {
+	old, refusal := c.slot.Read(ctx)
+	if refusal != nil && !wal.Unreadable(refusal) {
+		return nil, false, refusal
+	}
+	if refusal == nil && !old.Fresh() {
+		refusal = c.checkGame(b, old.Archive)
+	}
+	if refusal != nil && !c.replace {
+		return nil, false, fmt.Errorf("the save that is there is not replaced without persist.Replace(): %w", refusal)
+	}
+	return old, refusal != nil, nil
 }
 
 // describe gives the first archive of a lineage its game, and checks that its names could be read back.

@@ -130,10 +130,17 @@ func (s *Slot) Close(ctx context.Context) error {
 	if !s.config.manual && !s.world.Torn {
 		err = s.commit()
 	}
-	s.closed, s.shadow = true, nil
-	s.stopWatchingPage()
-	s.world.Watchers = slices.DeleteFunc(slices.Clone(s.world.Watchers), func(w storage.Watcher) bool { return w == (*watcher)(s) })
+	s.detach()
 	return s.failed("close", cmp.Or(err, s.writer.Fold(ctx), s.writer.Stop(ctx)))
+}
+
+// detach ends capturing.
+func (s *Slot) detach() {
+	if !s.closed {
+		s.closed, s.shadow = true, nil
+		s.stopWatchingPage()
+		s.world.Watchers = slices.DeleteFunc(slices.Clone(s.world.Watchers), func(w storage.Watcher) bool { return w == (*watcher)(s) })
+	}
 }
 
 func (s *Slot) ready() error {

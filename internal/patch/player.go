@@ -38,6 +38,9 @@ func (p *Player) Archive() *archive.Archive {
 	return p.a
 }
 
+// MinSize is the length of a patch that changes only the tick.
+const MinSize = 3
+
 // Tick returns the tick to which a patch leads.
 func Tick(patch []byte) uint64 { return (&wire.Reader{Data: patch}).Uvarint() }
 

@@ -77,11 +77,9 @@ func (w *Writer) writeChunk(ctx context.Context, b *batch) bool {
 	// Only this goroutine writes w.at and w.elsewhere, so it reads them freely.
 	c := Chunk{Lineage: w.at.lineage, Seq: w.at.seq + 1, Prev: w.at.hash, Writer: w.id, Stamp: b.stamp}
 	blob := Blob{Slot: w.slot.Name, Chunk: true, Lineage: c.Lineage, Seq: c.Seq, Elsewhere: w.elsewhere}
-	env, buf := w.slot.env(), chunkPool.Get()
-	buf.B = c.encode(buf.B, b.commits.B, env.Pause)
+	buf, broken := w.slot.pack(&c, b.commits.B, w.slot.env())
 	chunkPool.Put(b.commits)
 	b.commits = nil
-	buf, broken := w.slot.compress(buf, &chunkPool, env)
 	defer chunkPool.Put(buf)
 	return w.retry(ctx, &w.writes, c.Size, func(ctx context.Context) error {
 		if broken != nil {
@@ -145,6 +143,9 @@ func (w *Writer) writeLineage(ctx context.Context, b *batch) bool {
 			}
 		}
 		v, err := w.slot.publish(ctx, r)
+		if errors.Is(err, store.ErrConflict) {
+			return fenced("another writer changed the checkpoint")
+		}
 		if err != nil {
 			return err
 		}
@@ -175,7 +176,9 @@ func (w *Writer) prepareLineage(ctx context.Context, b *batch) (*replacement, er
 	if !ours || slices.ContainsFunc(old.Blobs, passed) {
 		return nil, fenced("another writer has changed the slot")
 	}
-	return w.slot.newReplacement(old, b.restart, b.pin || err != nil, !w.config.Manual)
+	e := old.successor(b.pin || err != nil)
+	e.LogElsewhere, e.Time, e.Label = w.slot.Log != nil && !w.config.Manual, b.stamp.Time, b.stamp.Label
+	return w.slot.newReplacement(old, b.restart, e)
 }
 
 func (w *Writer) foldLoop(ctx context.Context) {

@@ -3,11 +3,15 @@ package wal
 import (
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"math"
 
 	"github.com/cespare/xxhash/v2"
+	"github.com/valyala/bytebufferpool"
 
 	"github.com/cairn-ecs/cairn/internal/fault"
+	"github.com/cairn-ecs/cairn/internal/patch"
 	"github.com/cairn-ecs/cairn/internal/wire"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
@@ -65,46 +69,89 @@ func chunkHash(head, commits uint64) uint64 {
 	return xxhash.Sum64(wire.AppendWords(sums[:0], []uint64{head, commits}))
 }
 
-// DecodeChunk verifies and parses an uncompressed chunk. The patches share memory with data.
+// pack returns c, encoded and compressed, in a buffer of chunkPool.
+func (f *Formats) pack(c *Chunk, commits []byte, env archive.Env) (*bytebufferpool.ByteBuffer, error) {
+	buf := chunkPool.Get()
+	buf.B = c.encode(buf.B, commits, env.Pause)
+	return f.compress(buf, &chunkPool, env)
+}
+
+// DecodeChunk verifies and parses an uncompressed chunk. The patches share memory with data. If only
+// the commits are damaged, it returns the chunk without them as well as the error.
 func DecodeChunk(data []byte, pause func()) (*Chunk, error) {
 	sections, err := wire.Sections(data, chunkMagic, "HC", pause)
-	if err != nil {
+	if err == nil && (len(sections) != 2 || sections[0].Tag != 'H' || sections[1].Tag != 'C') {
+		err = fault.Corrupt("damaged: its sections are not those of a chunk")
+	}
+	if len(sections) == 0 || sections[0].Tag != 'H' {
 		return nil, err
 	}
-	if len(sections) != 2 || sections[0].Tag != 'H' || sections[1].Tag != 'C' {
-		return nil, fault.Corrupt("damaged: its sections are not those of a chunk")
-	}
 	r := &wire.Reader{Data: sections[0].Payload}
-	c := &Chunk{Lineage: r.Uint(8), Seq: r.Uint(8), Prev: r.Uint(8), Writer: r.Uint(8)}
+	c := &Chunk{Lineage: r.Uint(8), Seq: r.Uint(8), Prev: r.Uint(8), Writer: r.Uint(8), Size: len(data)}
 	c.Stamp = Stamp{Tick: r.Uint(8), Time: int64(r.Uint(8)), Label: r.Text()}
-	c.Hash, c.Size = chunkHash(sections[0].Sum, sections[1].Sum), len(data)
-	if r.End() == nil {
-		r.Data = sections[1].Payload
-	}
-	for len(r.Data) > 0 {
-		c.Commits = append(c.Commits, Commit{Time: int64(r.Uvarint()), Patch: r.Bytes()})
-	}
-	if r.Err != nil {
+	if r.End() != nil {
 		return nil, fmt.Errorf("damaged: %w", r.Err)
+	}
+	if err != nil {
+		return c, err
+	}
+	c.Hash, r.Data = chunkHash(sections[0].Sum, sections[1].Sum), sections[1].Payload
+	for len(r.Data) > 0 {
+		commit := Commit{Time: int64(r.Uvarint()), Patch: r.Bytes()}
+		if len(commit.Patch) < patch.MinSize {
+			r.Corrupt("a commit is empty")
+			c.Commits = nil
+			return c, fmt.Errorf("damaged: %w", r.Err)
+		}
+		c.Commits = append(c.Commits, commit)
 	}
 	return c, nil
 }
 
+// logBudget is how many bytes all the chunks that are read together may expand to. A log grows past its
+// checkpoint only while folds fail, and one chunk may hold many commits of a small world.
+func logBudget(limits archive.Limits) int {
+	const slack = 16 << 20
+	return min(limits.WithDefaults().Bytes, (math.MaxInt-slack)/4)*4 + slack
+}
+
 // ReadChunk reads a chunk, and checks that it is the one that its name says.
 func (s *Slot) ReadChunk(ctx context.Context, b Blob, env archive.Env) (*Chunk, error) {
+	return s.readChunk(ctx, b, env, logBudget(env.Limits))
+}
+
+func (s *Slot) readChunk(ctx context.Context, b Blob, env archive.Env, budget int) (*Chunk, error) {
+	if b.Size > int64(budget) {
+		return nil, logTooLong(env)
+	}
 	data, _, err := s.StoreOf(b).Get(ctx, b.Name())
 	if err != nil {
 		return nil, err
 	}
-	var c *Chunk
-	if data, err = s.Expand(data, env); err == nil {
-		c, err = DecodeChunk(data, env.Pause)
-	}
-	if err == nil && (c.Lineage != b.Lineage || c.Seq != b.Seq) {
-		err = fault.Corrupt("damaged: it holds chunk %d of lineage %016x", c.Seq, c.Lineage)
-	}
+	c, err := s.openChunk(b, data, env, budget)
 	if err != nil {
 		return nil, fmt.Errorf("chunk %q: %w", b.Name(), err)
 	}
 	return c, nil
+}
+
+func logTooLong(env archive.Env) error {
+	return fmt.Errorf("the log is over four times as long as a save may be: %w", archive.Exceeded("Bytes", env.Limits.WithDefaults().Bytes))
+}
+
+// openChunk is [DecodeChunk] for the stored bytes of b.
+func (f *Formats) openChunk(b Blob, data []byte, env archive.Env, budget int) (*Chunk, error) {
+	within := env
+	within.Limits.Bytes = max(budget, 1)
+	data, err := f.Expand(data, within)
+	if errors.Is(err, fault.ErrLimit) {
+		return nil, logTooLong(env)
+	} else if err != nil {
+		return nil, err
+	}
+	c, err := DecodeChunk(data, env.Pause)
+	if c != nil && (c.Lineage != b.Lineage || c.Seq != b.Seq) {
+		return nil, fault.Corrupt("damaged: it holds chunk %d of lineage %016x", c.Seq, c.Lineage)
+	}
+	return c, err
 }

@@ -12,7 +12,7 @@ import (
 // (rule 3). st is from [Slot.Recover]. If that writer had added chunks since, Claim returns a new
 // state; otherwise it returns st, whose envelope it has advanced.
 func (s *Slot) Claim(ctx context.Context, st *State) (*State, error) {
-	if _, locked := s.Store.(store.Locker); locked || st.Fresh() || st.Edited {
+	if s.locks() || st.Fresh() || st.Edited || st.Detached {
 		return st, nil
 	}
 	env, e := s.env(), &st.Archive.Envelope

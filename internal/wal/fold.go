@@ -78,6 +78,8 @@ func (s *Slot) prune(ctx context.Context, e archive.Envelope) error {
 	for _, old := range slices.Backward(e.Earlier) {
 		switch all := of(old.Lineage); {
 		case old.Pinned || old.Lineage == e.Lineage || len(all) == 0:
+		case room == s.History: // the latest keeps its past, so that going back can be undone
+			room--
 		case room > 0:
 			room--
 			doomed = append(before(all, 1), doomed...)

@@ -79,6 +79,8 @@ func unrecognised(data []byte) error {
 		return fault.Corrupt("the file is empty")
 	case wire.HasMagic(data, chunkMagic):
 		return fault.Corrupt("it is a chunk of a slot's log, not a save; open the file whose name ends before .wal")
+	case IsBundle(data):
+		return fault.Corrupt("it is an export, not a save; bring it into a slot with persist.Import")
 	case named && bytes.HasPrefix(text, []byte("{")):
 		format = "JSON"
 	case named && bytes.HasPrefix(head, []byte("PK\x03\x04")):

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/cairn-ecs/cairn/internal/fault"
 	"github.com/cairn-ecs/cairn/internal/patch"
@@ -21,12 +20,18 @@ type State struct {
 	Version store.Version // of NAME; empty if it is absent
 	Blobs   []Blob
 	Chunks  []*Chunk // those that follow the checkpoint
+	// Detached means that the archive is not the end of the log, so a writer must start a lineage.
+	Detached bool
 
-	data []byte // NAME as stored, until a replay writes over it
+	data    []byte // NAME as stored, until a replay writes over it
+	deleted bool   // NAME is a tombstone
+	sound   bool   // it was read without error
 }
 
-// Fresh reports whether the slot has no blob at all.
-func (st *State) Fresh() bool { return st.Version == "" && len(st.Blobs) == 0 }
+// Fresh reports whether the slot has no blob at all, or was being deleted.
+func (st *State) Fresh() bool {
+	return st.deleted || st.Version == "" && len(st.Blobs) == 0
+}
 
 // Recover returns the slot's newest state, which may be fresh. It writes nothing.
 func (s *Slot) Recover(ctx context.Context) (*State, error) {
@@ -49,25 +54,67 @@ func Unreadable(err error) bool {
 
 var errLogMissing = fmt.Errorf("log %w", store.ErrNotFound)
 
+// attempts bounds the loops that start over when another writer gets in between.
+const attempts = 50
+
+var errRestless = fault.New(store.ErrUnavailable, "the slot keeps changing; try again")
+
 // read verifies the checkpoint and the chunks after it, up to the sequence number last.
 func (s *Slot) read(ctx context.Context, last uint64, env archive.Env) (*State, error) {
-	for range 20 {
+	return s.steadily(ctx, func(st *State) error { return s.readOnce(ctx, st, last, env) })
+}
+
+// steadily repeats a read, which starts with fetch, until what it saw was the slot at one moment.
+func (s *Slot) steadily(ctx context.Context, read func(*State) error) (*State, error) {
+	for range attempts {
 		st := &State{}
-		err := s.readOnce(ctx, st, last, env)
-		vanished := errors.Is(err, store.ErrNotFound) && !Unreadable(err)
-		if err != nil && !Unreadable(err) && !vanished {
+		err := read(st)
+		st.sound = err == nil
+		switch {
+		case errors.Is(err, errMoved), errors.Is(err, store.ErrNotFound) && !Unreadable(err):
+		case err == nil || Unreadable(err):
+			return st, err
+		default:
 			return nil, err
 		}
-		// A fold may have pruned chunks meanwhile, even all of them, which would look like a clean slot.
-		now, statErr := s.version(ctx)
-		if statErr != nil {
-			return nil, statErr
-		}
-		if now == st.Version && !vanished {
-			return st, err
-		}
 	}
-	return nil, fault.New(store.ErrUnavailable, "the slot keeps changing while it is read; try again")
+	return nil, errRestless
+}
+
+var errMoved = errors.New("the checkpoint changed")
+
+// fetch reads NAME, and lists the blobs that go with it. After that, a writer can only make a listed
+// blob vanish.
+func (s *Slot) fetch(ctx context.Context, st *State, env archive.Env) error {
+	info, err := s.Store.Stat(ctx, s.Name)
+	limit := env.Limits.WithDefaults().Bytes
+	if st.Version = info.Version; err == nil && info.Size <= int64(limit) {
+		st.data, st.Version, err = s.Store.Get(ctx, s.Name)
+		st.data = present(st.data)
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		st.data, st.Version = nil, ""
+	} else if err != nil {
+		return err
+	}
+	if st.deleted = IsTombstone(st.data); st.deleted {
+		return nil
+	}
+	if st.Blobs, err = s.Blobs(ctx); err != nil {
+		return err
+	}
+	// A fold may have pruned chunks meanwhile, even all of them, which would look like a clean slot.
+	switch now, err := s.version(ctx); {
+	case err != nil:
+		return err
+	case now != st.Version:
+		return errMoved
+	case st.Version == "" && len(st.Blobs) > 0:
+		return fault.Corrupt("the checkpoint is gone, but other files of the slot remain, such as %q; restore it, or remove the slot with persist.Delete", st.Blobs[0].Name())
+	case st.Version != "" && st.data == nil:
+		return archive.Exceeded("Bytes", limit)
+	}
+	return nil
 }
 
 // version returns that of NAME, which is empty if it is absent.
@@ -80,17 +127,10 @@ func (s *Slot) version(ctx context.Context) (store.Version, error) {
 }
 
 func (s *Slot) readOnce(ctx context.Context, st *State, last uint64, env archive.Env) (err error) {
-	if st.data, st.Version, err = s.Store.Get(ctx, s.Name); err != nil && !errors.Is(err, store.ErrNotFound) {
+	if err = s.fetch(ctx, st, env); err != nil || st.Fresh() {
 		return err
 	}
-	if st.Blobs, err = s.Blobs(ctx); err != nil || st.Fresh() {
-		return err
-	}
-	if st.Version == "" {
-		return fault.Corrupt("the checkpoint is gone, but %d other files of the slot remain, such as %q; restore it, open with persist.Salvage(), or remove the slot with persist.Delete",
-			len(st.Blobs), st.Blobs[0].Name())
-	}
-	if st.Checkpoint, err = s.Decode(st.data, env); err != nil {
+	if st.Checkpoint, err = s.Decode(st.data, s.Beside(ctx, env)); err != nil {
 		return err
 	}
 	log, err := s.following(st)
@@ -98,6 +138,7 @@ func (s *Slot) readOnce(ctx context.Context, st *State, last uint64, env archive
 		return err
 	}
 	seq, hash := st.Archive.Envelope.Seq, st.Archive.Envelope.Hash
+	budget := logBudget(env.Limits)
 	for _, b := range log {
 		if seq == last {
 			break
@@ -106,20 +147,20 @@ func (s *Slot) readOnce(ctx context.Context, st *State, last uint64, env archive
 			b.Seq = seq
 			return fault.Corrupt("chunk %q is missing, and later ones remain", b.Name())
 		}
-		c, err := s.ReadChunk(ctx, b, env)
+		c, err := s.readChunk(ctx, b, env, budget)
 		if err != nil {
 			return err
 		}
 		if c.Prev != hash {
 			return fault.New(fault.ErrDiverged, "chunk %q continues another copy of this save; %s", b.Name(), waysOut)
 		}
-		st.Chunks, hash = append(st.Chunks, c), c.Hash
+		st.Chunks, hash, budget = append(st.Chunks, c), c.Hash, budget-c.Size
 		env.Yield()
 	}
 	return nil
 }
 
-const waysOut = "put the original checkpoint back, open with persist.Salvage(), or delete the slot's .wal files to keep the checkpoint alone"
+const waysOut = "put the original checkpoint back, or delete the slot's .wal files to keep the checkpoint alone"
 
 // following returns the chunks that come after the checkpoint, having checked that it is theirs.
 func (s *Slot) following(st *State) ([]Blob, error) {
@@ -130,9 +171,13 @@ func (s *Slot) following(st *State) ([]Blob, error) {
 	var log []Blob
 	// The last folded chunk is never pruned from a second store, so that the wrong store is noticed.
 	anchored := !e.LogElsewhere || e.Seq == 0
+	replaced := map[uint64]bool{}
+	for _, old := range e.Earlier {
+		replaced[old.Lineage] = old.Lineage != e.Lineage
+	}
 	for _, b := range st.Blobs {
 		switch {
-		case !b.Chunk || slices.ContainsFunc(e.Earlier, func(old archive.Earlier) bool { return old.Lineage == b.Lineage }):
+		case !b.Chunk || replaced[b.Lineage]:
 		case b.Lineage != e.Lineage:
 			return nil, fault.New(fault.ErrDiverged, "the checkpoint was swapped: chunk %q belongs to another save; %s", b.Name(), waysOut)
 		case b.Elsewhere != e.LogElsewhere:
@@ -144,7 +189,7 @@ func (s *Slot) following(st *State) ([]Blob, error) {
 	}
 	switch {
 	case !anchored:
-		return nil, fault.New(errLogMissing, "the store given to persist.WithLog does not hold its log; pass the right one, or open with persist.Salvage()")
+		return nil, fault.New(errLogMissing, "the store given to persist.WithLog does not hold its log; pass the right one")
 	case st.Edited && len(log) > 0:
 		return nil, fault.New(fault.ErrDiverged, "the checkpoint was edited while %d chunks of later play follow it; %s", len(log), waysOut)
 	}
@@ -153,10 +198,10 @@ func (s *Slot) following(st *State) ([]Blob, error) {
 
 // replay applies the chunks to the archive, and lets go of their bytes.
 func (st *State) replay(env archive.Env) error {
-	st.data = nil
 	if len(st.Chunks) == 0 {
 		return nil
 	}
+	st.data = nil
 	player, e := patch.NewPlayer(st.Archive), &st.Archive.Envelope
 	for _, c := range st.Chunks {
 		for _, commit := range c.Commits {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"slices"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/valyala/bytebufferpool"
@@ -18,17 +17,25 @@ import (
 // [Slot.Read] gave old. With pin, what was there is never pruned. Of a's envelope it uses the time and
 // the label.
 func (s *Slot) Replace(ctx context.Context, old *State, a *archive.Archive, pin bool) error {
-	r, err := s.newReplacement(old, a, pin, false)
+	e := old.successor(pin)
+	e.Time, e.Label = a.Envelope.Time, a.Envelope.Label
+	return s.replace(ctx, old, a, e, nil)
+}
+
+func (s *Slot) replace(ctx context.Context, old *State, a *archive.Archive, e archive.Envelope, past []File) error {
+	r, err := s.newReplacement(old, a, e)
 	if err != nil {
 		return err
 	}
 	defer checkpointPool.Put(r.buf)
-	if _, err = s.publish(ctx, r); err != nil {
+	if _, err = s.publish(ctx, r); errors.Is(err, store.ErrConflict) {
+		return fenced("another writer changed the checkpoint")
+	} else if err != nil {
 		return err
 	}
-	// The save is durable; what cannot be pruned now is pruned after the next.
-	if !old.Fresh() {
-		_ = s.prune(ctx, r.envelope)
+	// The save is durable. It is whole without its past, and what cannot be pruned now goes after the next.
+	if s.putFiles(ctx, past) == nil && !old.Fresh() {
+		_ = s.prune(ctx, e)
 	}
 	return nil
 }
@@ -36,67 +43,99 @@ func (s *Slot) Replace(ctx context.Context, old *State, a *archive.Archive, pin 
 // A replacement holds the bytes of a new lineage's checkpoint, so that a retry sends the same ones.
 type replacement struct {
 	old      *State
-	keep     Blob // where the old checkpoint goes
 	envelope archive.Envelope
 	buf      *bytebufferpool.ByteBuffer
 	size     int
+	sent     bool // the put of NAME was tried, and may have landed
 }
 
 // remembered is how many lineages an envelope names after their blobs are gone, in case a fenced
 // writer still adds a chunk to one.
 const remembered = 8
 
-func (s *Slot) newReplacement(old *State, a *archive.Archive, pin, logged bool) (r *replacement, err error) {
-	r = &replacement{old: old, keep: Blob{Slot: s.Name}}
-	var earlier []archive.Earlier
-	retire := func(lineage uint64, pin bool) {
-		if !slices.ContainsFunc(earlier, func(e archive.Earlier) bool { return e.Lineage == lineage }) {
-			earlier = append(earlier, archive.Earlier{Lineage: lineage, Pinned: pin})
-		}
+// kept returns where NAME goes when it is replaced.
+func (st *State) kept(slot string) Blob {
+	if st.Archive != nil && !st.Edited && st.sound {
+		return Blob{Slot: slot, Lineage: st.Archive.Envelope.Lineage, Seq: st.Archive.Envelope.Seq}
+	}
+	// These bytes may not be what their envelope says, and must not take the place of any that are.
+	if st.data == nil {
+		return Blob{Slot: slot, Lineage: xxhash.Sum64String(string(st.Version))}
+	}
+	return Blob{Slot: slot, Lineage: xxhash.Sum64(st.data)}
+}
+
+// successor returns the envelope of a new lineage that replaces all that the slot holds.
+func (st *State) successor(pin bool) archive.Envelope {
+	next := archive.Envelope{Lineage: randomID()}
+	next.Hash = next.Lineage
+	if st.Fresh() {
+		return next
 	}
 	var was archive.Envelope
-	if old.Archive != nil {
-		was = old.Archive.Envelope
+	if st.Archive != nil {
+		was = st.Archive.Envelope
+	}
+	stored, named := map[uint64]bool{}, map[uint64]bool{}
+	for _, b := range st.Blobs {
+		stored[b.Lineage] = true
+	}
+	retire := func(lineage uint64, pin bool) {
+		if !named[lineage] {
+			next.Earlier = append(next.Earlier, archive.Earlier{Lineage: lineage, Pinned: pin})
+		}
+		named[lineage] = true
 	}
 	for i, e := range was.Earlier {
-		if i >= len(was.Earlier)-remembered || slices.ContainsFunc(old.Blobs, func(b Blob) bool { return b.Lineage == e.Lineage }) {
+		if i >= len(was.Earlier)-remembered || stored[e.Lineage] {
 			retire(e.Lineage, e.Pinned)
 		}
 	}
-	if r.keep.Lineage, r.keep.Seq = was.Lineage, was.Seq; old.Archive == nil || old.Edited {
-		// These bytes belong to no lineage. Their hash gives them the same name at every attempt.
-		r.keep.Lineage, r.keep.Seq = xxhash.Sum64(old.data), 0
-	}
-	for _, b := range old.Blobs {
-		if b.Lineage != r.keep.Lineage {
-			retire(b.Lineage, pin)
+	keep := st.kept("").Lineage
+	for _, b := range st.Blobs {
+		if b.Lineage != keep && b.Lineage != was.Lineage {
+			// Only the envelope that named a lineage knew whether it was pinned.
+			retire(b.Lineage, true)
 		}
 	}
-	if old.Version != "" {
-		retire(r.keep.Lineage, pin)
+	if was.Lineage != 0 || stored[0] {
+		retire(was.Lineage, pin)
 	}
+	if st.Version != "" {
+		retire(keep, pin)
+	}
+	return next
+}
+
+func (s *Slot) newReplacement(old *State, a *archive.Archive, e archive.Envelope) (r *replacement, err error) {
 	next := *a
-	next.Envelope = archive.Envelope{
-		Lineage: randomID(), LogElsewhere: logged && s.Log != nil,
-		Time: a.Envelope.Time, Label: a.Envelope.Label, Earlier: earlier,
-	}
-	next.Envelope.Hash = next.Envelope.Lineage
-	r.envelope = next.Envelope
+	next.Envelope = e
+	r = &replacement{old: old, envelope: e}
 	r.buf, r.size, err = s.encode(&next, s.env())
 	return r, err
 }
 
+// publish may be repeated after a failure. It gives [store.ErrConflict] if NAME has changed.
 func (s *Slot) publish(ctx context.Context, r *replacement) (store.Version, error) {
-	if r.old.Version != "" {
-		if _, err := s.Store.Put(ctx, r.keep.Name(), r.old.data, store.Always()); err != nil {
-			return "", err
+	var err error
+	switch old := r.old; {
+	case r.sent:
+	case old.deleted:
+		err = s.sweep(ctx, old.Version)
+	case old.Version != "":
+		data := old.data
+		if data == nil { // it was too large to read
+			data, _, err = s.Store.Get(ctx, s.Name)
+		}
+		if err == nil {
+			_, err = s.Store.Put(ctx, old.kept(s.Name).Name(), data, store.Always())
 		}
 	}
-	v, err := put(ctx, s.Store, s.Name, r.buf.B, r.old.Version)
-	if errors.Is(err, store.ErrConflict) {
-		err = fenced("another writer changed the checkpoint")
+	if err != nil {
+		return "", err
 	}
-	return v, err
+	r.sent = true
+	return put(ctx, s.Store, s.Name, r.buf.B, r.old.Version)
 }
 
 func randomID() uint64 {

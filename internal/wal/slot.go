@@ -27,6 +27,7 @@ package wal
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -53,26 +54,53 @@ type Slot struct {
 	background bool // long work yields to the event loop
 }
 
-// maxName leaves room, in one part of a store's name, for the suffix of a chunk or checkpoint.
-const maxName = 200
+// These leave room, in a store's name, for the suffix of a chunk or checkpoint.
+const (
+	maxName = 200
+	maxPath = 850
+)
+
+// sidecars are the suffixes of the blobs that syncing keeps beside a slot. They go when it is deleted.
+var sidecars = [...]string{".sync", ".sync.copy"}
 
 // CheckName refuses a name that no slot can have.
 func CheckName(name string) error {
 	if _, ok := ParseBlob(name); ok {
 		return fmt.Errorf("%w: it names a chunk or an earlier checkpoint of a slot", store.ErrName)
 	}
-	if len(name)-strings.LastIndexByte(name, '/')-1 > maxName {
-		return fmt.Errorf("%w: it is longer than %d bytes", store.ErrName, maxName)
+	if slices.ContainsFunc(sidecars[:], func(suffix string) bool { return strings.HasSuffix(name, suffix) }) {
+		return fmt.Errorf("%w: names that end so are kept for syncing a slot", store.ErrName)
+	}
+	if len(name)-strings.LastIndexByte(name, '/')-1 > maxName || len(name) > maxPath {
+		return fmt.Errorf("%w: it is longer than %d bytes, or %d with its folders", store.ErrName, maxName, maxPath)
 	}
 	return store.CheckName(name)
 }
 
-// Lock takes the slot's lock, if its store has locks.
-func (s *Slot) Lock(ctx context.Context) (unlock func(), err error) {
-	if locker, ok := s.Store.(store.Locker); ok {
-		return locker.Lock(ctx, s.Name)
+// Lock takes the slot's lock, if its store has locks, and then that of its log.
+func (s *Slot) Lock(ctx context.Context) (func(), error) {
+	if !s.locks() {
+		return func() {}, nil
 	}
-	return func() {}, nil
+	unlock, err := s.Store.(store.Locker).Lock(ctx, s.Name)
+	log, ok := s.Log.(store.Locker)
+	if err != nil || !ok {
+		return unlock, err
+	}
+	unlockLog, err := log.Lock(ctx, s.Name+".wal")
+	if err != nil {
+		unlock()
+		return nil, err
+	}
+	return func() {
+		unlockLog()
+		unlock()
+	}, nil
+}
+
+func (s *Slot) locks() bool {
+	_, ok := s.Store.(store.Locker)
+	return ok
 }
 
 // env returns what a codec needs for one job.
@@ -142,14 +170,39 @@ func (s *Slot) Blobs(ctx context.Context) ([]Blob, error) {
 			}
 		}
 	}
-	rank := func(b Blob) int {
-		if b.Chunk {
-			return 0
+	slices.SortFunc(blobs, compareBlobs)
+	return s.fillGaps(ctx, blobs)
+}
+
+func compareBlobs(a, b Blob) int {
+	return cmp.Or(cmp.Compare(a.Lineage, b.Lineage), cmp.Compare(a.Seq, b.Seq),
+		count(b.Chunk)-count(a.Chunk), count(a.Elsewhere)-count(b.Elsewhere))
+}
+
+// fillGaps adds the chunks that a listing missed. Reading a folder takes time, so it can show a new chunk
+// and not the one that was written just before, even at the start of a log.
+func (s *Slot) fillGaps(ctx context.Context, blobs []Blob) ([]Blob, error) {
+	var last Blob
+	for _, b := range blobs {
+		if !b.Chunk {
+			continue
 		}
-		return 1
+		floor := uint64(1)
+		if last.Chunk && last.Lineage == b.Lineage {
+			floor = last.Seq + 1
+		}
+		for last = b; b.Seq > floor; {
+			b.Seq--
+			info, err := s.StoreOf(b).Stat(ctx, b.Name())
+			if errors.Is(err, store.ErrNotFound) {
+				break
+			} else if err != nil {
+				return nil, err
+			}
+			b.Size = info.Size
+			blobs = append(blobs, b)
+		}
 	}
-	slices.SortStableFunc(blobs, func(a, b Blob) int {
-		return cmp.Or(cmp.Compare(a.Lineage, b.Lineage), cmp.Compare(a.Seq, b.Seq), rank(a)-rank(b))
-	})
+	slices.SortFunc(blobs, compareBlobs)
 	return blobs, nil
 }

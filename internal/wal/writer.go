@@ -89,9 +89,11 @@ func (s *Slot) NewWriter(st *State, config WriterConfig) *Writer {
 	w := &Writer{slot: *s, config: config, id: randomID(), stop: stop, done: make(chan struct{}), changed: make(chan struct{})}
 	w.slot.background, w.version = true, st.Version
 	w.writes.wake, w.folds.wake = make(chan struct{}, 1), make(chan struct{}, 1)
-	if a := st.Archive; a != nil {
+	if a := st.Archive; st.Detached {
+		w.durable = stampOf(a)
+	} else if a != nil {
 		e := a.Envelope
-		w.durable, w.at = Stamp{a.Tick, e.Time, e.Label}, position{e.Lineage, e.Seq, e.Hash}
+		w.durable, w.at = stampOf(a), position{e.Lineage, e.Seq, e.Hash}
 		w.elsewhere, w.checkpoint = e.LogElsewhere, st.Size
 		for _, c := range st.Chunks {
 			w.log = append(w.log, c.Size)

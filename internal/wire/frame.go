@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -103,12 +104,17 @@ func HasMagic(data []byte, magic string) bool {
 // Sections verifies a frame, and returns those of its sections whose tags are known. With an error,
 // it also returns the ones before the damage.
 func Sections(data []byte, magic, known string, pause func()) ([]Section, error) {
+	return FirstSections(data, magic, known, math.MaxInt, pause)
+}
+
+// FirstSections is [Sections], except that it checks only the frame's length once it has n of them.
+func FirstSections(data []byte, magic, known string, n int, pause func()) ([]Section, error) {
 	length, err := readPrelude(data, magic)
 	if err != nil {
 		return nil, err
 	}
 	var sections []Section
-	for at := preludeSize; at < len(data) && uint64(at) < length; {
+	for at := preludeSize; at < len(data) && uint64(at) < length && len(sections) < n; {
 		rest := data[at:]
 		if len(rest) < headSize+8 || Uint(rest[1:headSize]) > uint64(len(rest)-headSize-8) {
 			if err = checkLength(data, length); err == nil {

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/cespare/xxhash/v2"
@@ -18,7 +19,7 @@ func (binaryCodec) Decode(data []byte, env Env) (*Archive, error) {
 		return nil, err
 	}
 	if len(sections) < 2 {
-		return nil, fault.Corrupt("damaged: its envelope or its schemas are missing")
+		return nil, errHeadless
 	}
 	a := &Archive{}
 	var sums []byte
@@ -51,6 +52,24 @@ func (binaryCodec) Decode(data []byte, env Env) (*Archive, error) {
 	return a, nil
 }
 
+// DecodeHead returns the envelope, game and tick, and reads no table. If they are sound in a file that is
+// cut short, it returns them as well as the error.
+func (binaryCodec) DecodeHead(data []byte, env Env) (*Archive, error) {
+	sections, err := wire.FirstSections(data, magic, string([]byte{tagEnvelope, tagWorld, tagTable}), 2, env.Pause)
+	if len(sections) < 2 || sections[0].Tag != tagEnvelope || sections[1].Tag != tagWorld {
+		return nil, cmp.Or(err, errHeadless)
+	}
+	envelope, world := &wire.Reader{Data: sections[0].Payload}, &wire.Reader{Data: sections[1].Payload}
+	a := &Archive{Envelope: readEnvelope(envelope)}
+	a.readGame(world)
+	if broken := cmp.Or(envelope.End(), world.Err, a.checkNames(env.Limits.WithDefaults())); broken != nil {
+		return nil, fmt.Errorf("its head: %w", broken)
+	}
+	return a, err
+}
+
+var errHeadless = fault.Corrupt("damaged: its envelope or its schemas are missing")
+
 func readEnvelope(r *wire.Reader) Envelope {
 	e := Envelope{Lineage: r.Uint(8), Seq: r.Uint(8), Hash: r.Uint(8), Digest: r.Uint(8), Time: int64(r.Uint(8))}
 	e.LogElsewhere, e.Label = r.Bool(), r.Text()
@@ -60,8 +79,12 @@ func readEnvelope(r *wire.Reader) Envelope {
 	return e
 }
 
-func (a *Archive) readWorld(r *wire.Reader) {
+func (a *Archive) readGame(r *wire.Reader) {
 	a.Game, a.GameVersion, a.Tick, a.Scene = r.Text(), r.Int31(), r.Uvarint(), r.Bool()
+}
+
+func (a *Archive) readWorld(r *wire.Reader) {
+	a.readGame(r)
 	for range r.Count(4) {
 		name, role, version, expr := r.Text(), Role(r.Uint(1)), r.Int31(), r.Text()
 		s, err := NewSchema(name, role, version, expr)

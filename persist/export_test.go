@@ -1,0 +1,16 @@
+package persist
+
+import (
+	"context"
+
+	"github.com/cairn-ecs/cairn/internal/wal"
+)
+
+// Tune changes when a slot writes, folds and retries.
+func Tune(tuning wal.Tuning) Option { return option(func(c *config) { c.tuning = tuning }) }
+
+// Abandon stops a slot as the end of its process would: nothing more is written, and its lock is free.
+func Abandon(s *Slot) {
+	s.detach()
+	_ = s.writer.Stop(context.Background())
+}

@@ -1,0 +1,115 @@
+package persist
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/store"
+)
+
+// A Summary describes a slot for a menu of saves.
+type Summary struct {
+	Name    string
+	Game    string // and Version, as given to [Game]
+	Version int
+	Tick    uint64
+	Time    time.Time // of the last commit
+	Label   string    // as given by [Label]
+	Size    int64     // in the store, with its history
+	// Err is why the slot cannot be described in full. When it is nil, loading may still find damage.
+	Err error
+}
+
+// List describes the slots whose names start with prefix, sorted by name, without loading them. It
+// needs no lock and writes nothing. A blob that is not a save is listed with an error, since it may be a
+// damaged one: keep other files under another prefix.
+func List(ctx context.Context, s store.Store, prefix string, opts ...Option) ([]Summary, error) {
+	names, err := wal.Names(ctx, s, prefix)
+	if err != nil {
+		return nil, failed("list", prefix, err)
+	}
+	var list []Summary
+	for _, name := range names {
+		c, _ := newConfig(s, name, opts) // the name is a good one
+		sum, err := c.slot.Summary(ctx)
+		switch {
+		case errors.Is(err, wal.ErrAbsent):
+		case err != nil && !wal.Unreadable(err):
+			return nil, failed("list", name, err)
+		default:
+			list = append(list, Summary{
+				Name: name, Game: sum.Game, Version: sum.GameVersion, Tick: sum.Tick, Time: timeOf(sum.Stamp),
+				Label: sum.Label, Size: sum.Size, Err: failed("list", name, err),
+			})
+		}
+	}
+	return list, nil
+}
+
+func timeOf(s wal.Stamp) time.Time {
+	if s.Time == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(s.Time)
+}
+
+// Delete removes a slot, which must not be open, and all its history. If it is interrupted, the slot is
+// either whole or gone. A slot that does not exist is no error.
+func Delete(ctx context.Context, s store.Store, name string, opts ...Option) error {
+	c, err := newConfig(s, name, opts)
+	if err == nil {
+		err = c.locked(ctx, func() error { return c.slot.Delete(ctx) })
+	}
+	return failed("delete", name, err)
+}
+
+// Copy gives a slot, which may be open, a second name with the same history. If that name is taken it
+// gives [ErrExists], unless [Replace] lets it keep what is there as an earlier generation. To copy to
+// another store, use [Export] and [Import].
+func Copy(ctx context.Context, s store.Store, from, to string, opts ...Option) error {
+	source, err := newConfig(s, from, opts)
+	var b *wal.Bundle
+	if err == nil {
+		b, err = source.slot.Gather(ctx)
+	}
+	if err != nil {
+		return failed("copy", from, err)
+	}
+	c, err := newConfig(s, to, opts)
+	if err == nil {
+		err = c.locked(ctx, func() error { return c.copyFrom(ctx, b) })
+	}
+	return failed("copy to", to, err)
+}
+
+func (c *config) copyFrom(ctx context.Context, b *wal.Bundle) error {
+	err := c.slot.Unpack(ctx, b)
+	if !errors.Is(err, ErrExists) {
+		return err
+	} else if !c.replace {
+		return fmt.Errorf("%w; choose another, or pass persist.Replace()", err)
+	}
+	source, st, err := c.mount(ctx, b)
+	if err != nil {
+		return fmt.Errorf("%q: %w", b.Name, err)
+	}
+	old, err := c.slot.Read(ctx)
+	if err != nil && !wal.Unreadable(err) {
+		return err
+	}
+	sound := err == nil && (old.Fresh() || old.Archive.Game == st.Archive.Game && old.Archive.GameVersion <= st.Archive.GameVersion)
+	return c.slot.Graft(ctx, old, source, st, !sound)
+}
+
+// locked runs f with the slot's lock.
+func (c *config) locked(ctx context.Context, f func() error) error {
+	unlock, err := c.slot.Lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return f()
+}
