@@ -3,13 +3,9 @@
 package entities
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/value"
-	"github.com/cairn-ecs/cairn/internal/wire"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -22,9 +18,27 @@ type Cell struct {
 // A Builder fills the tables of an archive. Rows keep the order in which they are added, and are
 // copied. The zero value is ready for use.
 type Builder struct {
-	tables map[string]*archive.Table
-	key    []byte
-	dense  []Cell
+	roots   [archive.Free + 1]path
+	tables  []*archive.Table
+	dense   []Cell
+	highest uint32
+}
+
+// A path leads to a table by the schemas of its columns.
+type path struct {
+	table *archive.Table
+	next  map[*archive.Schema]*path
+}
+
+func (p *path) step(s *archive.Schema) *path {
+	next := p.next[s]
+	if next == nil {
+		if next = new(path); p.next == nil {
+			p.next = map[*archive.Schema]*path{}
+		}
+		p.next[s] = next
+	}
+	return next
 }
 
 // Spawn adds an entity with its components, sparse components and relations, in any order.
@@ -47,21 +61,29 @@ func (b *Builder) Add(id archive.ID, c Cell) { b.row(c.Schema.Role, id, c) }
 // Free adds an entity to the allocator's table.
 func (b *Builder) Free(id archive.ID) { b.row(archive.Free, id) }
 
+// Reserve says that the indices up to highest have been handed out. Those that are neither spawned
+// nor free then count as removed, so that references to them stay dead.
+func (b *Builder) Reserve(highest uint32) { b.highest = max(b.highest, highest) }
+
 func (b *Builder) row(role archive.Role, id archive.ID, cells ...Cell) {
-	b.key = append(b.key[:0], byte(role))
+	p := &b.roots[role]
 	for _, c := range cells {
-		b.key = wire.AppendText(b.key, c.Schema.Name)
+		p = p.step(c.Schema)
 	}
-	t := b.tables[string(b.key)]
+	t := p.table
 	if t == nil {
 		t = &archive.Table{Role: role, Columns: make([]archive.Column, len(cells))}
 		for i, c := range cells {
 			t.Columns[i].Schema = c.Schema
 		}
-		if b.tables == nil {
-			b.tables = map[string]*archive.Table{}
+		p.table, b.tables = t, append(b.tables, t)
+	}
+	if n := len(t.IDs); n == cap(t.IDs) {
+		// Append alone would grow large tables by a quarter, and copy them five times over.
+		t.IDs = slices.Grow(t.IDs, n)
+		for i := range t.Columns {
+			t.Columns[i].Data = slices.Grow(t.Columns[i].Data, len(t.Columns[i].Data))
 		}
-		b.tables[string(b.key)] = t
 	}
 	t.IDs = append(t.IDs, id)
 	for i, c := range cells {
@@ -69,96 +91,8 @@ func (b *Builder) row(role archive.Role, id archive.ID, cells ...Cell) {
 	}
 }
 
-// Finish makes the rows the tables of a, which has their schemas, and calls [Settle].
+// Finish makes the rows the tables of a, which has their schemas, and does what [Settle] does.
 func (b *Builder) Finish(a *archive.Archive, env archive.Env) error {
-	a.Tables = nil
-	for _, t := range b.tables {
-		a.Tables = append(a.Tables, t)
-	}
-	return Settle(a, env)
-}
-
-// Settle sorts an archive whose entities were added or removed freely, mends its allocator, and
-// validates it. An index that is in use leaves the free list. One that is neither in use nor free
-// joins it, to be used last, in a generation above that of any reference to it: such references stay
-// dead. An archive that is valid does not change.
-func Settle(a *archive.Archive, env archive.Env) error {
-	a.Sort()
-	limit := env.Limits.WithDefaults().Entities
-	var free *archive.Table
-	top, listed := uint32(0), 0
-	for _, t := range a.Tables {
-		if t.Role == archive.Free {
-			free = t
-		} else if t.Role != archive.Component {
-			continue
-		}
-		listed += len(t.IDs)
-		for _, id := range t.IDs {
-			top = max(top, id.Index())
-		}
-	}
-	if uint64(top) > uint64(limit) {
-		return archive.Exceeded("Entities", limit)
-	}
-	if gaps := int(top) - listed; gaps > maxGaps && gaps/64 > listed {
-		return fault.New(fault.ErrLimit, "its %d entities have indices up to %d; number them closer together", listed, top)
-	}
-	if free == nil {
-		free = &archive.Table{Role: archive.Free}
-		a.Tables = append(a.Tables, free)
-	}
-	gaps := mendFree(a, free, top)
-	a.Sort()
-	if err := a.Validate(env); err != nil {
-		return err
-	}
-	outliveReferences(a, free.IDs[:gaps])
-	return nil
-}
-
-// maxGaps is how many unused indices even a tiny file may imply, since each takes memory.
-const maxGaps = 1 << 20
-
-// mendFree returns how many indices it put at the start of the free list, highest first.
-func mendFree(a *archive.Archive, free *archive.Table, top uint32) int {
-	used := make([]bool, int(top)+1)
-	for _, t := range a.Tables {
-		if t.Role == archive.Component {
-			for _, id := range t.IDs {
-				used[id.Index()] = true
-			}
-		}
-	}
-	kept := slices.DeleteFunc(slices.Clone(free.IDs), func(id archive.ID) bool { return used[id.Index()] })
-	for _, id := range kept {
-		used[id.Index()] = true
-	}
-	var gaps []archive.ID
-	for i := top; i > 0; i-- {
-		if !used[i] {
-			gaps = append(gaps, archive.NewID(i, 0))
-		}
-	}
-	free.IDs = slices.Concat(gaps, kept)
-	return len(gaps)
-}
-
-func outliveReferences(a *archive.Archive, gaps []archive.ID) {
-	if len(gaps) == 0 {
-		return
-	}
-	visit := value.Remapper{Kind: archive.Entity, To: func(ref uint64) uint64 {
-		id := archive.ID(ref)
-		i, found := slices.BinarySearchFunc(gaps, id, func(g, id archive.ID) int { return cmp.Compare(id.Index(), g.Index()) })
-		if found && gaps[i].Generation() <= id.Generation() {
-			gaps[i] = archive.NewID(id.Index(), id.Generation()+1)
-		}
-		return ref
-	}}
-	for _, t := range a.Tables {
-		for i := range t.Columns {
-			visit.Column(&t.Columns[i], len(t.IDs))
-		}
-	}
+	a.Tables = slices.Clone(b.tables)
+	return settle(a, env, b.highest)
 }

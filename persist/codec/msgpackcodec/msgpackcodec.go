@@ -1,0 +1,49 @@
+// Package msgpackcodec saves worlds as standard MessagePack, which any library for it can read: no
+// extension types, and only strings as keys. It keeps everything that the binary format keeps.
+//
+//   - Write MessagePack: pass [Codec] to persist.WithCodec.
+//   - Read MessagePack, and go on writing another format: pass [Codec] to persist.AlsoRead.
+//
+// The layout is that of a JSON save, and is in docs/formats.md.
+package msgpackcodec
+
+import (
+	"slices"
+
+	"github.com/cairn-ecs/cairn/internal/document"
+	"github.com/cairn-ecs/cairn/internal/msgpackvalue"
+	"github.com/cairn-ecs/cairn/internal/token"
+	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/persist/archive"
+)
+
+// Codec is the MessagePack format. Its name is "msgpack".
+var Codec archive.Codec = codec{}
+
+type codec struct{}
+
+func (codec) Name() string { return "msgpack" }
+
+func (codec) Detect(data []byte) bool {
+	if len(data) > 0 && data[0]&0xf0 == 0x80 && wire.HasMagic(data[1:], "\xa5cairn") {
+		return true
+	}
+	// Another program may have written the keys back in another order.
+	r := msgpackvalue.NewReader(data, archive.Env{})
+	for token.Open(r, token.Object); r.More(); token.Skip(r) {
+		if string(r.Key()) == "cairn" {
+			return true
+		}
+	}
+	return false
+}
+
+func (codec) Encode(dst []byte, a *archive.Archive, env archive.Env) ([]byte, error) {
+	w := msgpackvalue.Writer{Buf: slices.Grow(dst, 2*a.Size()), Pause: env.Pause}
+	document.Write(&w, a, env, false)
+	return w.Buf, nil
+}
+
+func (codec) Decode(data []byte, env archive.Env) (*archive.Archive, error) {
+	return document.Read(msgpackvalue.NewReader(data, env), env)
+}
