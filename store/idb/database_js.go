@@ -72,8 +72,12 @@ func (d *database) disconnect() {
 }
 
 func (d *database) open(ctx context.Context) (js.Value, error) {
+	factory := js.Global().Get("indexedDB")
+	if !factory.Truthy() {
+		return js.Undefined(), classify(errors.New("this browser has none, or it is switched off"))
+	}
 	var request js.Value
-	if err := jsawait.Try(func() { request = js.Global().Get("indexedDB").Call("open", d.name, 1) }); err != nil {
+	if err := jsawait.Try(func() { request = factory.Call("open", d.name, 1) }); err != nil {
 		return js.Undefined(), classify(err)
 	}
 	done, abandoned := make(chan error, 1), false
