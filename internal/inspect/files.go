@@ -1,0 +1,115 @@
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/store"
+	"github.com/cairn-ecs/cairn/store/mem"
+)
+
+// A File is a blob that was dropped, picked or pasted. Its name is a path with slashes.
+type File struct {
+	Name string
+	Data []byte
+}
+
+// Saves returns the names among loose files that may be saves, the likeliest first. A chunk or an earlier
+// checkpoint counts for its slot, unless one earlier checkpoint is all that there is of it.
+func Saves(files []File) []string {
+	scores := map[string]int{}
+	for _, f := range files {
+		if b, ok := wal.ParseBlob(f.Name); ok && (b.Chunk || len(files) > 1) {
+			scores[b.Slot] = 100
+		} else if len(files) == 1 || !strings.HasPrefix(path.Base(f.Name), ".") {
+			scores[f.Name] = max(scores[f.Name], likelihood(f.Name))
+		}
+	}
+	return slices.SortedFunc(maps.Keys(scores), func(a, b string) int {
+		return cmp.Or(scores[b]-scores[a], strings.Count(a, "/")-strings.Count(b, "/"), strings.Compare(a, b))
+	})
+}
+
+// likelihood ranks a manifest above the formats in which its tables may be.
+func likelihood(name string) int {
+	endings := []string{".csv", ".parquet", "", ".msgpack", ".json", ".zip", ".toml", ".cairn"}
+	if i := slices.Index(endings, path.Ext(strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(name), ".gz"), ".zst"))); i >= 0 {
+		return i
+	}
+	return slices.Index(endings, "")
+}
+
+// FromFiles returns the source with the given name among loose files, which hold its log or the tables
+// of its manifest. An empty name means the first of [Saves].
+func FromFiles(ctx context.Context, files []File, name string, formats wal.Formats) (*Source, error) {
+	if saves := Saves(files); name == "" && len(saves) == 0 {
+		return nil, errors.New("there is no save among the files; choose a save, or the folder of a slot")
+	} else if name == "" {
+		name = saves[0]
+	}
+	// A file may have a name that no store takes.
+	slot := path.Base(name)
+	if wal.CheckName(slot) != nil {
+		slot = "save"
+	}
+	blobs := mem.New()
+	byName := map[string][]byte{}
+	for _, f := range files {
+		byName[path.Clean(f.Name)] = f.Data
+		to := slot
+		if b, ok := wal.ParseBlob(f.Name); f.Name != name {
+			if !ok || path.Base(b.Slot) != path.Base(name) || b.Slot != name && slices.ContainsFunc(files, func(f File) bool { return f.Name == b.Slot }) {
+				continue
+			}
+			b.Slot = slot
+			to = b.Name()
+		}
+		if _, err := blobs.Put(ctx, to, f.Data, store.Always()); err != nil {
+			return nil, fmt.Errorf("%s: %w", f.Name, err)
+		}
+	}
+	formats.Env.ReadFile = func(file string) ([]byte, error) {
+		// A picker that takes several files loses their folders.
+		for _, at := range []string{path.Join(path.Dir(name), file), path.Base(file)} {
+			if data, ok := byName[at]; ok {
+				return slices.Clone(data), nil
+			}
+		}
+		return nil, fs.ErrNotExist
+	}
+	source := FromStore(blobs, nil, slot, formats)
+	return source, source.findLog(ctx)
+}
+
+// findLog moves the chunks to a second store, if that is where the checkpoint looks for them.
+func (s *Source) findLog(ctx context.Context) error {
+	blobs, err := s.slot.Blobs(ctx)
+	if err != nil || !slices.ContainsFunc(blobs, func(b wal.Blob) bool { return b.Chunk }) {
+		return err
+	}
+	if _, err := s.slot.Summary(ctx); !errors.Is(err, store.ErrNotFound) || !wal.Unreadable(err) {
+		return nil
+	}
+	s.slot.Log = mem.New()
+	for _, b := range blobs {
+		if !b.Chunk {
+			continue
+		}
+		data, _, err := s.slot.Store.Get(ctx, b.Name())
+		if err == nil {
+			_, err = s.slot.Log.Put(ctx, b.Name(), data, store.Always())
+		}
+		if err = cmp.Or(err, s.slot.Store.Delete(ctx, b.Name())); err != nil {
+			return err
+		}
+	}
+	return nil
+}

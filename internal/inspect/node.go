@@ -1,0 +1,191 @@
+package inspect
+
+import (
+	"iter"
+	"strconv"
+
+	"github.com/cairn-ecs/cairn/internal/inspect/syntax"
+	"github.com/cairn-ecs/cairn/internal/value"
+	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/persist/archive"
+)
+
+// A Node is a row or a part of one. It stays encoded, so a huge value costs only what is looked at.
+type Node struct {
+	Name string // within its parent: a field, a variant, an index or a key
+	Path string // as [World.Path] reads it
+	Type *archive.Type
+	Data []byte // the archive's own bytes
+}
+
+// Root returns the whole value that [World.Cell] finds.
+func (w *World) Root(id archive.ID, s *archive.Schema) (Node, bool) {
+	row, ok := w.Cell(id, s)
+	return w.root(s, row), ok
+}
+
+func (w *World) root(s *archive.Schema, row []byte) Node {
+	return Node{Name: w.Name(s), Path: w.Name(s), Type: s.Type, Data: row}
+}
+
+// Children yields the fields, elements or entries of a value, or the variant of a union. Those of a
+// pointer are those of its target.
+func (w *World) Children(n Node) iter.Seq[Node] {
+	return func(yield func(Node) bool) {
+		n := n.target()
+		for p := range parts(n.Type, n.Data) {
+			if !yield(w.child(n, p)) {
+				return
+			}
+		}
+	}
+}
+
+// target follows pointers that are not nil.
+func (n Node) target() Node {
+	for n.Type.Kind == archive.Pointer && n.Data[0] != 0 {
+		n.Type, n.Data = n.Type.Elem, n.Data[1:]
+	}
+	return n
+}
+
+// A part is a value directly inside another.
+type part struct {
+	position int // of the field, variant, element or entry
+	key      []byte
+	t        *archive.Type
+	data     []byte
+}
+
+// parts yields what is in a struct, union, array, slice or map, and nothing for other kinds.
+func parts(t *archive.Type, data []byte) iter.Seq[part] {
+	return func(yield func(part) bool) {
+		r := wire.Reader{Data: data}
+		switch t.Kind {
+		case archive.Struct:
+			for i, f := range t.Fields {
+				if !yield(part{position: i, t: f.Type, data: value.Skip(&r, f.Type)}) {
+					return
+				}
+			}
+		case archive.Union:
+			if i := r.Int(len(t.Fields)) - 1; i >= 0 {
+				yield(part{position: i, t: t.Fields[i].Type, data: value.Skip(&r, t.Fields[i].Type)})
+			}
+		case archive.Array, archive.Slice, archive.Map:
+			for i := range value.Len(&r, t) {
+				p := part{position: i, t: t.Elem}
+				if t.Key != nil {
+					p.key = value.Skip(&r, t.Key)
+				}
+				if p.data = value.Skip(&r, t.Elem); !yield(p) {
+					return
+				}
+			}
+		default:
+		}
+	}
+}
+
+func (w *World) child(parent Node, p part) Node {
+	n, t := Node{Type: p.t, Data: p.data}, parent.Type
+	switch t.Kind {
+	case archive.Struct, archive.Union:
+		n.Name, n.Path = t.Fields[p.position].Name, parent.Path+"."+fieldName(t, p.position)
+	case archive.Map:
+		n.Name = w.Text(Node{Type: t.Key, Data: p.key}, 0)
+		key := n.Name
+		if !writableKey(t.Key) {
+			key = "#" + strconv.Itoa(p.position)
+		} else if t.Key.Kind == archive.String || !syntax.IsWord(key) {
+			key = strconv.Quote(key)
+		}
+		n.Path = parent.Path + "[" + key + "]"
+	default:
+		n.Name = strconv.Itoa(p.position)
+		n.Path = parent.Path + "[" + n.Name + "]"
+	}
+	return n
+}
+
+// writableKey reports whether the text of a map's key identifies it. Other entries go by position.
+func writableKey(t *archive.Type) bool { return scalar(t) && !isFloat(t) }
+
+func scalar(t *archive.Type) bool { return t.Kind <= archive.String && !isComplex(t) }
+
+func isFloat(t *archive.Type) bool { return t.Kind == archive.Float32 || t.Kind == archive.Float64 }
+
+func isComplex(t *archive.Type) bool {
+	return t.Kind == archive.Complex64 || t.Kind == archive.Complex128
+}
+
+func isNumber(t *archive.Type) bool { return t.Kind.Integer() || isFloat(t) }
+
+func nilable(t *archive.Type) bool { return t.Kind >= archive.Slice && t.Kind != archive.Struct }
+
+// A seeker looks through values for leaves of certain kinds, without allocating.
+type seeker struct {
+	kinds []archive.Kind
+	test  func(t *archive.Type, data []byte) bool
+}
+
+func (s *seeker) within(t *archive.Type) bool {
+	for _, k := range s.kinds {
+		if t.Holds(k) {
+			return true
+		}
+	}
+	return false
+}
+
+// finds reports whether the test holds of any leaf, the keys of maps included. data may run on past
+// the value.
+func (s *seeker) finds(t *archive.Type, data []byte) bool {
+	return s.seek(&wire.Reader{Data: data}, t)
+}
+
+func (s *seeker) seek(r *wire.Reader, t *archive.Type) bool {
+	switch {
+	case !s.within(t):
+		value.Skip(r, t)
+	case t.Kind <= archive.String:
+		return s.test(t, value.Skip(r, t))
+	case t.Kind == archive.Struct:
+		for _, f := range t.Fields {
+			if s.seek(r, f.Type) {
+				return true
+			}
+		}
+	case t.Kind == archive.Union:
+		i := r.Int(len(t.Fields))
+		return i > 0 && s.seek(r, t.Fields[i-1].Type)
+	default:
+		for n := value.Len(r, t); n > 0; n-- {
+			if t.Key != nil && s.seek(r, t.Key) || s.seek(r, t.Elem) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// leaves yields each leaf that the seeker finds in n, until yield returns false. One in the key of a
+// map has the path of its entry.
+func (w *World) leaves(s *seeker, n Node, yield func(Node) bool) bool {
+	if n = n.target(); n.Type.Kind <= archive.String {
+		return yield(n)
+	}
+	for p := range parts(n.Type, n.Data) {
+		if n.Type.Key != nil && s.finds(n.Type.Key, p.key) {
+			key := w.child(n, p)
+			key.Type, key.Data = n.Type.Key, p.key
+			if !w.leaves(s, key, func(leaf Node) bool { leaf.Path = key.Path; return yield(leaf) }) {
+				return false
+			}
+		}
+		if s.finds(p.t, p.data) && !w.leaves(s, w.child(n, p), yield) {
+			return false
+		}
+	}
+	return true
+}

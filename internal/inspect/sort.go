@@ -1,0 +1,116 @@
+package inspect
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/cairn-ecs/cairn/internal/inspect/radix"
+	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/persist/archive"
+)
+
+// gather calls f with the first value at the path for each of ids that has one, in no order. ids are
+// distinct. Reading the columns through is faster than looking up each entity.
+func (p *Path) gather(j *job, ids []archive.ID, f func(position int, data []byte)) {
+	position := 0
+	read := p.reader(func(data []byte) bool {
+		f(position, data)
+		return true
+	})
+	if !p.Schema.Role.OnEntities() {
+		for position = range ids {
+			if row, ok := p.w.Cell(ids[position], p.Schema); ok {
+				read(row)
+			}
+		}
+		return
+	}
+	positions := make([]uint32, p.w.indices())
+	for i, id := range ids {
+		if int64(id.Index()) < int64(len(positions)) {
+			positions[id.Index()] = uint32(i + 1)
+		}
+	}
+	for t, c := range p.w.columns(p.Schema) {
+		for row, id := range t.IDs {
+			if position = int(positions[id.Index()]) - 1; position >= 0 && ids[position] == id {
+				read(c.Row(row))
+			}
+			j.row()
+		}
+	}
+}
+
+// Numeric reports whether the path leads to a number, or to a wrapper around one.
+func (p *Path) Numeric() bool { return isNumber(p.settled(false).Type) }
+
+// Numbers returns the value of each of ids as the nearest float64. It is NaN where there is no number.
+func (p *Path) Numbers(ctx context.Context, ids []archive.ID) ([]float64, error) {
+	numbers := slices.Repeat([]float64{math.NaN()}, len(ids))
+	p = p.settled(false)
+	return numbers, work(ctx, "reading", p.w.Archive.Len(), func(j *job) error {
+		if isNumber(p.Type) {
+			p.gather(j, ids, func(i int, data []byte) { numbers[i] = floatOf(p.Type, data) })
+		}
+		return nil
+	})
+}
+
+// Sort orders distinct ids by the value at the path. Ties keep their order, and those without a value
+// come last. Text goes by its bytes, a prefab by its key, a list by its length, a union by its variant,
+// and NaN above every number. If ctx ends first, ids are as they were.
+func (p *Path) Sort(ctx context.Context, ids []archive.ID, descending bool) error {
+	p = p.settled(false)
+	return work(ctx, "sorting", 0, func(j *job) error {
+		sorter := radix.Sorter{Keys: make([]uint64, len(ids)), Descending: descending, Pause: j.pause}
+		present, rank := make([]bool, len(ids)), p.ranker()
+		if p.Type.Kind == archive.String {
+			sorter.Texts = make([][]byte, len(ids))
+		}
+		p.gather(j, ids, func(i int, data []byte) {
+			if present[i] = true; sorter.Texts != nil {
+				sorter.Texts[i] = textOf(data)
+			} else {
+				sorter.Keys[i] = rank(p.Type, data)
+			}
+		})
+		order := make([]uint64, 0, len(ids))
+		for i := range ids {
+			if present[i] {
+				order = append(order, uint64(i))
+			}
+		}
+		sorter.Sort(order)
+		for i, position := range order {
+			order[i] = uint64(ids[position])
+		}
+		for i, id := range ids {
+			if !present[i] {
+				order = append(order, uint64(id))
+			}
+		}
+		for i, id := range order {
+			ids[i] = archive.ID(id)
+		}
+		return nil
+	})
+}
+
+func (p *Path) ranker() func(*archive.Type, []byte) uint64 {
+	switch t := p.Type; {
+	case t.Kind == archive.Prefab:
+		keys := p.w.Archive.Prefabs
+		sorted, ranks := slices.Sorted(slices.Values(keys)), make([]uint64, len(keys)+1)
+		for i, key := range keys {
+			at, _ := slices.BinarySearch(sorted, key)
+			ranks[i+1] = uint64(at + 1)
+		}
+		return func(t *archive.Type, data []byte) uint64 { return ranks[bitsOf(t, data)] }
+	case scalar(t):
+		return rankOf
+	case nilable(t): // these all start with a count
+		return func(_ *archive.Type, data []byte) uint64 { return (&wire.Reader{Data: data}).Uvarint() }
+	}
+	return func(*archive.Type, []byte) uint64 { return 0 }
+}
