@@ -35,6 +35,8 @@ type Type struct {
 	// Declared is the type that the game named. It differs from Go only for a relation, where it is
 	// the payload, and Go is struct{Target Entity; Value Declared}, a slice of that, or either without Value.
 	Declared reflect.Type
+	// Idle, if not nil, reports that a resource holds nothing, so that a save needs no row for it.
+	Idle func() bool
 
 	pending Rows            // values of queued changes
 	leaving map[Entity]bool // entities with a queued removal

@@ -47,6 +47,8 @@ type World struct {
 
 	// PrefabKeys only grows, so a Prefab keeps its meaning for the life of the world.
 	PrefabKeys []string
+	// PrefabDefined reports whether the catalogue has a template for a prefab. If not, it is a placeholder.
+	PrefabDefined func(Prefab) bool
 
 	// Watchers hear when the world comes to rest. The slice is replaced, never changed.
 	Watchers []Watcher
@@ -76,6 +78,7 @@ func (w *World) Init() {
 	w.Serial, w.Records, w.Tables = serials.Add(1), make([]Record, 1), []*Table{{}}
 	w.byKey, w.prefabs = map[string]*Table{}, map[string]Prefab{}
 	w.root = w.TableOf(nil)
+	w.PrefabDefined = func(Prefab) bool { return false }
 }
 
 // Register adds a type, of which the caller has set the layout, role, names and options.
