@@ -94,5 +94,5 @@ func (b *Builder) row(role archive.Role, id archive.ID, cells ...Cell) {
 // Finish makes the rows the tables of a, which has their schemas, and does what [Settle] does.
 func (b *Builder) Finish(a *archive.Archive, env archive.Env) error {
 	a.Tables = slices.Clone(b.tables)
-	return settle(a, env, b.highest)
+	return SettleUpTo(a, env, b.highest)
 }

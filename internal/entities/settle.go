@@ -12,10 +12,11 @@ import (
 // Settle sorts an archive whose entities were added or removed freely, mends its allocator, and
 // validates it. An index that is in use leaves the free list. One that is neither in use nor free
 // joins it, to be used last, in a generation above that of any reference to it: such references stay
-// dead. An archive that is valid does not change.
-func Settle(a *archive.Archive, env archive.Env) error { return settle(a, env, 0) }
+// dead, and edges to it are removed. Edges are sorted. An archive that a world gave does not change.
+func Settle(a *archive.Archive, env archive.Env) error { return SettleUpTo(a, env, 0) }
 
-func settle(a *archive.Archive, env archive.Env, top uint32) error {
+// SettleUpTo is [Settle] where the indices up to top are known to have been handed out.
+func SettleUpTo(a *archive.Archive, env archive.Env, top uint32) error {
 	a.Sort()
 	limit := env.Limits.WithDefaults().Entities
 	var free *archive.Table
@@ -47,7 +48,7 @@ func settle(a *archive.Archive, env archive.Env, top uint32) error {
 		return err
 	}
 	outliveReferences(a, free.IDs[:gaps])
-	return nil
+	return mendRelations(a, free.IDs[:gaps], env)
 }
 
 // maxGaps is how many unused indices even a tiny file may imply, since each takes memory.
@@ -77,14 +78,17 @@ func mendFree(a *archive.Archive, free *archive.Table, top uint32) int {
 	return len(gaps)
 }
 
+func findGap(gaps []archive.ID, id archive.ID) (int, bool) {
+	return slices.BinarySearchFunc(gaps, id, func(g, id archive.ID) int { return cmp.Compare(id.Index(), g.Index()) })
+}
+
 func outliveReferences(a *archive.Archive, gaps []archive.ID) {
 	if len(gaps) == 0 {
 		return
 	}
 	visit := value.Remapper{Kind: archive.Entity, To: func(ref uint64) uint64 {
 		id := archive.ID(ref)
-		i, found := slices.BinarySearchFunc(gaps, id, func(g, id archive.ID) int { return cmp.Compare(id.Index(), g.Index()) })
-		if found && gaps[i].Generation() <= id.Generation() {
+		if i, found := findGap(gaps, id); found && gaps[i].Generation() <= id.Generation() {
 			gaps[i] = archive.NewID(id.Index(), id.Generation()+1)
 		}
 		return ref
