@@ -1,7 +1,6 @@
 package ecs
 
 import (
-	"reflect"
 	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
@@ -10,17 +9,20 @@ import (
 // A Component is the handle of a type of value that entities can have. An empty struct is a tag.
 type Component[T any] struct{ handle }
 
-// A handle is a registered type that entities can have.
+// A handle is a registered type.
 type handle struct {
-	w *storage.World
-	t *storage.Type
+	w     *storage.World
+	t     *storage.Type
+	world *World
 }
 
 func (h *handle) term() *handle { return h }
 
 // Register adds the component T to a world. Register every saved type before loading.
 func Register[T any](w *World, opts ...Option) *Component[T] {
-	return &Component[T]{handle{&w.s, w.register(reflect.TypeFor[T](), storage.LayoutOf[T](), storage.Component, opts)}}
+	c := &Component[T]{w.register(newType[T](storage.Component, opts))}
+	c.t.Handle = c
+	return c
 }
 
 // Get returns e's value, or nil if e is dead or lacks it. Whatever is written through it is saved.
@@ -35,6 +37,17 @@ func (c *Component[T]) Set(e Entity, v T) {
 		*(*T)(p) = v
 	}
 }
+
+// MarkModified tells observers that e's value was written through a pointer. Saving needs no mark.
+func (c *Component[T]) MarkModified(e Entity) {
+	if c.t.Watched && c.Has(e) {
+		c.w.Mark(c.t, e.id, 0)
+	}
+}
+
+// Observe calls f when an entity gains the component, loses it, or has it set or marked. f gets the
+// value, which after a removal is the last that the entity had, and at a [Reset] is nil.
+func (c *Component[T]) Observe(f func(Event, *T)) *Observer { return observeType(&c.handle, f) }
 
 // Remove takes the component from e, if e has it.
 func (c *Component[T]) Remove(e Entity) { c.w.Remove(c.t, e.id) }

@@ -1,7 +1,9 @@
 package ecs
 
 import (
+	"fmt"
 	"strconv"
+	"strings"
 	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
@@ -30,6 +32,31 @@ func (e Entity) String() string {
 		s += "v" + strconv.FormatUint(uint64(e.Generation()), 10)
 	}
 	return s
+}
+
+// Compare orders entities by index and then by generation, for [slices.SortFunc].
+func (e Entity) Compare(other Entity) int { return e.id.Compare(other.id) }
+
+// MarshalText returns what String does.
+func (e Entity) MarshalText() ([]byte, error) { return []byte(e.String()), nil }
+
+// UnmarshalText reads what String returns. The entity need not be alive, so any result is safe to use.
+func (e *Entity) UnmarshalText(text []byte) error {
+	if string(text) == "none" {
+		*e = Entity{}
+		return nil
+	}
+	first, second, versioned := strings.Cut(string(text), "v")
+	index, err := strconv.ParseUint(first, 10, 32)
+	var generation uint64
+	if err == nil && versioned {
+		generation, err = strconv.ParseUint(second, 10, 32)
+	}
+	if err != nil || index == 0 {
+		return fmt.Errorf(`ecs: %.40q is not an entity; write one as "12", "12v3" or "none"`, text)
+	}
+	e.id = storage.Entity(generation<<32 | index)
+	return nil
 }
 
 // entities views IDs as entities, which wrap one each and so have the same layout.

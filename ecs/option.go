@@ -47,15 +47,49 @@ func Transient() Option {
 	})
 }
 
-// register adds the type that the game calls declared, whose values are stored with the given layout.
-func (w *World) register(declared reflect.Type, layout storage.Layout, role storage.Role, opts []Option) *storage.Type {
-	t := &storage.Type{Layout: layout, Declared: declared, Role: role, Name: storage.DefaultName(declared)}
+// Many lets each source of a relation have any number of targets, and not just one.
+func Many() Option { return relationOption("Many", func(e *storage.Edges) { e.Many = true }) }
+
+// A Rule says what becomes of the sources of a relation when their target dies. The edge always goes.
+type Rule uint8
+
+// The rules.
+const (
+	KeepSource    = Rule(storage.KeepSource)    // the source lives on; this is the default
+	DespawnSource = Rule(storage.DespawnSource) // the source dies too
+	DespawnOrphan = Rule(storage.DespawnOrphan) // the source dies if that was its last target
+)
+
+// OnTargetDeath sets the rule of a relation.
+func OnTargetDeath(rule Rule) Option {
+	return relationOption("OnTargetDeath", func(e *storage.Edges) { e.Rule = storage.Rule(rule) })
+}
+
+func relationOption(name string, set func(*storage.Edges)) Option {
+	return option(func(t *storage.Type) {
+		if t.Edges == nil {
+			panic(fmt.Sprintf("ecs: %v is given the option %s, which is for relations; drop it, or use ecs.RegisterRelation", t.Declared, name))
+		}
+		set(t.Edges)
+	})
+}
+
+func newType[T any](role storage.Role, opts []Option) *storage.Type {
+	return configure(&storage.Type{Layout: storage.LayoutOf[T](), Declared: reflect.TypeFor[T](), Role: role}, opts)
+}
+
+func configure(t *storage.Type, opts []Option) *storage.Type {
+	t.Name = storage.DefaultName(t.Declared)
 	for _, o := range opts {
 		o.apply(t)
 	}
 	if t.Name == "" || !utf8.ValidString(t.Name) || t.Version < 0 {
-		panic(fmt.Sprintf("ecs: %v is given the name %q and version %d; a name is UTF-8 and not empty, and a version is not negative", declared, t.Name, t.Version))
+		panic(fmt.Sprintf("ecs: %v is given the name %q and version %d; a name is UTF-8 and not empty, and a version is not negative", t.Declared, t.Name, t.Version))
 	}
-	w.s.Register(t)
 	return t
+}
+
+func (w *World) register(t *storage.Type) handle {
+	w.s.Register(t)
+	return handle{&w.s, t, w}
 }

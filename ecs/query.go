@@ -9,7 +9,8 @@ import (
 
 //go:generate go run ./internal/querygen
 
-// A Term is something that an entity can have, such as a [Component].
+// A Term is something that an entity can have, a [Component], any edge of a [Relation], or a parent in
+// the [Hierarchy].
 type Term interface{ term() *handle }
 
 // A Filter narrows a query.
@@ -29,16 +30,42 @@ func Without(terms ...Term) Filter {
 	return filter(func(q *query) { q.Without = append(q.Without, q.types(terms)...) })
 }
 
+// AnyOf keeps the entities that have at least one of the terms.
+func AnyOf(terms ...Term) Filter {
+	return filter(func(q *query) { q.AnyOf = append(q.AnyOf, q.types(terms)) })
+}
+
+// Optional also keeps the entities that lack some of the query's own components. Their pointers and
+// columns are then nil.
+func Optional(components ...Term) Filter {
+	return filter(func(q *query) {
+		for _, t := range q.types(components) {
+			if !slices.Contains(q.Terms, t) {
+				panic("ecs: " + t.Name + " is optional in a query that does not yield it; pass it to NewQuery too")
+			}
+			q.optional = append(q.optional, t)
+		}
+	})
+}
+
 // A query is the part of every QueryN that needs no type parameters.
-type query struct{ storage.Query }
+type query struct {
+	storage.Query
+	world    *World
+	optional []*storage.Type
+}
 
 func newQuery(filters []Filter, terms ...Term) query {
 	var q query
-	q.World = terms[0].term().w
+	q.World, q.world = terms[0].term().w, terms[0].term().world
 	q.Terms = q.types(terms)
-	q.With = slices.Clone(q.Terms)
 	for _, f := range filters {
 		f.narrow(&q)
+	}
+	for _, t := range q.Terms {
+		if !slices.Contains(q.optional, t) {
+			q.With = append(q.With, t)
+		}
 	}
 	return q
 }

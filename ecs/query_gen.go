@@ -49,6 +49,25 @@ func (q *Query1[A]) Tables() iter.Seq[Table1[A]] {
 	}
 }
 
+// Count returns the number of entities.
+func (q *Query1[A]) Count() int { return q.q.Count() }
+
+// Contains reports whether e is one of the entities.
+func (q *Query1[A]) Contains(e Entity) bool { return q.q.Contains(e.id) }
+
+// First returns the entity that All would visit first, with its values. If there is none, all are zero.
+func (q *Query1[A]) First() (Entity, *A) {
+	var at storage.Cursor
+	e := q.q.First(&at)
+	return Entity{e}, (*A)(at.Base[0])
+}
+
+// Observe calls f when an entity enters the query, leaves it, or stays while one of the values that the
+// query yields is set, marked, added or removed.
+func (q *Query1[A]) Observe(f func(Event)) *Observer { return q.q.observe(f) }
+
+func (q *Query1[A]) selection() storage.Selection { return storage.Selection{Query: &q.q.Query} }
+
 // A Row1 is one entity's values. It is good for one step of its loop.
 type Row1[A any] struct {
 	a *A
@@ -113,6 +132,25 @@ func (q *Query2[A, B]) Tables() iter.Seq[Table2[A, B]] {
 		q.q.World.EndLoop()
 	}
 }
+
+// Count returns the number of entities.
+func (q *Query2[A, B]) Count() int { return q.q.Count() }
+
+// Contains reports whether e is one of the entities.
+func (q *Query2[A, B]) Contains(e Entity) bool { return q.q.Contains(e.id) }
+
+// First returns the entity that All would visit first, with its values. If there is none, all are zero.
+func (q *Query2[A, B]) First() (Entity, *A, *B) {
+	var at storage.Cursor
+	e := q.q.First(&at)
+	return Entity{e}, (*A)(at.Base[0]), (*B)(at.Base[1])
+}
+
+// Observe calls f when an entity enters the query, leaves it, or stays while one of the values that the
+// query yields is set, marked, added or removed.
+func (q *Query2[A, B]) Observe(f func(Event)) *Observer { return q.q.observe(f) }
+
+func (q *Query2[A, B]) selection() storage.Selection { return storage.Selection{Query: &q.q.Query} }
 
 // A Row2 is one entity's values. It is good for one step of its loop.
 type Row2[A, B any] struct {
@@ -180,6 +218,25 @@ func (q *Query3[A, B, C]) Tables() iter.Seq[Table3[A, B, C]] {
 		q.q.World.EndLoop()
 	}
 }
+
+// Count returns the number of entities.
+func (q *Query3[A, B, C]) Count() int { return q.q.Count() }
+
+// Contains reports whether e is one of the entities.
+func (q *Query3[A, B, C]) Contains(e Entity) bool { return q.q.Contains(e.id) }
+
+// First returns the entity that All would visit first, with its values. If there is none, all are zero.
+func (q *Query3[A, B, C]) First() (Entity, *A, *B, *C) {
+	var at storage.Cursor
+	e := q.q.First(&at)
+	return Entity{e}, (*A)(at.Base[0]), (*B)(at.Base[1]), (*C)(at.Base[2])
+}
+
+// Observe calls f when an entity enters the query, leaves it, or stays while one of the values that the
+// query yields is set, marked, added or removed.
+func (q *Query3[A, B, C]) Observe(f func(Event)) *Observer { return q.q.observe(f) }
+
+func (q *Query3[A, B, C]) selection() storage.Selection { return storage.Selection{Query: &q.q.Query} }
 
 // A Row3 is one entity's values. It is good for one step of its loop.
 type Row3[A, B, C any] struct {
@@ -250,6 +307,27 @@ func (q *Query4[A, B, C, D]) Tables() iter.Seq[Table4[A, B, C, D]] {
 	}
 }
 
+// Count returns the number of entities.
+func (q *Query4[A, B, C, D]) Count() int { return q.q.Count() }
+
+// Contains reports whether e is one of the entities.
+func (q *Query4[A, B, C, D]) Contains(e Entity) bool { return q.q.Contains(e.id) }
+
+// First returns the entity that All would visit first, with its values. If there is none, all are zero.
+func (q *Query4[A, B, C, D]) First() (Entity, *A, *B, *C, *D) {
+	var at storage.Cursor
+	e := q.q.First(&at)
+	return Entity{e}, (*A)(at.Base[0]), (*B)(at.Base[1]), (*C)(at.Base[2]), (*D)(at.Base[3])
+}
+
+// Observe calls f when an entity enters the query, leaves it, or stays while one of the values that the
+// query yields is set, marked, added or removed.
+func (q *Query4[A, B, C, D]) Observe(f func(Event)) *Observer { return q.q.observe(f) }
+
+func (q *Query4[A, B, C, D]) selection() storage.Selection {
+	return storage.Selection{Query: &q.q.Query}
+}
+
 // A Row4 is one entity's values. It is good for one step of its loop.
 type Row4[A, B, C, D any] struct {
 	a *A
@@ -314,6 +392,27 @@ func (q *Query5[A, B, C, D, E]) Tables() iter.Seq[Table5[A, B, C, D, E]] {
 		}
 		q.q.World.EndLoop()
 	}
+}
+
+// Count returns the number of entities.
+func (q *Query5[A, B, C, D, E]) Count() int { return q.q.Count() }
+
+// Contains reports whether e is one of the entities.
+func (q *Query5[A, B, C, D, E]) Contains(e Entity) bool { return q.q.Contains(e.id) }
+
+// First returns the entity that All would visit first, with its values. If there is none, all are zero.
+func (q *Query5[A, B, C, D, E]) First() (Entity, *A, *B, *C, *D, *E) {
+	var at storage.Cursor
+	e := q.q.First(&at)
+	return Entity{e}, (*A)(at.Base[0]), (*B)(at.Base[1]), (*C)(at.Base[2]), (*D)(at.Base[3]), (*E)(at.Base[4])
+}
+
+// Observe calls f when an entity enters the query, leaves it, or stays while one of the values that the
+// query yields is set, marked, added or removed.
+func (q *Query5[A, B, C, D, E]) Observe(f func(Event)) *Observer { return q.q.observe(f) }
+
+func (q *Query5[A, B, C, D, E]) selection() storage.Selection {
+	return storage.Selection{Query: &q.q.Query}
 }
 
 // A Row5 is one entity's values. It is good for one step of its loop.
@@ -382,6 +481,27 @@ func (q *Query6[A, B, C, D, E, F]) Tables() iter.Seq[Table6[A, B, C, D, E, F]] {
 		}
 		q.q.World.EndLoop()
 	}
+}
+
+// Count returns the number of entities.
+func (q *Query6[A, B, C, D, E, F]) Count() int { return q.q.Count() }
+
+// Contains reports whether e is one of the entities.
+func (q *Query6[A, B, C, D, E, F]) Contains(e Entity) bool { return q.q.Contains(e.id) }
+
+// First returns the entity that All would visit first, with its values. If there is none, all are zero.
+func (q *Query6[A, B, C, D, E, F]) First() (Entity, *A, *B, *C, *D, *E, *F) {
+	var at storage.Cursor
+	e := q.q.First(&at)
+	return Entity{e}, (*A)(at.Base[0]), (*B)(at.Base[1]), (*C)(at.Base[2]), (*D)(at.Base[3]), (*E)(at.Base[4]), (*F)(at.Base[5])
+}
+
+// Observe calls f when an entity enters the query, leaves it, or stays while one of the values that the
+// query yields is set, marked, added or removed.
+func (q *Query6[A, B, C, D, E, F]) Observe(f func(Event)) *Observer { return q.q.observe(f) }
+
+func (q *Query6[A, B, C, D, E, F]) selection() storage.Selection {
+	return storage.Selection{Query: &q.q.Query}
 }
 
 // A Row6 is one entity's values. It is good for one step of its loop.
@@ -453,6 +573,27 @@ func (q *Query7[A, B, C, D, E, F, G]) Tables() iter.Seq[Table7[A, B, C, D, E, F,
 	}
 }
 
+// Count returns the number of entities.
+func (q *Query7[A, B, C, D, E, F, G]) Count() int { return q.q.Count() }
+
+// Contains reports whether e is one of the entities.
+func (q *Query7[A, B, C, D, E, F, G]) Contains(e Entity) bool { return q.q.Contains(e.id) }
+
+// First returns the entity that All would visit first, with its values. If there is none, all are zero.
+func (q *Query7[A, B, C, D, E, F, G]) First() (Entity, *A, *B, *C, *D, *E, *F, *G) {
+	var at storage.Cursor
+	e := q.q.First(&at)
+	return Entity{e}, (*A)(at.Base[0]), (*B)(at.Base[1]), (*C)(at.Base[2]), (*D)(at.Base[3]), (*E)(at.Base[4]), (*F)(at.Base[5]), (*G)(at.Base[6])
+}
+
+// Observe calls f when an entity enters the query, leaves it, or stays while one of the values that the
+// query yields is set, marked, added or removed.
+func (q *Query7[A, B, C, D, E, F, G]) Observe(f func(Event)) *Observer { return q.q.observe(f) }
+
+func (q *Query7[A, B, C, D, E, F, G]) selection() storage.Selection {
+	return storage.Selection{Query: &q.q.Query}
+}
+
 // A Row7 is one entity's values. It is good for one step of its loop.
 type Row7[A, B, C, D, E, F, G any] struct {
 	at *storage.Cursor
@@ -521,6 +662,27 @@ func (q *Query8[A, B, C, D, E, F, G, H]) Tables() iter.Seq[Table8[A, B, C, D, E,
 		}
 		q.q.World.EndLoop()
 	}
+}
+
+// Count returns the number of entities.
+func (q *Query8[A, B, C, D, E, F, G, H]) Count() int { return q.q.Count() }
+
+// Contains reports whether e is one of the entities.
+func (q *Query8[A, B, C, D, E, F, G, H]) Contains(e Entity) bool { return q.q.Contains(e.id) }
+
+// First returns the entity that All would visit first, with its values. If there is none, all are zero.
+func (q *Query8[A, B, C, D, E, F, G, H]) First() (Entity, *A, *B, *C, *D, *E, *F, *G, *H) {
+	var at storage.Cursor
+	e := q.q.First(&at)
+	return Entity{e}, (*A)(at.Base[0]), (*B)(at.Base[1]), (*C)(at.Base[2]), (*D)(at.Base[3]), (*E)(at.Base[4]), (*F)(at.Base[5]), (*G)(at.Base[6]), (*H)(at.Base[7])
+}
+
+// Observe calls f when an entity enters the query, leaves it, or stays while one of the values that the
+// query yields is set, marked, added or removed.
+func (q *Query8[A, B, C, D, E, F, G, H]) Observe(f func(Event)) *Observer { return q.q.observe(f) }
+
+func (q *Query8[A, B, C, D, E, F, G, H]) selection() storage.Selection {
+	return storage.Selection{Query: &q.q.Query}
 }
 
 // A Row8 is one entity's values. It is good for one step of its loop.

@@ -1,6 +1,7 @@
 package ecs
 
 import (
+	"time"
 	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
@@ -10,6 +11,10 @@ import (
 type World struct {
 	s storage.World
 	schedule
+	observers
+	hierarchy Hierarchy
+	catalogue Catalogue
+	recording interface{ add(time.Duration) } // the one that is started
 }
 
 func init() {
@@ -20,10 +25,27 @@ func init() {
 func NewWorld() *World {
 	w := &World{}
 	w.s.Init()
+	w.schedule.init(w)
+	w.hierarchy.init(w)
+	w.catalogue.init(w)
+	w.s.AfterLoad = append(w.s.AfterLoad, w.loaded)
 	return w
 }
 
-// A Part is a component's value for a new entity, from [Component.With].
+// loaded is the only AfterLoad hook, so that observers hear of a load once everything is in place.
+func (w *World) loaded(merged []storage.Entity) {
+	if merged != nil {
+		return
+	}
+	for _, f := range w.catalogue.afterLoad {
+		f()
+	}
+	if w.postReset != nil {
+		w.postReset()
+	}
+}
+
+// A Part is something for a new entity to have, from [Component.With], [Relation.To] or [World.ChildOf].
 type Part struct{ p storage.Part }
 
 // rawParts views parts as what they wrap, which has the same layout.
@@ -35,7 +57,7 @@ func rawParts(parts []Part) []storage.Part {
 // is alive only when the loop ends.
 func (w *World) Spawn(parts ...Part) Entity { return Entity{w.s.Spawn(rawParts(parts))} }
 
-// Despawn ends an entity and drops its components.
+// Despawn ends an entity and its descendants, and drops their components and edges.
 func (w *World) Despawn(e Entity) { w.s.Despawn(e.id) }
 
 // Alive reports whether e was spawned and not despawned.
@@ -47,9 +69,10 @@ func (w *World) Len() int { return w.s.Living }
 // Tick returns the number of completed calls of [World.Update], including those before a save.
 func (w *World) Tick() uint64 { return w.s.Tick }
 
-// Reset starts a new game: it drops all entities, zeroes the saved resources, and returns to tick 0.
-// Registered types, queries and systems remain. Entities from before must not be used again. An open
-// slot keeps the old game as an earlier generation.
+// Reset starts a new game: it drops all entities and commands, zeroes the saved resources, returns
+// prefab state and systems to their defaults, and goes back to tick 0. Registered types, queries,
+// systems, prefabs and observers remain. Entities from before must not be used again. An open slot keeps
+// the old game as an earlier generation.
 func (w *World) Reset() {
 	if w.s.Busy() {
 		panic("ecs: Reset was called inside a tick or a query loop; call it between ticks")

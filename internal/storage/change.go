@@ -19,13 +19,28 @@ func (w *World) TypeOf(p Part) *Type {
 
 // Spawn makes an entity, at once or, inside a loop, when that ends.
 func (w *World) Spawn(parts []Part) Entity {
-	if w.Depth > 0 {
-		return w.queueSpawn(parts)
+	if w.Depth|w.Journal.observers != 0 {
+		return w.spawnSlowly(parts)
 	}
 	t := w.TableFor(parts)
 	e := w.Reserve()
 	w.place(e, t, parts)
 	return e
+}
+
+func (w *World) spawnSlowly(parts []Part) Entity {
+	if w.Depth > 0 {
+		return w.queueSpawn(parts)
+	}
+	t := w.TableFor(parts)
+	e := w.Reserve()
+	w.placeNoted(e, t, parts)
+	return e
+}
+
+func (w *World) placeNoted(e Entity, t *Table, parts []Part) {
+	w.place(e, t, parts)
+	w.noteWhole(e, false)
 }
 
 // TableFor returns the table of an entity made of parts.
@@ -47,21 +62,49 @@ func (w *World) place(e Entity, t *Table, parts []Part) {
 		if ty := w.Types[p.Type]; ty.Role == Component {
 			ty.Copy(ty.At(ty.Bases[t.ID], row), p.Value)
 		} else {
-			ty.Copy(w.ensure(ty, e), p.Value)
+			w.placeSparse(ty, e, p.Value)
 		}
+	}
+}
+
+func (w *World) placeSparse(ty *Type, e Entity, item unsafe.Pointer) {
+	if ty.Edges != nil {
+		w.link(ty, e, item)
+	} else {
+		ty.Copy(w.ensure(ty, e), item)
 	}
 }
 
 // Despawn ends an entity, at once or, inside a loop, when that ends. It ignores the dead.
 func (w *World) Despawn(e Entity) {
+	if w.Depth|w.ties != 0 {
+		w.despawnSlowly(e)
+	} else if r := w.Find(e); r != nil {
+		w.despawn(e, r)
+	}
+}
+
+// despawnSlowly follows the rules of relations, breadth first, so that no depth can overflow the stack.
+func (w *World) despawnSlowly(e Entity) {
 	if w.Depth > 0 {
 		w.ops = append(w.ops, op{kind: opDespawn, entity: e})
 		return
 	}
-	r := w.Find(e)
-	if r == nil {
-		return
+	w.doomed = append(w.doomed[:0], e)
+	for i := 0; i < len(w.doomed); i++ {
+		e := w.doomed[i]
+		if r := w.Find(e); r != nil {
+			for _, ty := range w.relations {
+				w.unlinkAll(ty, e)
+				w.orphan(ty, e)
+			}
+			w.noteWhole(e, true)
+			w.despawn(e, r)
+		}
 	}
+}
+
+func (w *World) despawn(e Entity, r *Record) {
 	for _, ty := range w.sets {
 		if row := ty.Set.Row(e); row >= 0 {
 			ty.Set.Remove(&ty.Layout, row)
@@ -77,9 +120,13 @@ func (w *World) Despawn(e Entity) {
 // an addition is written to the queue. It is nil for a dead entity.
 func (w *World) Slot(ty *Type, e Entity) unsafe.Pointer {
 	if w.Depth == 0 {
+		if ty.Watched {
+			w.noteSet(ty, e)
+		}
 		return w.ensure(ty, e)
 	}
 	if p := w.Get(ty, e); p != nil && !ty.leaving[e] {
+		w.Mark(ty, e, 0)
 		return p
 	}
 	return w.queueValue(opSet, ty, e)
@@ -106,18 +153,20 @@ func (w *World) ensure(ty *Type, e Entity) unsafe.Pointer {
 // Remove takes a component from an entity, at once or, inside a loop, when that ends. It ignores an
 // entity that is dead or lacks it.
 func (w *World) Remove(ty *Type, e Entity) {
-	switch {
-	case w.Depth > 0:
+	if w.Depth > 0 {
 		w.queueRemove(ty, e)
-	case ty.Role != Component:
+		return
+	}
+	if ty.Watched {
+		w.noteRemoval(ty, e, 0, w.Get(ty, e))
+	}
+	if ty.Role != Component {
 		if row := ty.Set.Row(e); row >= 0 {
 			ty.Set.Remove(&ty.Layout, row)
 		}
-	default:
-		if r := w.Find(e); r != nil && ty.Bases[r.Table] != nil {
-			from := w.Tables[r.Table]
-			to := w.Without(from, ty)
-			w.move(e, r, from, to, to.sized)
-		}
+	} else if r := w.Find(e); r != nil && ty.Bases[r.Table] != nil {
+		from := w.Tables[r.Table]
+		to := w.Without(from, ty)
+		w.move(e, r, from, to, to.sized)
 	}
 }

@@ -34,9 +34,7 @@ type Cursor struct {
 // Begin starts a loop, which the caller must end with [World.EndLoop]. c must be zero.
 func (q *Query) Begin(c *Cursor) {
 	w := q.World
-	if len(q.matches) < len(w.Tables) {
-		q.refresh()
-	}
+	q.update()
 	w.Depth++
 	if !q.rowWise {
 		return
@@ -53,10 +51,56 @@ func (q *Query) Begin(c *Cursor) {
 	}
 }
 
+func (q *Query) update() {
+	if len(q.matches) < len(q.World.Tables) {
+		q.refresh()
+	}
+}
+
+// Count returns the number of entities that a loop would visit.
+func (q *Query) Count() (n int) {
+	if q.update(); !q.rowWise {
+		for _, t := range q.tables {
+			n += len(t.IDs)
+		}
+		return n
+	}
+	var c Cursor
+	for q.Begin(&c); q.Next(&c); {
+		n += len(c.IDs)
+	}
+	q.World.Depth--
+	return n
+}
+
+// First moves a zero cursor to the first run, and returns the first entity there, or 0.
+func (q *Query) First(c *Cursor) Entity {
+	q.Begin(c)
+	q.World.Depth--
+	if !q.Next(c) {
+		return 0
+	}
+	return c.IDs[0]
+}
+
+// Contains reports whether a loop would visit e.
+func (q *Query) Contains(e Entity) bool {
+	r := q.World.Find(e)
+	return r != nil && q.acceptsRow(q.World.Tables[r.Table], e)
+}
+
+// Accepts reports whether a living entity with the types that has reports would be visited.
+func (q *Query) Accepts(has func(*Type) bool) bool { return q.accepts(has, has) }
+
+// Types returns every type that the query mentions.
+func (q *Query) Types() []*Type {
+	return slices.Concat(q.Terms, q.With, q.Without, slices.Concat(q.AnyOf...))
+}
+
 func (q *Query) refresh() {
 	sparse := func(ty *Type) bool { return ty.Role != Component }
 	q.oneByOne = slices.ContainsFunc(q.Terms, sparse)
-	q.rowWise = slices.ContainsFunc(slices.Concat(q.Terms, q.With, q.Without, slices.Concat(q.AnyOf...)), sparse)
+	q.rowWise = slices.ContainsFunc(q.Types(), sparse)
 	for _, t := range q.World.Tables[len(q.matches):] {
 		may := func(ty *Type) bool { return sparse(ty) || t.Has(ty) }
 		ok := t.ID != 0 && q.accepts(may, t.Has)

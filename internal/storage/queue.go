@@ -24,6 +24,8 @@ const (
 	opSet
 	opRemove
 	opDespawn
+	opLink
+	opUnlink // of the edge in ty.pending, or of all edges if its target is 0
 )
 
 func (w *World) queueSpawn(parts []Part) Entity {
@@ -33,24 +35,53 @@ func (w *World) queueSpawn(parts []Part) Entity {
 	e := w.Reserve()
 	w.ops = append(w.ops, op{kind: opSpawn, entity: e, n: len(parts)})
 	for _, p := range parts {
-		ty := w.Types[p.Type]
-		ty.Copy(w.queueValue(opPart, ty, e), p.Value)
+		if ty := w.Types[p.Type]; ty.Edges != nil {
+			w.queueLink(opPart, ty, e, p.Value)
+		} else {
+			ty.Copy(w.queueValue(opPart, ty, e), p.Value)
+		}
 	}
 	return e
 }
 
 func (w *World) queueValue(kind opKind, ty *Type, e Entity) unsafe.Pointer {
 	w.ops = append(w.ops, op{kind, e, ty, len(ty.pending.IDs)})
-	return ty.pending.Push(&ty.Layout, e)
+	return ty.pending.Push(ty.Item(), e)
 }
 
 func (w *World) queueRemove(ty *Type, e Entity) {
 	w.ops = append(w.ops, op{kind: opRemove, entity: e, ty: ty})
-	if ty.leaving == nil {
-		ty.leaving = map[Entity]bool{}
-	}
-	ty.leaving[e] = true // a Set that follows must be queued too
+	ty.holdBack(e)
 }
+
+// holdBack makes a Set that follows wait in the queue too.
+func (t *Type) holdBack(e Entity) {
+	if t.leaving == nil {
+		t.leaving = map[Entity]bool{}
+	}
+	t.leaving[e] = true
+}
+
+func (w *World) queueLink(kind opKind, ty *Type, e Entity, edge unsafe.Pointer) {
+	ty.Edges.Copy(w.queueValue(kind, ty, e), edge)
+	ty.holdBack(e)
+	ty.Edges.expect(e, TargetOf(edge))
+}
+
+func (o *op) item() unsafe.Pointer { return o.ty.Item().At(o.ty.pending.Base, o.n) }
+
+// Spawning reports whether e is queued to be spawned.
+func (w *World) Spawning(e Entity) bool {
+	for i := len(w.ops) - 1; i >= 0; i-- {
+		if w.ops[i].kind == opSpawn && w.ops[i].entity == e {
+			return true
+		}
+	}
+	return false
+}
+
+// BeginLoop starts a loop, which the caller must end with [World.EndLoop].
+func (w *World) BeginLoop() { w.Depth++ }
 
 // WakeAtRest asks that the watchers be told when the loop that is under way ends.
 func (w *World) WakeAtRest() { w.wake = true }
@@ -94,24 +125,31 @@ func (w *World) flush() {
 		case opSpawn:
 			w.parts = w.parts[:0]
 			for _, p := range w.ops[i+1:][:o.n] {
-				w.parts = append(w.parts, Part{p.ty.At(p.ty.pending.Base, p.n), p.ty.ID, w.Serial})
+				w.parts = append(w.parts, Part{p.item(), p.ty.ID, w.Serial})
 			}
-			w.place(o.entity, w.TableFor(w.parts), w.parts)
+			w.placeNoted(o.entity, w.TableFor(w.parts), w.parts)
 		case opSet:
-			if p := w.ensure(o.ty, o.entity); p != nil {
-				o.ty.Copy(p, o.ty.At(o.ty.pending.Base, o.n))
+			if p := w.Slot(o.ty, o.entity); p != nil {
+				o.ty.Copy(p, o.item())
 			}
 		case opRemove:
 			w.Remove(o.ty, o.entity)
-			delete(o.ty.leaving, o.entity)
 		case opDespawn:
 			w.Despawn(o.entity)
+		case opLink:
+			w.link(o.ty, o.entity, o.item())
+		case opUnlink:
+			w.Unlink(o.ty, o.entity, TargetOf(o.item()))
 		case opPart:
 		}
 	}
 	for _, o := range w.ops {
-		if o.ty != nil && len(o.ty.pending.IDs) > 0 {
-			o.ty.pending.Clear(&o.ty.Layout)
+		if ty := o.ty; ty != nil && len(ty.pending.IDs)+len(ty.leaving) > 0 {
+			ty.pending.Clear(ty.Item())
+			clear(ty.leaving)
+			if ty.Edges != nil {
+				clear(ty.Edges.expected)
+			}
 		}
 	}
 	w.ops = w.ops[:0]

@@ -45,6 +45,14 @@ func (t *Table) push(e Entity) int {
 	return row
 }
 
+// empty drops all rows, and keeps their memory.
+func (t *Table) empty() {
+	for _, ty := range t.sized {
+		ty.release(ty.Bases[t.ID], len(t.IDs))
+	}
+	t.IDs = t.IDs[:0]
+}
+
 // TableOf returns the table of exactly these components, which it may reorder.
 func (w *World) TableOf(types []*Type) *Table {
 	slices.SortFunc(types, compareTypes)

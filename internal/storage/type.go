@@ -26,6 +26,10 @@ type Type struct {
 	Value unsafe.Pointer // of a Resource; it never moves
 	ID    uint32
 	Role  Role
+	// Watched means that changes of this type may be wanted in the journal.
+	Watched bool
+	Edges   *Edges // of a Relation that is not Opaque
+	Handle  any    // belongs to package ecs
 
 	Name        string
 	RenamedFrom []string
@@ -38,8 +42,18 @@ type Type struct {
 	// Idle, if not nil, reports that a resource holds nothing, so that a save needs no row for it.
 	Idle func() bool
 
-	pending Rows            // values of queued changes
-	leaving map[Entity]bool // entities with a queued removal
+	pending   Rows            // items of queued changes; of a Command, those that were submitted
+	leaving   map[Entity]bool // entities whose later changes must wait behind a queued one
+	removed   Rows            // items that the journal refers to
+	observers int
+}
+
+// Item returns the layout of what is set or removed in one step: an edge of a relation, or else a value.
+func (t *Type) Item() *Layout {
+	if t.Edges != nil {
+		return &t.Edges.Layout
+	}
+	return &t.Layout
 }
 
 // A Layout moves values of one Go type as raw memory.
@@ -50,6 +64,7 @@ type Layout struct {
 	Size     uintptr
 	pointers []bool // for each word; nil if there is no pointer
 	Go       reflect.Type
+	shares   bool // a copy shares memory that can be written: there is a pointer that is not a string's
 	// Make allocates n zero values. CopyAll and ClearAll are copy and clear on n values.
 	Make     func(n int) unsafe.Pointer
 	CopyAll  func(dst, src unsafe.Pointer, n int)
@@ -91,6 +106,7 @@ func (l *Layout) findPointers(t reflect.Type, offset uintptr) (found bool) {
 	default:
 		return false
 	}
+	l.shares = l.shares || t.Kind() != reflect.String
 	if l.pointers == nil {
 		l.pointers = make([]bool, l.Size/wordSize)
 	}

@@ -1,10 +1,13 @@
-// Package storage is the memory of a world: the allocator, tables, sparse sets and queued changes.
+// Package storage is the memory of a world: the allocator, tables, sparse sets, relations, commands,
+// queued changes and the journal that observers read.
 // Package ecs gives it types, and package persist reaches it through [Unwrap], so neither needs a
 // public hatch.
 package storage
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"unsafe"
 )
@@ -18,6 +21,9 @@ func (e Entity) Index() uint32 { return uint32(e) }
 
 // Generation returns the high half.
 func (e Entity) Generation() uint32 { return uint32(e >> 32) }
+
+// Compare orders entities by index and then by generation.
+func (e Entity) Compare(other Entity) int { return cmp.Compare(e<<32|e>>32, other<<32|other>>32) }
 
 // A Prefab is a position in [World.PrefabKeys] counted from 1, or 0 for none. A struct with one field
 // of this type is saved as a reference to a prefab.
@@ -35,6 +41,7 @@ type World struct {
 	Tables  []*Table // by ID
 	Types   []*Type  // by ID
 	Depth   int      // of query loops under way
+	ties    int      // edges and observers; while there are none, despawning concerns no other entity
 	Free    []Entity // the next to be spawned is last
 	Living  int
 	Serial  uint32 // tells worlds apart
@@ -49,6 +56,8 @@ type World struct {
 	PrefabKeys []string
 	// PrefabDefined reports whether the catalogue has a template for a prefab. If not, it is a placeholder.
 	PrefabDefined func(Prefab) bool
+	// PrefabOwner, if not nil, numbers this world's prefabs, so that the two can exchange values.
+	PrefabOwner *World
 
 	// Watchers hear when the world comes to rest. The slice is replaced, never changed.
 	Watchers []Watcher
@@ -58,10 +67,16 @@ type World struct {
 	AfterLoad  []func(merged []Entity)
 	Saving     any // belongs to package persist
 
-	root    *Table
-	sets    []*Type // the types that keep rows by entity in their Set
-	byKey   map[string]*Table
-	prefabs map[string]Prefab
+	Journal  Journal
+	Commands Commands
+
+	root      *Table
+	sets      []*Type  // the types that keep rows by entity in their Set, but for relations
+	relations []*Type  // sorted by name
+	scratch   []Entity // for batches
+	doomed    []Entity // for cascades
+	byKey     map[string]*Table
+	prefabs   map[string]Prefab
 	queue
 }
 
@@ -78,7 +93,7 @@ func (w *World) Init() {
 	w.Serial, w.Records, w.Tables = serials.Add(1), make([]Record, 1), []*Table{{}}
 	w.byKey, w.prefabs = map[string]*Table{}, map[string]Prefab{}
 	w.root = w.TableOf(nil)
-	w.PrefabDefined = func(Prefab) bool { return false }
+	w.BeforeSave = []func(){w.Commands.Admit}
 }
 
 // Register adds a type, of which the caller has set the layout, role, names and options.
@@ -92,14 +107,18 @@ func (w *World) Register(t *Type) {
 		panic(fmt.Sprintf("ecs: %v is registered after a save was opened, loaded or merged; register it before, or make it ecs.Transient()", t.Declared))
 	}
 	t.ID, w.Types = uint32(len(w.Types)), append(w.Types, t)
-	switch t.Role {
-	case Component:
+	t.Watched = len(w.Journal.entities) > 0
+	switch {
+	case t.Role == Component:
 		t.Bases = make([]unsafe.Pointer, len(w.Tables))
-	case Sparse, Relation:
+	case t.Edges != nil:
+		t.Edges.scratch = t.Edges.Make(1)
+		w.relations = append(w.relations, t)
+		slices.SortFunc(w.relations, compareTypes)
+	case t.Role <= Relation:
 		w.sets = append(w.sets, t)
-	case Resource:
+	case t.Role == Resource:
 		t.Value = t.Make(1)
-	default:
 	}
 }
 
@@ -141,6 +160,11 @@ func (w *World) Reserve() Entity {
 
 // Prefab returns the prefab with the given key, adding the key if it is new.
 func (w *World) Prefab(key string) Prefab {
+	if owner := w.PrefabOwner; owner != nil {
+		p := owner.Prefab(key)
+		w.PrefabKeys = owner.PrefabKeys
+		return p
+	}
 	if w.prefabs[key] == 0 {
 		w.PrefabKeys = append(w.PrefabKeys, key)
 		w.prefabs[key] = Prefab(len(w.PrefabKeys))
@@ -148,14 +172,14 @@ func (w *World) Prefab(key string) Prefab {
 	return w.prefabs[key]
 }
 
+// FindPrefab returns the prefab with the given key, or 0.
+func (w *World) FindPrefab(key string) Prefab { return w.prefabs[key] }
+
 // Clear empties the world, but for transient resources, and keeps its memory. It leaves the indices
 // from 1 to size reserved: the caller must pass each to [World.Adopt] or [World.AdoptFree].
 func (w *World) Clear(size int) {
 	for _, t := range w.Tables {
-		for _, ty := range t.sized {
-			ty.release(ty.Bases[t.ID], len(t.IDs))
-		}
-		t.IDs = t.IDs[:0]
+		t.empty()
 	}
 	for _, ty := range w.Types {
 		ty.Set.Clear(&ty.Layout)
@@ -180,8 +204,18 @@ func (w *World) AdoptFree(ids []Entity) {
 	}
 }
 
-// Loaded runs the AfterLoad hooks.
+// Loaded rebuilds what is not saved, and runs the AfterLoad hooks.
 func (w *World) Loaded(merged []Entity) {
+	for _, ty := range w.relations {
+		w.relink(ty)
+	}
+	if merged == nil {
+		w.Commands.reorder(w.Types)
+		w.Journal.Drop(w.Types)
+	}
+	for _, e := range merged {
+		w.noteWhole(e, false)
+	}
 	for _, f := range w.AfterLoad {
 		f(merged)
 	}

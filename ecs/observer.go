@@ -1,0 +1,121 @@
+package ecs
+
+import (
+	"slices"
+	"strconv"
+	"unsafe"
+
+	"github.com/cairn-ecs/cairn/internal/storage"
+)
+
+// A Change is what an [Event] reports.
+type Change uint8
+
+// The changes.
+const (
+	Added   Change = iota + 1
+	Changed        // set or marked, or removed and added again
+	Removed
+	Reset // the world was loaded or reset, so anything may differ: read it afresh
+)
+
+// String returns the name of the constant, in lower case.
+func (c Change) String() string {
+	if c < Added || c > Reset {
+		return "change " + strconv.Itoa(int(c))
+	}
+	return [...]string{Added: "added", Changed: "changed", Removed: "removed", Reset: "reset"}[c]
+}
+
+// An Event is the net change of one thing since changes were last posted. What was added and then removed
+// has none.
+type Event struct {
+	Change Change
+	Entity Entity // the source, for an edge; none for a resource and a Reset
+	Target Entity // for an edge
+	Term   Term   // the handle of the component or relation; nil for a query, and for the entity itself
+	_      struct{}
+}
+
+// An Observer is a subscription to changes. They are posted inside [World.Update], before the first system
+// and after each: resources first, then entities by index. For one entity, observers are called in the order
+// that they subscribed, those of just that entity last. Posting counts as a loop, so the structural changes
+// that observers make are queued, and posted in a further round.
+//
+// A load or [World.Reset] drops the changes that wait, and posts one [Reset] to each observer at once.
+type Observer struct {
+	w     *World
+	call  func(Event, unsafe.Pointer)
+	since uint64 // earlier notes are not for it
+	done  bool
+
+	types  []*storage.Type
+	query  *storage.Query
+	entity storage.Entity
+}
+
+// observers holds slices that are only appended to or replaced, so that posting can range over them.
+type observers struct {
+	general  []*Observer
+	byEntity map[storage.Entity][]*Observer
+	marks    *markChecker
+	// These are nil until needed, so that a game with no observers does not link them.
+	post, postReset func()
+}
+
+func (w *World) subscribe(o *Observer) *Observer {
+	if w.post == nil {
+		w.post, w.postReset = w.postChanges, w.postResets
+	}
+	o.w, o.since = w, w.s.Journal.Next
+	if o.entity == 0 {
+		w.general = append(w.general, o)
+	} else {
+		if w.byEntity == nil {
+			w.byEntity = map[storage.Entity][]*Observer{}
+		}
+		w.byEntity[o.entity] = append(w.byEntity[o.entity], o)
+	}
+	w.s.Watch(o.types, o.entity, 1)
+	return o
+}
+
+// Stop unsubscribes, at once. It may be called again, and from inside an observer.
+func (o *Observer) Stop() {
+	if o.done {
+		return
+	}
+	o.done = true
+	w := o.w
+	without := func(list []*Observer) []*Observer {
+		return slices.DeleteFunc(slices.Clone(list), func(other *Observer) bool { return other == o })
+	}
+	if o.entity == 0 {
+		w.general = without(w.general)
+	} else if w.byEntity[o.entity] = without(w.byEntity[o.entity]); len(w.byEntity[o.entity]) == 0 {
+		delete(w.byEntity, o.entity)
+	}
+	w.s.Watch(o.types, o.entity, -1)
+}
+
+// Observe calls f for each component of e, and each edge from it, that is added, changed or removed. When e
+// is despawned, the last event is a removal with no Term, and the observer stops. It stops too after a
+// [Reset] that leaves e dead. Observing a dead entity does nothing.
+func (w *World) Observe(e Entity, f func(Event)) *Observer {
+	if !w.Alive(e) && !w.s.Spawning(e.id) {
+		return &Observer{done: true}
+	}
+	return w.subscribe(&Observer{entity: e.id, call: func(ev Event, _ unsafe.Pointer) { f(ev) }})
+}
+
+func observeType[T any](h *handle, f func(Event, *T)) *Observer {
+	return h.world.subscribe(&Observer{types: []*storage.Type{h.t}, call: func(ev Event, v unsafe.Pointer) { f(ev, (*T)(v)) }})
+}
+
+func (q *query) observe(f func(Event)) *Observer {
+	types := q.Types()
+	if len(q.With)+len(q.AnyOf) == 0 {
+		types = append(types, nil) // an entity with nothing matches
+	}
+	return q.world.subscribe(&Observer{types: types, query: &q.Query, call: func(ev Event, _ unsafe.Pointer) { f(ev) }})
+}

@@ -1,0 +1,158 @@
+package ecs
+
+import (
+	"maps"
+	"slices"
+	"unsafe"
+
+	"github.com/cairn-ecs/cairn/internal/storage"
+)
+
+// postChanges tells observers of the changes so far, but not of those that they make.
+func (w *World) postChanges() {
+	s := &w.s
+	s.BeginLoop()
+	for notes := s.Journal.Take(); len(notes) > 0; {
+		e, n := notes[0].Entity, 1
+		for n < len(notes) && notes[n].Entity == e {
+			n++
+		}
+		for _, o := range w.general {
+			if o.query == nil {
+				o.postItems(notes[:n])
+			} else {
+				o.postMatch(notes[:n])
+			}
+		}
+		for _, o := range w.byEntity[e] {
+			if o.postItems(notes[:n]); s.Find(e) == nil {
+				o.Stop()
+			}
+		}
+		notes = notes[n:]
+	}
+	s.Journal.Release()
+	s.AbandonLoops()
+	w.checkMarks("an observer", "")
+}
+
+func netChange(had, has bool) Change {
+	switch {
+	case had && has:
+		return Changed
+	case had:
+		return Removed
+	case has:
+		return Added
+	}
+	return 0
+}
+
+// postItems posts the components and edges of one entity, or the resources. Of a relation, the edges that
+// went come before those that came, so that a new target follows the loss of the old.
+func (o *Observer) postItems(notes []storage.Note) {
+	for len(notes) > 0 {
+		t, n := notes[0].Type, 1
+		for n < len(notes) && notes[n].Type == t {
+			n++
+		}
+		if o.entity != 0 && (t == nil || !t.Opaque) || o.entity == 0 && t == o.types[0] {
+			o.postType(notes[:n], true)
+			o.postType(notes[:n], false)
+		}
+		notes = notes[n:]
+	}
+}
+
+// postType posts either the removals among the notes of one entity and type, or the other changes.
+func (o *Observer) postType(notes []storage.Note, removals bool) {
+	for i := 0; i < len(notes) && !o.done; {
+		first := &notes[i]
+		if i++; first.Seq < o.since {
+			continue
+		}
+		for i < len(notes) && notes[i].Target == first.Target {
+			i++
+		}
+		t := first.Type
+		if t != nil && t.Edges != nil && first.Target == 0 {
+			continue
+		}
+		item := o.w.item(first)
+		ev := Event{Change: netChange(first.Had, item != nil), Entity: Entity{first.Entity}, Target: Entity{first.Target}}
+		if ev.Change == 0 || removals != (ev.Change == Removed) {
+			continue
+		}
+		if removals {
+			item = notes[i-1].Last()
+		}
+		if t != nil {
+			ev.Term, _ = t.Handle.(Term)
+			if t.Edges != nil {
+				item = unsafe.Add(item, t.Edges.Payload)
+			}
+		}
+		o.call(ev, item)
+	}
+}
+
+// item returns what a note is about, or nil if that is gone.
+func (w *World) item(n *storage.Note) unsafe.Pointer {
+	switch {
+	case n.Type == nil:
+		return unsafe.Pointer(w.s.Find(n.Entity))
+	case n.Type.Role == storage.Resource:
+		return n.Type.Value
+	case n.Target != 0:
+		return n.Type.Edge(n.Entity, n.Target)
+	}
+	return w.s.Get(n.Type, n.Entity)
+}
+
+// postMatch posts whether one entity entered a query, left it, or changed within it.
+func (o *Observer) postMatch(notes []storage.Note) {
+	s, e := &o.w.s, notes[0].Entity
+	oldest := func(t *storage.Type) *storage.Note {
+		for i := range notes {
+			if n := &notes[i]; n.Type == t && n.Target == 0 && n.Seq >= o.since {
+				return n
+			}
+		}
+		return nil
+	}
+	had := func(t *storage.Type) bool {
+		if n := oldest(t); n != nil {
+			return n.Had
+		}
+		return t == nil || s.Get(t, e) != nil
+	}
+	written := func(t *storage.Type) bool { return oldest(t) != nil && (had(t) || s.Get(t, e) != nil) }
+	change := netChange(had(nil) && o.query.Accepts(had), o.query.Contains(e))
+	if change != 0 && !o.done && (change != Changed || slices.ContainsFunc(o.query.Terms, written)) {
+		o.call(Event{Change: change, Entity: Entity{e}}, nil)
+	}
+}
+
+func (w *World) postResets() {
+	if w.marks != nil {
+		clear(w.marks.seen)
+	}
+	all := slices.Clone(w.general)
+	for _, e := range slices.SortedFunc(maps.Keys(w.byEntity), storage.Entity.Compare) {
+		all = append(all, w.byEntity[e]...)
+	}
+	w.s.Ticking = true // so that an observer can neither start a tick nor save
+	w.s.BeginLoop()
+	defer func() {
+		w.s.Ticking = false
+		w.s.AbandonLoops()
+	}()
+	for _, o := range all {
+		if !o.done {
+			o.call(Event{Change: Reset}, nil)
+		}
+		if o.entity != 0 && w.s.Find(o.entity) == nil {
+			o.Stop()
+		}
+	}
+}

@@ -1,0 +1,115 @@
+package ecs
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/cairn-ecs/cairn/internal/storage"
+)
+
+// A PrefabState is the handle of a value that each prefab has one of, and that play changes: an unlock, a
+// budget. A saved game holds only the values that differ from the catalogue's defaults, so the others follow
+// the catalogue when a patch changes it. An exported scene holds none.
+type PrefabState[T any] struct{ table *stateTable }
+
+// RegisterPrefabState adds the prefab state T to a world.
+func RegisterPrefabState[T any](w *World, opts ...Option) *PrefabState[T] {
+	t := w.register(newType[T](storage.PrefabState, opts)).t
+	s := &stateTable{c: &w.catalogue, t: t, zero: t.Make(1), entries: map[storage.Prefab]*stateEntry{}}
+	w.catalogue.states = append(w.catalogue.states, s)
+	if !t.Transient {
+		w.s.BeforeSave = append(w.s.BeforeSave, s.fillRows)
+		w.catalogue.afterLoad = append(w.catalogue.afterLoad, s.loaded)
+	}
+	return &PrefabState[T]{s}
+}
+
+// With returns v as a template's default, for [Catalogue.Define]. Without one, the default is zero.
+func (s *PrefabState[T]) With(v T) Trait {
+	return Part{storage.Part{Value: unsafe.Pointer(&v), Type: s.table.t.ID, World: s.table.c.w.s.Serial}}
+}
+
+// Get returns the value of p, or nil for none. Whatever is written through it is saved. The pointer is good
+// for the life of the world, through loads too.
+func (s *PrefabState[T]) Get(p Prefab) *T {
+	if p.IsZero() {
+		return nil
+	}
+	return (*T)(s.table.entry(p.id).value)
+}
+
+// A stateTable has an entry for each prefab whose state was asked for or loaded.
+type stateTable struct {
+	c       *Catalogue
+	t       *storage.Type
+	zero    unsafe.Pointer
+	entries map[storage.Prefab]*stateEntry
+	sorted  []storage.Prefab // by key
+}
+
+type stateEntry struct {
+	value unsafe.Pointer
+	// pinned means that it is saved even if it equals the default: it came from a save while its prefab was a
+	// placeholder, whose real default is not known.
+	pinned bool
+}
+
+func (s *stateTable) defaultIn(t *template) unsafe.Pointer {
+	if t != nil {
+		if at := valueIn(t.defaults, s.t); at != nil {
+			return at
+		}
+	}
+	return s.zero
+}
+
+func (s *stateTable) reset(e *stateEntry, t *template) {
+	s.t.Copy(e.value, s.defaultIn(t))
+	s.t.Unshare(e.value)
+	e.pinned = false
+}
+
+func (s *stateTable) entry(p storage.Prefab) *stateEntry {
+	e := s.entries[p]
+	if e == nil {
+		s.c.Key(Prefab{p}) // panics for a prefab of another world
+		e = &stateEntry{value: s.t.Make(1)}
+		s.reset(e, s.c.templates[p])
+		i, _ := slices.BinarySearchFunc(s.sorted, p, s.c.compare)
+		s.entries[p], s.sorted = e, slices.Insert(s.sorted, i, p)
+	}
+	return e
+}
+
+func (s *stateTable) changed(p storage.Prefab, e *stateEntry) bool {
+	return e.pinned || !s.t.Same(e.value, s.defaultIn(s.c.templates[p]))
+}
+
+// redefine lets a value that play has not changed follow a new template.
+func (s *stateTable) redefine(p storage.Prefab, t *template) {
+	if e := s.entries[p]; e != nil && !s.changed(p, e) {
+		s.reset(e, t)
+	}
+}
+
+func (s *stateTable) fillRows() {
+	rows := &s.t.Set.Rows
+	rows.Clear(&s.t.Layout)
+	for _, p := range s.sorted {
+		if e := s.entries[p]; s.changed(p, e) {
+			s.t.Copy(rows.Push(&s.t.Layout, storage.Entity(p)), e.value)
+		}
+	}
+}
+
+func (s *stateTable) loaded() {
+	for p, e := range s.entries {
+		s.reset(e, s.c.templates[p])
+	}
+	for row, id := range s.t.Set.IDs {
+		p := storage.Prefab(id)
+		e := s.entry(p)
+		s.t.Copy(e.value, s.t.At(s.t.Set.Base, row))
+		e.pinned = s.c.templates[p] == nil
+	}
+}

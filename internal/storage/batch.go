@@ -1,0 +1,180 @@
+package storage
+
+import (
+	"slices"
+	"unsafe"
+)
+
+// A Selection is the entities of a query, or else a list of them.
+//
+// A batch over it leaves exactly what one call for each entity, in order, would: whether whole tables
+// can be moved depends on who observes, and no saved order may depend on that.
+type Selection struct {
+	Query *Query
+	IDs   []Entity
+}
+
+// wholeTables returns the tables of a selection, if it has all their rows and changes need not be queued.
+func (w *World) wholeTables(s Selection) ([]*Table, bool) {
+	if s.Query == nil {
+		return nil, false
+	}
+	if s.Query.World != w {
+		panic("ecs: a batch is given a query of another world; make the query from this world's handles")
+	}
+	s.Query.update()
+	return s.Query.tables, w.Depth == 0 && !s.Query.rowWise
+}
+
+// list returns a copy of the entities, which is good until the next batch.
+func (w *World) list(s Selection) []Entity {
+	w.scratch = append(w.scratch[:0], s.IDs...)
+	if s.Query != nil {
+		var c Cursor
+		for s.Query.Begin(&c); s.Query.Next(&c); {
+			w.scratch = append(w.scratch, c.IDs...)
+		}
+		w.Depth--
+	}
+	return w.scratch
+}
+
+// SpawnBatch makes n entities, each with its own copy of the parts. The result is good until the next
+// structural change is applied.
+func (w *World) SpawnBatch(n int, parts []Part) []Entity {
+	if w.Depth > 0 {
+		return w.queueBatch(n, parts)
+	}
+	t := w.TableFor(parts)
+	first := len(t.IDs)
+	t.Grow(n)
+	t.IDs = t.IDs[:first+n]
+	ids := t.IDs[first:]
+	w.Records = slices.Grow(w.Records, max(n-len(w.Free), 0))
+	for i := range ids {
+		e := w.Reserve()
+		ids[i], w.Records[e.Index()] = e, Record{e.Generation(), t.ID, uint32(first + i)}
+	}
+	w.Living += n
+	for _, p := range parts {
+		if ty := w.Types[p.Type]; ty.Role == Component {
+			ty.fill(ty.Bases[t.ID], first, n, p.Value)
+		}
+	}
+	if w.Journal.observers > 0 || slices.ContainsFunc(parts, func(p Part) bool { return w.Types[p.Type].Role != Component }) {
+		for _, e := range ids {
+			for _, p := range parts {
+				if ty := w.Types[p.Type]; ty.Role != Component {
+					w.placeSparse(ty, e, ty.Unshared(p.Value))
+				}
+			}
+			w.noteWhole(e, false)
+		}
+	}
+	return ids
+}
+
+func (w *World) queueBatch(n int, parts []Part) []Entity {
+	ids := make([]Entity, n)
+	for i := range ids {
+		first := len(w.ops) + 1
+		ids[i] = w.queueSpawn(parts)
+		for _, o := range w.ops[first:] {
+			o.ty.Unshare(o.item())
+		}
+	}
+	return ids
+}
+
+// fill gives n rows of a column, from first, their own copies of a value.
+func (t *Type) fill(base unsafe.Pointer, first, n int, value unsafe.Pointer) {
+	if n == 0 || t.Size == 0 {
+		return
+	}
+	at := t.At(base, first)
+	t.Copy(at, value)
+	for done := 1; done < n; done *= 2 {
+		t.CopyAll(t.At(at, done), at, min(done, n-done))
+	}
+	for i := 0; t.shares && i < n; i++ {
+		t.Unshare(t.At(at, i))
+	}
+}
+
+// DespawnBatch ends the selected entities.
+func (w *World) DespawnBatch(s Selection) {
+	tables, whole := w.wholeTables(s)
+	if !whole || w.ties > 0 {
+		for _, e := range w.list(s) {
+			w.Despawn(e)
+		}
+		return
+	}
+	for _, t := range tables {
+		for _, ty := range w.sets {
+			for i := 0; i < len(t.IDs) && len(ty.Set.IDs) > 0; i++ {
+				if row := ty.Set.Row(t.IDs[i]); row >= 0 {
+					ty.Set.Remove(&ty.Layout, row)
+				}
+			}
+		}
+		free, records := slices.Grow(w.Free, len(t.IDs)), w.Records
+		for _, e := range t.IDs {
+			records[e.Index()] = Record{Generation: e.Generation() + 1}
+			free = append(free, e+1<<32)
+		}
+		w.Free, w.Living = free, w.Living-len(t.IDs)
+		t.empty()
+	}
+}
+
+// SetBatch gives each selected entity its own copy of a component's value.
+func (w *World) SetBatch(ty *Type, s Selection, value unsafe.Pointer) {
+	tables, whole := w.wholeTables(s)
+	if !whole || ty.Watched || ty.Role != Component {
+		for _, e := range w.list(s) {
+			if p := w.Slot(ty, e); p != nil {
+				ty.Copy(p, value)
+				ty.Unshare(p)
+			}
+		}
+		return
+	}
+	for _, t := range tables {
+		n := len(t.IDs)
+		if n > 0 && !t.Has(ty) {
+			to := w.With(t, ty)
+			w.moveAll(t, to, t.sized)
+			t = to
+		}
+		ty.fill(ty.Bases[t.ID], len(t.IDs)-n, n, value)
+	}
+}
+
+// RemoveBatch takes a component from the selected entities.
+func (w *World) RemoveBatch(ty *Type, s Selection) {
+	tables, whole := w.wholeTables(s)
+	if !whole || ty.Watched || ty.Role != Component {
+		for _, e := range w.list(s) {
+			w.Remove(ty, e)
+		}
+		return
+	}
+	for _, t := range tables {
+		if len(t.IDs) > 0 && t.Has(ty) {
+			to := w.Without(t, ty)
+			w.moveAll(t, to, to.sized)
+		}
+	}
+}
+
+// moveAll takes every entity of a table to another, with the components that shared lists.
+func (w *World) moveAll(from, to *Table, shared []*Type) {
+	n := len(from.IDs)
+	first := w.Adopt(to, from.IDs)
+	w.Living -= n
+	for _, ty := range shared {
+		ty.CopyAll(ty.At(ty.Bases[to.ID], first), ty.Bases[from.ID], n)
+	}
+	from.empty()
+}

@@ -1,0 +1,98 @@
+package storage
+
+import (
+	"sort"
+	"sync"
+	"unsafe"
+)
+
+// Commands is the queue of commands. Their values are in the rows of their types, ready to be saved.
+type Commands struct {
+	queue []Queued
+	head  int // those before it have been taken
+	saved int // how many in the queue are not transient
+
+	mu        sync.Mutex // guards submitted, and the pending rows of command types
+	submitted []Queued
+}
+
+// A Queued is one command.
+type Queued struct {
+	Type *Type
+	row  int
+}
+
+// Value returns the address of the command, which is good until the queue changes.
+func (q Queued) Value() unsafe.Pointer { return q.Type.At(q.Type.Set.Base, q.row) }
+
+// Push adds a command, and returns its value, which the caller must write whole.
+func (c *Commands) Push(ty *Type) unsafe.Pointer {
+	c.queue = append(c.queue, Queued{ty, len(ty.Set.IDs)})
+	position := Entity(c.saved)
+	if !ty.Transient {
+		c.saved++
+	}
+	return ty.Set.Push(&ty.Layout, position)
+}
+
+// Submit keeps a command for [Commands.Admit]. Any goroutine may call it.
+func (c *Commands) Submit(ty *Type, value unsafe.Pointer) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.submitted = append(c.submitted, Queued{ty, len(ty.pending.IDs)})
+	ty.Copy(ty.pending.Push(&ty.Layout, 0), value)
+}
+
+// Admit moves the submitted commands to the queue.
+func (c *Commands) Admit() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, q := range c.submitted {
+		q.Type.Copy(c.Push(q.Type), q.Type.At(q.Type.pending.Base, q.row))
+	}
+	c.dropSubmitted()
+}
+
+func (c *Commands) dropSubmitted() {
+	for _, q := range c.submitted {
+		q.Type.pending.Clear(&q.Type.Layout)
+	}
+	c.submitted = c.submitted[:0]
+}
+
+// Waiting returns the queue, which the caller must not change.
+func (c *Commands) Waiting() []Queued { return c.queue[c.head:] }
+
+// Take returns the first command, and removes it from the queue. Positions are not fit to be saved
+// again until [Commands.Clear].
+func (c *Commands) Take() Queued {
+	c.head++
+	return c.queue[c.head-1]
+}
+
+// Clear empties the queue.
+func (c *Commands) Clear() {
+	for _, q := range c.queue {
+		q.Type.Set.Clear(&q.Type.Layout)
+	}
+	c.queue, c.head, c.saved = c.queue[:0], 0, 0
+}
+
+// reorder makes the queue from rows that were loaded. Commands of unknown types leave gaps, which it closes.
+func (c *Commands) reorder(types []*Type) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.dropSubmitted()
+	c.queue, c.head = c.queue[:0], 0
+	for _, ty := range types {
+		for row := 0; ty.Role == Command && row < len(ty.Set.IDs); row++ {
+			c.queue = append(c.queue, Queued{ty, row})
+		}
+	}
+	position := func(i int) Entity { return c.queue[i].Type.Set.IDs[c.queue[i].row] }
+	sort.SliceStable(c.queue, func(a, b int) bool { return position(a) < position(b) })
+	for i, q := range c.queue {
+		q.Type.Set.IDs[q.row] = Entity(i)
+	}
+	c.saved = len(c.queue)
+}

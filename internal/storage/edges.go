@@ -1,0 +1,144 @@
+package storage
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"unsafe"
+)
+
+// A Rule says what becomes of a source when its target dies.
+type Rule uint8
+
+// The rules.
+const (
+	KeepSource Rule = iota
+	DespawnSource
+	DespawnOrphan // if it has no other target
+)
+
+// Edges is what a relation has beyond its rows.
+//
+// Invariant: every edge joins two living entities and is in the reverse index, and no row is empty.
+type Edges struct {
+	Layout          // of one edge, whose first field is the target
+	Payload uintptr // the offset of the payload in an edge
+	Many    bool    // a row is a slice of edges, and not one
+	Acyclic bool    // only without Many
+	Rule    Rule
+
+	sources  [][]Entity        // by the index of the target; each sorted by index
+	count    int               // of edges
+	expected map[Entity]Entity // if Acyclic: the targets that queued changes will leave sources with
+	scratch  unsafe.Pointer    // one edge, which is zero but for its target
+}
+
+// An EdgeList has the layout of a slice of edges.
+type EdgeList struct {
+	Data     unsafe.Pointer
+	Len, cap int
+}
+
+// TargetOf returns the target of an edge.
+func TargetOf(edge unsafe.Pointer) Entity { return *(*Entity)(edge) }
+
+// From returns the edges of a source, sorted by the index of the target.
+func (t *Type) From(source Entity) EdgeList {
+	row := t.Set.Row(source)
+	switch {
+	case row < 0:
+		return EdgeList{}
+	case t.Edges.Many:
+		return *(*EdgeList)(t.At(t.Set.Base, row))
+	}
+	return EdgeList{t.At(t.Set.Base, row), 1, 1}
+}
+
+// Target returns the first target of a source, or 0.
+func (t *Type) Target(source Entity) Entity {
+	if list := t.From(source); list.Len > 0 {
+		return TargetOf(list.Data)
+	}
+	return 0
+}
+
+// Edge returns the edge between two entities, or nil.
+func (t *Type) Edge(source, target Entity) unsafe.Pointer {
+	list := t.From(source)
+	if i, found := t.Edges.search(list, target); found {
+		return t.Edges.At(list.Data, i)
+	}
+	return nil
+}
+
+// Sources returns the sources of a living target, sorted by index. The caller must not change them.
+func (w *World) Sources(t *Type, target Entity) []Entity {
+	if i := uint(target.Index()); i < uint(len(t.Edges.sources)) && w.Find(target) != nil {
+		return t.Edges.sources[i]
+	}
+	return nil
+}
+
+func (x *Edges) search(list EdgeList, target Entity) (int, bool) {
+	i := sort.Search(list.Len, func(i int) bool { return TargetOf(x.At(list.Data, i)).Index() >= target.Index() })
+	return i, i < list.Len && TargetOf(x.At(list.Data, i)) == target
+}
+
+// insert opens place i of a list, which the caller must write whole.
+func (x *Edges) insert(list *EdgeList, i int) unsafe.Pointer {
+	if list.Len == list.cap {
+		list.cap = max(2*list.cap, 2)
+		list.Data = x.regrow(list.Data, list.Len, list.cap)
+	}
+	if i < list.Len {
+		x.CopyAll(x.At(list.Data, i+1), x.At(list.Data, i), list.Len-i)
+	}
+	list.Len++
+	return x.At(list.Data, i)
+}
+
+func (x *Edges) delete(list *EdgeList, i int) {
+	if list.Len--; i < list.Len {
+		x.CopyAll(x.At(list.Data, i), x.At(list.Data, i+1), list.Len-i)
+	}
+	x.release(x.At(list.Data, list.Len), 1)
+}
+
+func compareIndices(a, b Entity) int { return cmp.Compare(a.Index(), b.Index()) }
+
+func (w *World) addSource(x *Edges, source, target Entity) {
+	if need := int(target.Index()) + 1 - len(x.sources); need > 0 {
+		x.sources = append(x.sources, make([][]Entity, need)...)
+	}
+	list := &x.sources[target.Index()]
+	i := len(*list)
+	if i > 0 && (*list)[i-1].Index() > source.Index() {
+		i, _ = slices.BinarySearchFunc(*list, source, compareIndices)
+	}
+	*list = slices.Insert(*list, i, source)
+	x.count++
+	w.ties++
+}
+
+// removeSource closes the gap from the nearer end of a long list, so that emptying it in either order is linear.
+func (w *World) removeSource(x *Edges, source, target Entity) {
+	const long = 64
+	list := &x.sources[target.Index()]
+	if i, _ := slices.BinarySearchFunc(*list, source, compareIndices); len(*list) > long && i < len(*list)/2 {
+		copy((*list)[1:], (*list)[:i])
+		*list = (*list)[1:]
+	} else {
+		*list = slices.Delete(*list, i, i+1)
+	}
+	x.count--
+	w.ties--
+}
+
+func (x *Edges) expect(source, target Entity) {
+	if x.Acyclic {
+		if x.expected == nil {
+			x.expected = map[Entity]Entity{}
+		}
+		x.expected[source] = target
+	}
+}
