@@ -32,6 +32,7 @@ type Catalogue struct {
 func (c *Catalogue) init(w *World) {
 	c.w, c.templates, c.marked = w, map[storage.Prefab]*template{}, map[storage.Prefab]bool{}
 	c.used = w.register(newType[struct{}](storage.PrefabState, []Option{Name("cairn.Used")})).t
+	w.s.MissingPrefabs = w.register(newType[struct{}](storage.PrefabState, []Option{Name("cairn.MissingPrefab")})).t
 	w.s.PrefabDefined = func(p storage.Prefab) bool { return c.templates[p] != nil }
 }
 

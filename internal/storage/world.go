@@ -56,6 +56,9 @@ type World struct {
 	PrefabKeys []string
 	// PrefabDefined reports whether the catalogue has a template for a prefab. If not, it is a placeholder.
 	PrefabDefined func(Prefab) bool
+	// MissingPrefabs is a tag with no rows. Persist gives it one for each placeholder among a save's keys,
+	// which tools could not otherwise tell.
+	MissingPrefabs *Type
 	// PrefabOwner, if not nil, numbers this world's prefabs, so that the two can exchange values.
 	PrefabOwner *World
 
@@ -212,6 +215,7 @@ func (w *World) Loaded(merged []Entity) {
 	if merged == nil {
 		w.Commands.reorder(w.Types)
 		w.Journal.Drop(w.Types)
+		w.MissingPrefabs.Set.Clear(&w.MissingPrefabs.Layout)
 	}
 	for _, e := range merged {
 		w.noteWhole(e, false)
