@@ -42,6 +42,13 @@ type watcher Slot
 
 func (w *watcher) AtRest(ticked bool) {
 	s := (*Slot)(w)
+	if s.closing {
+		return
+	}
+	if s.leaving.Load() != nil {
+		s.closeForSignal()
+		return
+	}
 	if s.wanted {
 		s.Commit()
 		return
@@ -61,6 +68,15 @@ func (w *watcher) AtRest(ticked bool) {
 	s.tellNew(err)
 	if !s.config.everyTick {
 		s.due = start.Add(min(max(timeShare*time.Since(start), time.Duration(size)*time.Second/bytesPerSecond), maxGap))
+	}
+}
+
+func (s *Slot) closeForSignal() {
+	if ctx := s.leaving.Swap(nil); ctx != nil {
+		if err := s.close(*ctx); err != nil {
+			s.tell(err)
+		}
+		ignoreSignals(s)
 	}
 }
 

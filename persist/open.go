@@ -15,9 +15,9 @@ import (
 
 // writing holds the options that concern an open slot.
 type writing struct {
-	everyTick, manual bool
-	onError           func(error)
-	tuning            wal.Tuning
+	everyTick, manual, signals bool
+	onError                    func(error)
+	tuning                     wal.Tuning
 }
 
 // EveryTick commits after each tick, whatever it costs, as long as the store keeps up.
@@ -25,6 +25,12 @@ func EveryTick() Option { return option(func(c *config) { c.everyTick = true }) 
 
 // Manual opens a slot with no log: only [Slot.Save] writes.
 func Manual() Option { return option(func(c *config) { c.manual = true }) }
+
+// CloseOnSignal makes SIGINT and SIGTERM wait for the slot: it is closed at the end of the next tick, and
+// once all such slots are, the signal ends the process. If no tick ends within two seconds, the last commit
+// is what is kept. A second signal ends the process at once. In a browser this does nothing. A program with
+// its own handler should call [Slot.Close] instead.
+func CloseOnSignal() Option { return option(func(c *config) { c.signals = true }) }
 
 // OnError calls report when saving starts to fail, or fails in a new way. It may be called on any
 // goroutine, and must not use the world or wait for the slot. The default prints to the standard logger.
@@ -54,6 +60,9 @@ func Open(ctx context.Context, w *ecs.World, s store.Store, name string, opts ..
 	b.World.Sealed = true
 	b.World.Watchers = append(slices.Clip(b.World.Watchers), storage.Watcher((*watcher)(slot)))
 	slot.stopWatchingPage = whenHidden(slot.Commit)
+	if c.signals {
+		watchSignals(slot)
+	}
 	return slot, nil
 }
 

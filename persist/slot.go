@@ -23,9 +23,11 @@ type Slot struct {
 	report  Report
 	fresh   bool
 	closed  bool
+	closing bool // in a browser, the game can tick while Close waits
 	loading bool // in a browser, the game can tick while Load waits
 
 	stopWatchingPage func()
+	leaving          atomic.Pointer[context.Context] // set by a signal, for the next tick to close the slot
 	captureErr       atomic.Pointer[error]
 	capturer
 }
@@ -48,10 +50,7 @@ func (s *Slot) Report() Report { return s.report }
 // Status may be called from any goroutine.
 func (s *Slot) Status() Status {
 	w := s.writer.Status()
-	status := Status{Tick: w.Durable.Tick, Waiting: w.Pending, Err: w.Err}
-	if w.Durable.Time != 0 {
-		status.Time = time.UnixMilli(w.Durable.Time)
-	}
+	status := Status{Tick: w.Durable.Tick, Time: timeOf(w.Durable), Waiting: w.Pending, Err: w.Err}
 	if !w.Since.IsZero() {
 		status.Lag = time.Since(w.Since)
 	}
@@ -66,7 +65,7 @@ func (s *Slot) Status() Status {
 // captures when that ends. It is safe in a JavaScript callback. A game that stops ticking calls it.
 func (s *Slot) Commit() {
 	switch {
-	case s.closed || s.config.manual:
+	case s.closed || s.closing || s.config.manual:
 	case s.world.Busy() || s.world.Torn || s.loading:
 		s.wanted = true
 		s.world.WakeAtRest()
@@ -91,9 +90,17 @@ func (s *Slot) Flush(ctx context.Context) error {
 func (s *Slot) Save(ctx context.Context) error {
 	err := s.ready()
 	if err == nil {
-		err = cmp.Or(s.commit(), s.writer.Fold(ctx))
+		err = s.checkpoint(ctx)
 	}
 	return s.failed("save", err)
+}
+
+func (s *Slot) checkpoint(ctx context.Context) error {
+	err := cmp.Or(s.commit(), s.writer.Fold(ctx))
+	if err != nil && s.writer.Status().Damaged {
+		err = cmp.Or(s.commit(), s.writer.Fold(ctx)) // the world is still here, and starts a new lineage
+	}
+	return err
 }
 
 // Load takes the world back to the last commit, once that is durable.
@@ -120,18 +127,25 @@ func (s *Slot) Load(ctx context.Context) error {
 // Close is [Slot.Save], unless the slot is manual, and then lets go of the slot even if that failed.
 // After a tick that panicked, it keeps the last commit. Closing again does nothing.
 func (s *Slot) Close(ctx context.Context) error {
-	if s.closed {
+	if s.closed || s.closing {
 		return nil
 	}
-	err := s.ready()
-	if err != nil {
+	if err := s.ready(); err != nil {
 		return s.failed("close", err)
 	}
-	if !s.config.manual && !s.world.Torn {
-		err = s.commit()
+	defer ignoreSignals(s)
+	return s.failed("close", s.close(ctx))
+}
+
+func (s *Slot) close(ctx context.Context) (err error) {
+	s.closing = true
+	if s.config.manual || s.world.Torn {
+		err = s.writer.Fold(ctx)
+	} else {
+		err = s.checkpoint(ctx)
 	}
 	s.detach()
-	return s.failed("close", cmp.Or(err, s.writer.Fold(ctx), s.writer.Stop(ctx)))
+	return cmp.Or(err, s.writer.Stop(ctx))
 }
 
 // detach ends capturing.
@@ -145,7 +159,7 @@ func (s *Slot) detach() {
 
 func (s *Slot) ready() error {
 	switch {
-	case s.closed:
+	case s.closed || s.closing:
 		return errClosed
 	case s.world.Busy():
 		return errBusy

@@ -31,7 +31,8 @@ type Store interface {
 // wins and the other is fenced.
 type Locker interface {
 	// Lock takes the lock with the given name, or gives [ErrLocked]. It ends with the call of unlock
-	// or with the process. ctx bounds only the wait.
+	// or with the process. ctx bounds only the wait. Whatever can be read of the last holder's writes is
+	// durable by the time Lock returns.
 	Lock(ctx context.Context, name string) (unlock func(), err error)
 }
 

@@ -3,11 +3,9 @@ package wal
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
 )
@@ -15,7 +13,7 @@ import (
 func (w *Writer) writeLoop(ctx context.Context) {
 	for {
 		b := w.next(ctx)
-		if b == nil || w.claimed && !w.retry(ctx, &w.writes, w.size(), w.completeClaim) {
+		if b == nil || !w.secure(ctx) {
 			return
 		}
 		write := w.writeChunk
@@ -25,6 +23,20 @@ func (w *Writer) writeLoop(ctx context.Context) {
 		if !write(ctx, b) {
 			return
 		}
+	}
+}
+
+// secure does what is left of fencing the writer before, on a store without locks (rule 3).
+func (w *Writer) secure(ctx context.Context) bool {
+	owed := w.owed
+	w.owed = oweNothing
+	switch owed {
+	case oweClaim:
+		return w.writeChunk(ctx, &batch{commits: chunkPool.Get(), stamp: w.Status().Durable})
+	case oweFold:
+		return w.retry(ctx, &w.writes, w.fold)
+	default:
+		return true
 	}
 }
 
@@ -55,7 +67,7 @@ func (w *Writer) next(ctx context.Context) *batch {
 
 // acknowledge takes b, which is durable, off the queue. The caller holds the mutex.
 func (w *Writer) acknowledge(b *batch) {
-	if w.fenced == nil {
+	if w.writes.err = nil; w.fenced == nil && b.number > 0 { // a claim has no number, and was never queued
 		w.queue, w.written, w.durable = slices.Delete(w.queue, 0, 1), b.number, b.stamp
 	}
 }
@@ -81,7 +93,7 @@ func (w *Writer) writeChunk(ctx context.Context, b *batch) bool {
 	chunkPool.Put(b.commits)
 	b.commits = nil
 	defer chunkPool.Put(buf)
-	return w.retry(ctx, &w.writes, c.Size, func(ctx context.Context) error {
+	return w.retry(ctx, &w.writes, func(ctx context.Context) error {
 		if broken != nil {
 			return broken
 		}
@@ -106,22 +118,30 @@ func (w *Writer) writeChunk(ctx context.Context, b *batch) bool {
 
 // checkOwner verifies that NAME has not passed the chunk just put (rule 3).
 func (w *Writer) checkOwner(ctx context.Context, chunk Blob) error {
-	v, err := w.slot.version(ctx)
 	w.mu.Lock()
-	known := w.version
+	known, folded := w.version, w.at.seq-uint64(len(w.log))
 	w.mu.Unlock()
+	v, err := w.slot.version(ctx)
 	if err != nil || v == known {
 		return err
 	}
 	// A fold that is under way, or one that reported failure, changes the version too.
 	data, v, err := w.slot.Store.Get(ctx, w.slot.Name)
-	if errors.Is(err, store.ErrNotFound) {
-		_ = w.slot.StoreOf(chunk).Delete(ctx, chunk.Name()) // or it would haunt the next slot of this name
-		return fenced("the checkpoint was deleted")
-	} else if err != nil {
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
-	if c, err := w.slot.Decode(data, w.slot.env()); err != nil || !w.at.follows(c) {
+	if err != nil || IsTombstone(data) {
+		w.slot.retract(ctx, chunk)
+		return fenced("the checkpoint was deleted")
+	}
+	c, err := w.slot.Decode(data, w.slot.env())
+	switch {
+	case err != nil:
+		return fenced("the checkpoint was replaced by one that cannot be read (" + err.Error() + ")")
+	case c.Edited || !names(c.Archive.Envelope, chunk.Lineage):
+		w.slot.retract(ctx, chunk)
+		return fenced("the checkpoint was edited or swapped")
+	case !w.at.follows(c) || c.Archive.Envelope.Seq < folded:
 		return fenced("the checkpoint was replaced")
 	}
 	w.mu.Lock()
@@ -132,35 +152,57 @@ func (w *Writer) checkOwner(ctx context.Context, chunk Blob) error {
 	return nil
 }
 
+// names reports whether a checkpoint is of a lineage, or replaced it.
+func names(e archive.Envelope, lineage uint64) bool {
+	return e.Lineage == lineage || slices.ContainsFunc(e.Earlier, func(old archive.Earlier) bool { return old.Lineage == lineage })
+}
+
+// retract deletes a chunk that was never acknowledged, and would make the slot look damaged to whoever has
+// it now. If that fails, they can still salvage it.
+func (s *Slot) retract(ctx context.Context, chunk Blob) {
+	_ = s.StoreOf(chunk).Delete(ctx, chunk.Name())
+}
+
 func (w *Writer) writeLineage(ctx context.Context, b *batch) bool {
-	w.head.Lock()
-	defer w.head.Unlock()
+	if w.takeHead(ctx) != nil {
+		return false
+	}
+	defer w.releaseHead()
 	var r *replacement
-	return w.retry(ctx, &w.writes, 2*w.size()+b.restart.Size(), func(ctx context.Context) (err error) {
-		if r == nil {
-			if r, err = w.prepareLineage(ctx, b); err != nil {
+	return w.retry(ctx, &w.writes, func(ctx context.Context) (err error) {
+		for range attempts {
+			if r == nil {
+				if r, err = w.prepareLineage(ctx, b); err != nil {
+					r = nil
+					return err
+				}
+			}
+			v, err := w.slot.publish(ctx, r)
+			if !errors.Is(err, store.ErrConflict) {
+				if err == nil {
+					w.started(b, r, v)
+				}
 				return err
 			}
+			r = nil // a fenced writer's last fold, or a reason to be fenced
 		}
-		v, err := w.slot.publish(ctx, r)
-		if errors.Is(err, store.ErrConflict) {
-			return fenced("another writer changed the checkpoint")
-		}
-		if err != nil {
-			return err
-		}
-		checkpointPool.Put(r.buf)
-		if !r.old.Fresh() {
-			_ = w.slot.prune(ctx, r.envelope) // what is left goes after the next fold
-		}
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		e := r.envelope
-		w.at, w.version, w.elsewhere = position{e.Lineage, e.Seq, e.Hash}, v, e.LogElsewhere
-		w.checkpoint, w.log, w.folds.err = r.size, nil, nil
-		w.acknowledge(b)
-		return nil
+		return errRestless
 	})
+}
+
+// started takes note of a new lineage, which is durable.
+func (w *Writer) started(b *batch, r *replacement, v store.Version) {
+	checkpointPool.Put(r.buf)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	e := r.envelope
+	w.at, w.version, w.elsewhere, w.fresh = position{e.Lineage, e.Seq, e.Hash}, v, e.LogElsewhere, false
+	w.checkpoint, w.log, w.folds.err, w.damaged = r.size, nil, nil, false
+	if !r.old.Fresh() {
+		w.unpruned = &e
+		w.folds.kick()
+	}
+	w.acknowledge(b)
 }
 
 func (w *Writer) prepareLineage(ctx context.Context, b *batch) (*replacement, error) {
@@ -171,7 +213,7 @@ func (w *Writer) prepareLineage(ctx context.Context, b *batch) (*replacement, er
 	w.mu.Lock()
 	known := w.version
 	w.mu.Unlock()
-	ours := old.Version == known || old.Archive != nil && w.at.follows(old.Checkpoint)
+	ours := old.Version == known || w.fresh && old.Fresh() || old.Archive != nil && w.at.follows(old.Checkpoint)
 	passed := func(c Blob) bool { return c.Chunk && c.Lineage == w.at.lineage && c.Seq > w.at.seq }
 	if !ours || slices.ContainsFunc(old.Blobs, passed) {
 		return nil, fenced("another writer has changed the slot")
@@ -179,68 +221,4 @@ func (w *Writer) prepareLineage(ctx context.Context, b *batch) (*replacement, er
 	e := old.successor(b.pin || err != nil)
 	e.LogElsewhere, e.Time, e.Label = w.slot.Log != nil && !w.config.Manual, b.stamp.Time, b.stamp.Label
 	return w.slot.newReplacement(old, b.restart, e)
-}
-
-func (w *Writer) foldLoop(ctx context.Context) {
-	for {
-		w.mu.Lock()
-		due := w.foldsDone < w.foldsAsked || len(w.log) >= w.config.FoldChunks || w.logBytes() > max(w.checkpoint, w.config.FoldBytes)
-		due = due && !w.config.Manual
-		w.mu.Unlock()
-		if due {
-			if !w.retry(ctx, &w.folds, 3*w.size(), w.foldAndPrune) {
-				return
-			}
-			continue
-		}
-		select {
-		case <-w.folds.wake:
-		case <-ctx.Done():
-			return
-		}
-	}
-}
-
-// completeClaim folds, so that a writer which was fenced can no longer replace NAME (rule 3).
-func (w *Writer) completeClaim(ctx context.Context) error {
-	_, err := w.fold(ctx)
-	w.claimed = err != nil
-	return err
-}
-
-func (w *Writer) foldAndPrune(ctx context.Context) error {
-	w.mu.Lock()
-	asked := w.foldsAsked
-	w.mu.Unlock()
-	e, err := w.fold(ctx)
-	if err == nil && e != nil {
-		_ = w.slot.prune(ctx, *e) // what is left goes after the next fold
-	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if err == nil {
-		w.foldsDone = asked
-	}
-	return err
-}
-
-// fold folds the durable chunks, if there are any, and returns the new envelope.
-func (w *Writer) fold(ctx context.Context) (*archive.Envelope, error) {
-	w.head.Lock()
-	defer w.head.Unlock()
-	w.mu.Lock()
-	at, count := w.at, len(w.log)
-	w.mu.Unlock()
-	if count == 0 {
-		return nil, nil
-	}
-	result, err := w.slot.fold(ctx, at)
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if err != nil {
-		w.damaged = w.damaged || fault.Is(err, fault.ErrCorrupt, fault.ErrDiverged)
-		return nil, fmt.Errorf("fold: %w", err)
-	}
-	w.version, w.checkpoint, w.log = result.version, result.size, slices.Delete(w.log, 0, count)
-	return &result.envelope, nil
 }

@@ -16,7 +16,7 @@ func (s *Slot) Claim(ctx context.Context, st *State) (*State, error) {
 		return st, nil
 	}
 	env, e := s.env(), &st.Archive.Envelope
-	c := &Chunk{Lineage: e.Lineage, Seq: e.Seq + 1, Prev: e.Hash, Writer: randomID(), Stamp: Stamp{st.Archive.Tick, e.Time, e.Label}}
+	c := &Chunk{Lineage: e.Lineage, Seq: e.Seq + 1, Prev: e.Hash, Writer: randomID(), Stamp: stampOf(st.Archive)}
 	b := Blob{Slot: s.Name, Chunk: true, Lineage: c.Lineage, Elsewhere: e.LogElsewhere}
 	for range 1000 {
 		b.Seq = c.Seq
@@ -25,6 +25,9 @@ func (s *Slot) Claim(ctx context.Context, st *State) (*State, error) {
 			var v store.Version
 			if v, err = s.version(ctx); err != nil {
 				return nil, err
+			}
+			if v == "" {
+				s.retract(ctx, b)
 			}
 			if v == st.Version && c.Seq == e.Seq+1 {
 				st.Chunks, e.Seq, e.Hash = append(st.Chunks, c), c.Seq, c.Hash

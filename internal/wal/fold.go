@@ -19,9 +19,19 @@ type folded struct {
 
 // fold makes NAME the state after the chunk that at names (rule 1). It does not prune.
 func (s *Slot) fold(ctx context.Context, at position) (folded, error) {
+	for range attempts {
+		// A conflict is a fenced writer's last fold, or a reason to be fenced.
+		if result, err := s.foldOnce(ctx, at); !errors.Is(err, store.ErrConflict) {
+			return result, err
+		}
+	}
+	return folded{}, errRestless
+}
+
+func (s *Slot) foldOnce(ctx context.Context, at position) (folded, error) {
 	env := s.env()
 	st, err := s.read(ctx, at.seq, env)
-	if st != nil && (st.Version == "" || st.Archive != nil && !at.follows(st.Checkpoint)) {
+	if st != nil && (st.Version == "" || st.deleted || st.Archive != nil && !at.follows(st.Checkpoint)) {
 		return folded{}, fenced("the checkpoint was replaced")
 	}
 	if err != nil {
@@ -48,9 +58,6 @@ func (s *Slot) fold(ctx context.Context, at position) (folded, error) {
 	}
 	defer checkpointPool.Put(buf)
 	v, err := put(ctx, s.Store, s.Name, buf.B, st.Version)
-	if errors.Is(err, store.ErrConflict) {
-		return s.fold(ctx, at) // a fenced writer's last fold, or a reason to be fenced
-	}
 	return folded{*e, v, size}, err
 }
 

@@ -3,7 +3,6 @@ package wal
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/cairn-ecs/cairn/internal/fault"
@@ -65,16 +64,9 @@ func (w *Writer) await(ctx context.Context, l *loop, done func() bool) error {
 }
 
 // retry repeats attempt until it succeeds. It returns false if the writer is stopped or fenced first.
-// size is about how many bytes an attempt moves.
-func (w *Writer) retry(ctx context.Context, l *loop, size int, attempt func(context.Context) error) bool {
-	timeout := w.config.Timeout * time.Duration(1+size/(4<<20))
+func (w *Writer) retry(ctx context.Context, l *loop, attempt func(context.Context) error) bool {
 	for tries := 0; ; tries++ {
-		limited, cancel := context.WithTimeout(ctx, timeout)
-		err := attempt(limited)
-		if err != nil && limited.Err() != nil && !errors.Is(err, fault.ErrFenced) {
-			err = fmt.Errorf("%w: no answer in %v: %w", store.ErrUnavailable, timeout, err)
-		}
-		cancel()
+		err := attempt(ctx)
 		if ctx.Err() != nil || !w.record(l, err) {
 			return false
 		}

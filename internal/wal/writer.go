@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -20,7 +21,7 @@ type Tuning struct {
 	ChunkWait  time.Duration // or when its first commit is this old
 	FoldChunks int           // a fold starts at this many chunks,
 	FoldBytes  int           // or when the log exceeds both this and the checkpoint
-	Timeout    time.Duration // for one attempt at a small write
+	Timeout    time.Duration // for one small call of the store
 	Backoff    time.Duration // before the first retry; it doubles, up to 256 times this
 }
 
@@ -49,7 +50,7 @@ type Writer struct {
 	stop   context.CancelFunc
 	done   chan struct{}
 
-	head sync.Mutex // held for a whole fold or replacement, so that only one changes NAME at a time
+	head chan struct{} // a lock, held for a whole fold or replacement, so that only one changes NAME at a time
 
 	mu              sync.Mutex
 	changed         chan struct{} // closed and replaced when there is progress or failure
@@ -62,12 +63,26 @@ type Writer struct {
 	checkpoint      int   // its size
 	log             []int // sizes of the chunks after it
 	foldsAsked      int
-	foldsDone       int  // how many of those a finished fold has served
-	claimed         bool // the fold that completes a claim is still to come
+	foldsDone       int               // how many of those a finished fold has served
+	unpruned        *archive.Envelope // of NAME, until what it leaves behind has been pruned
 	damaged         bool
 	fenced          error
 	writes, folds   loop
+	stalls          loop // its error is that of a call which is past its deadline
+
+	// These belong to the goroutine that writes.
+	owed  debt
+	fresh bool // there was no slot, and none has been written
 }
+
+// A debt is what a writer without a lock must do before its first write.
+type debt int
+
+const (
+	oweNothing debt = iota
+	oweClaim        // a manual writer takes the next chunk's number only when it saves
+	oweFold         // so that the writer that was fenced can no longer replace NAME
+)
 
 // A batch is the commits of one chunk, or the checkpoint that starts a lineage.
 type batch struct {
@@ -87,7 +102,10 @@ func (s *Slot) NewWriter(st *State, config WriterConfig) *Writer {
 	config.Tuning = config.withDefaults()
 	ctx, stop := context.WithCancel(context.Background())
 	w := &Writer{slot: *s, config: config, id: randomID(), stop: stop, done: make(chan struct{}), changed: make(chan struct{})}
-	w.slot.background, w.version = true, st.Version
+	w.slot.background, w.version, w.fresh, w.head = true, st.Version, st.Fresh(), make(chan struct{}, 1)
+	if w.slot.Store = (timed{s.Store, w}); s.Log != nil {
+		w.slot.Log = timed{s.Log, w}
+	}
 	w.writes.wake, w.folds.wake = make(chan struct{}, 1), make(chan struct{}, 1)
 	if a := st.Archive; st.Detached {
 		w.durable = stampOf(a)
@@ -98,9 +116,15 @@ func (s *Slot) NewWriter(st *State, config WriterConfig) *Writer {
 		for _, c := range st.Chunks {
 			w.log = append(w.log, c.Size)
 		}
-		_, locked := s.Store.(store.Locker)
 		if len(w.log) > 0 && !config.Manual {
-			w.foldsAsked, w.claimed = 1, !locked
+			w.foldsAsked = 1
+		}
+		switch {
+		case s.locks() || st.Edited: // an edit has fenced whoever wrote the original
+		case config.Manual:
+			w.owed = oweClaim
+		default:
+			w.owed = oweFold
 		}
 	}
 	go func() {
@@ -193,7 +217,7 @@ func (w *Writer) Status() Status {
 	defer w.mu.Unlock()
 	s := Status{
 		Durable: w.durable, Pending: w.written < w.queued,
-		Damaged: w.damaged, Fenced: w.fenced != nil, Err: cmp.Or(w.fenced, w.writes.err, w.folds.err),
+		Damaged: w.damaged, Fenced: w.fenced != nil, Err: cmp.Or(w.fenced, w.writes.err, w.stalls.err, w.folds.err),
 	}
 	for i, b := range w.queue {
 		if i == 0 {
@@ -218,7 +242,7 @@ func (w *Writer) Flush(ctx context.Context) error {
 
 // Fold is Flush, and then waits until the checkpoint holds everything.
 func (w *Writer) Fold(ctx context.Context) error {
-	if err := w.Flush(ctx); err != nil || w.config.Manual {
+	if err := w.Flush(ctx); err != nil {
 		return err
 	}
 	w.mu.Lock()
@@ -226,7 +250,11 @@ func (w *Writer) Fold(ctx context.Context) error {
 	target := w.foldsAsked
 	w.mu.Unlock()
 	w.folds.kick()
-	return w.await(ctx, &w.folds, func() bool { return w.foldsDone >= target })
+	err := w.await(ctx, &w.folds, func() bool { return w.foldsDone >= target })
+	if err != nil && !w.Status().Damaged {
+		return fmt.Errorf("every commit is durable, but the log remains: %w", err)
+	}
+	return err
 }
 
 // Stop abandons what is queued. It waits for the writer to let go of the store, as long as ctx allows.

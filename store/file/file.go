@@ -2,7 +2,8 @@
 //
 // A put writes a temporary file, syncs it, renames it into place and syncs the folder. Temporary
 // files and locks have names that start with a dot, which no blob's does. A slash in a name makes a
-// subfolder, so one name cannot be both a blob and the folder of another.
+// subfolder, so one name cannot be both a blob and the folder of another. The folder itself may be a
+// symbolic link; one inside it is followed only if it is relative and stays inside.
 package file
 
 import (
@@ -12,21 +13,37 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
+	"math"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
+	"sync"
 
+	"github.com/cairn-ecs/cairn/internal/fault"
+	"github.com/cairn-ecs/cairn/internal/vfs"
 	"github.com/cairn-ecs/cairn/store"
 )
 
 // Store implements [store.Store] and [store.Locker].
-type Store struct{ dir string }
+type Store struct {
+	fs    vfs.FS
+	dir   string
+	ready sync.Map // of the folders that are known to be durable
 
-// New returns the store in dir, which the first write creates.
-func New(dir string) *Store { return &Store{dir: filepath.Clean(dir)} }
+	mu     sync.Mutex
+	graves []grave
+}
+
+// New returns the store in dir, which the first write creates. Reading needs no right to write.
+func New(dir string) *Store {
+	dir = filepath.Clean(dir)
+	return &Store{fs: vfs.OS(dir), dir: dir}
+}
+
+func init() {
+	vfs.FileStore = func(fsys vfs.FS, dir string) store.Store { return &Store{fs: fsys, dir: filepath.Clean(dir)} }
+}
 
 // do runs f with the path of a blob, and sorts its error into the kinds of package store.
 func (s *Store) do(ctx context.Context, op, name string, f func(path string) error) error {
@@ -41,10 +58,12 @@ func (s *Store) do(ctx context.Context, op, name string, f func(path string) err
 }
 
 func classify(err error) error {
-	switch _, system := errors.AsType[syscall.Errno](err); {
-	case !system:
+	switch {
+	case err == nil, fault.Is(err, store.ErrNotFound, store.ErrConflict, store.ErrLocked, context.Canceled, context.DeadlineExceeded):
 		return err
-	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+	case errors.Is(err, vfs.ErrEscapes):
+		return fmt.Errorf("%w: %w", store.ErrName, err)
+	case vfs.Full(err):
 		return fmt.Errorf("%w: %w", store.ErrFull, err)
 	}
 	return fmt.Errorf("%w: %w", store.ErrUnavailable, err)
@@ -62,16 +81,20 @@ func describe(name string, info fs.FileInfo, err error) (store.Info, error) {
 	return store.Info{Name: name, Size: info.Size(), Version: store.Version(version), Modified: info.ModTime()}, nil
 }
 
-func stat(name, path string) (store.Info, error) {
-	info, err := os.Stat(path)
+func (s *Store) stat(name, path string) (store.Info, error) {
+	info, err := s.fs.Stat(path)
 	return describe(name, info, err)
 }
 
 // Get implements [store.Store].
 func (s *Store) Get(ctx context.Context, name string) (data []byte, v store.Version, err error) {
 	err = s.do(ctx, "get", name, func(path string) error {
+		var f vfs.File
 		var found fs.FileInfo
-		f, err := os.Open(path)
+		err := patiently(ctx, func() (err error) {
+			f, err = s.fs.Open(path)
+			return err
+		})
 		if err == nil {
 			defer func() { _ = f.Close() }()
 			found, err = f.Stat()
@@ -79,6 +102,9 @@ func (s *Store) Get(ctx context.Context, name string) (data []byte, v store.Vers
 		info, err := describe(name, found, err)
 		if err != nil {
 			return err
+		}
+		if info.Size > math.MaxInt {
+			return fmt.Errorf("its %d bytes do not fit in memory", info.Size)
 		}
 		data, v = make([]byte, info.Size), info.Version
 		_, err = io.ReadFull(f, data)
@@ -90,7 +116,7 @@ func (s *Store) Get(ctx context.Context, name string) (data []byte, v store.Vers
 // Stat implements [store.Store].
 func (s *Store) Stat(ctx context.Context, name string) (info store.Info, err error) {
 	err = s.do(ctx, "stat", name, func(path string) error {
-		info, err = stat(name, path)
+		info, err = s.stat(name, path)
 		return err
 	})
 	return info, err
@@ -112,8 +138,12 @@ func (s *Store) List(ctx context.Context, prefix string) ([]store.Info, error) {
 
 func (s *Store) list(infos []store.Info, folder, prefix string) ([]store.Info, error) {
 	dir := filepath.Join(s.dir, filepath.FromSlash(folder))
-	entries, err := os.ReadDir(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	found, err := s.fs.Stat(dir)
+	var entries []fs.DirEntry
+	if err == nil && (found.IsDir() || folder == "") {
+		entries, err = s.fs.ReadDir(dir)
+	}
+	if err != nil && !fault.Is(err, fs.ErrNotExist, vfs.ErrEscapes) {
 		return nil, err
 	}
 	for _, entry := range entries {
@@ -125,9 +155,14 @@ func (s *Store) list(infos []store.Info, folder, prefix string) ([]store.Info, e
 			if infos, err = s.list(infos, name+"/", prefix); err != nil {
 				return nil, err
 			}
-		} else if info, err := stat(name, filepath.Join(dir, entry.Name())); err == nil {
+			continue
+		}
+		if found, err = entry.Info(); err == nil && found.Mode()&fs.ModeSymlink != 0 {
+			found, err = s.fs.Stat(filepath.Join(dir, entry.Name()))
+		}
+		if info, err := describe(name, found, err); err == nil {
 			infos = append(infos, info)
-		} else if !errors.Is(err, store.ErrNotFound) {
+		} else if !fault.Is(err, store.ErrNotFound, vfs.ErrEscapes) {
 			return nil, err
 		}
 	}

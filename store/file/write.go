@@ -4,116 +4,189 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
-	"os"
+	"math/rand/v2"
 	"path/filepath"
-	"runtime"
-	"sync"
+	"slices"
+	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
+	"github.com/cairn-ecs/cairn/internal/vfs"
 	"github.com/cairn-ecs/cairn/store"
 )
 
 // Put implements [store.Store].
 func (s *Store) Put(ctx context.Context, name string, data []byte, cond store.Condition) (v store.Version, err error) {
 	err = s.do(ctx, "put", name, func(path string) error {
-		dir := filepath.Dir(path)
-		if err := makeDir(dir); err != nil {
-			return err
+		// Another process may take the temporary file for a stale one, or someone may remove the folder.
+		for tries := 1; ; tries++ {
+			if v, err = s.put(ctx, name, path, data, cond); tries == 3 || !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+			s.ready.Clear()
 		}
-		temp, err := os.CreateTemp(dir, ".tmp-*")
-		if err != nil {
-			return err
-		}
-		defer func() { _ = os.Remove(temp.Name()) }()
-		_, err = temp.Write(data)
-		// The clock of a file system is too coarse to tell versions apart.
-		if err = cmp.Or(err, os.Chtimes(temp.Name(), time.Time{}, time.Now()), temp.Sync(), temp.Close()); err != nil {
-			return err
-		}
-		if v, err = publish(ctx, name, temp.Name(), path, cond); err != nil {
-			return err
-		}
-		return syncDir(dir)
 	})
 	return v, err
 }
 
-// publish renames temp to path if cond holds, with all other writers of the folder held off.
-func publish(ctx context.Context, name, temp, path string, cond store.Condition) (store.Version, error) {
-	guard := flock.New(filepath.Join(filepath.Dir(path), ".lock"))
-	if _, err := guard.TryLockContext(ctx, time.Millisecond); err != nil {
+func (s *Store) put(ctx context.Context, name, path string, data []byte, cond store.Condition) (v store.Version, err error) {
+	dir, base := filepath.Dir(path), filepath.Base(path)
+	if err := s.prepare(dir); err != nil {
 		return "", err
 	}
-	defer func() { _ = guard.Close() }()
-	old, err := stat(name, path)
+	temp := filepath.Join(dir, fmt.Sprintf("%s%016x%s", tempPrefix(base), rand.Uint64(), tempSuffix))
+	f, err := s.fs.Create(temp)
+	if err != nil {
+		return "", err
+	}
+	// After a failed sync the kernel may drop the data and report the next sync as a success, so each
+	// attempt has a file of its own.
+	if _, err = f.Write(data); err == nil {
+		err = f.Sync()
+	}
+	if err = cmp.Or(err, f.Close()); err == nil {
+		err = s.guarded(ctx, dir, func() (err error) {
+			v, err = s.publish(ctx, name, temp, path, cond)
+			return err
+		})
+	}
+	if err != nil {
+		_ = s.fs.Remove(temp)
+		return "", err
+	}
+	return v, s.fs.SyncDir(dir)
+}
+
+const tempSuffix = ".tmp"
+
+// tempPrefix leaves room for a random number within the 255 bytes of a file's name.
+func tempPrefix(base string) string {
+	return "." + strings.ToValidUTF8(base[:min(len(base), 220)], "") + "."
+}
+
+// guarded runs f with all other writers of the folder held off.
+func (s *Store) guarded(ctx context.Context, dir string, f func() error) error {
+	for wait := 50 * time.Microsecond; ; wait = min(2*wait, 2*time.Millisecond) {
+		unlock, err := s.fs.TryLock(filepath.Join(dir, ".cairn-guard"))
+		if err == nil {
+			defer unlock()
+			return f()
+		}
+		if !errors.Is(err, store.ErrLocked) {
+			return err
+		}
+		if err := sleep(ctx, wait); err != nil {
+			return err
+		}
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// patiently repeats f for about two seconds while another program holds its file.
+func patiently(ctx context.Context, f func() error) error {
+	for wait := time.Millisecond; ; wait *= 2 {
+		if err := f(); !errors.Is(err, vfs.ErrBusy) || wait > 1100*time.Millisecond || sleep(ctx, wait) != nil {
+			return err
+		}
+	}
+}
+
+// publish renames temp to path if cond holds.
+func (s *Store) publish(ctx context.Context, name, temp, path string, cond store.Condition) (store.Version, error) {
+	old, err := s.stat(name, path)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return "", err
 	}
 	if !cond.Holds(old.Version) {
 		return "", store.ErrConflict
 	}
-	info, err := stat(name, temp)
+	if old.Version == "" {
+		old.Modified = s.deletedAt(path)
+	}
+	v, err := s.stamp(ctx, name, temp, old.Modified)
 	if err != nil {
 		return "", err
 	}
-	return info.Version, os.Rename(temp, path)
+	return v, patiently(ctx, func() error { return s.fs.Rename(temp, path) })
+}
+
+// stamp makes a file's time later than after, so that its version is a new one however coarse the clock of
+// the file system is. FAT counts in steps of two seconds.
+func (s *Store) stamp(ctx context.Context, name, path string, after time.Time) (store.Version, error) {
+	t := time.Now()
+	for _, step := range [...]time.Duration{time.Microsecond, 10 * time.Millisecond, time.Second, 2 * time.Second} {
+		if t.Before(after.Add(step)) {
+			t = after.Add(step)
+		}
+		refused := patiently(ctx, func() error { return s.fs.SetModTime(path, t) })
+		info, err := s.stat(name, path)
+		switch {
+		case errors.Is(err, store.ErrNotFound):
+			return "", fs.ErrNotExist
+		case err != nil:
+			return "", err
+		case info.Modified.After(after), refused != nil && !info.Modified.Equal(after):
+			return info.Version, nil
+		case refused != nil:
+			return "", refused
+		}
+	}
+	return "", errors.New("the file system does not keep the times of files")
+}
+
+// A grave is a file that was deleted. Another of that name must not get its time.
+type grave struct {
+	path     string
+	modified time.Time
+}
+
+func (s *Store) deletedAt(path string) (modified time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, g := range s.graves {
+		if g.path == path {
+			modified = g.modified
+		}
+	}
+	return modified
+}
+
+// bury remembers a deleted file for as long as the coarsest clock could give its time again.
+func (s *Store) bury(path string, modified time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.graves = slices.DeleteFunc(append(s.graves, grave{path, modified}), func(g grave) bool {
+		return time.Since(g.modified) > 2*time.Second
+	})
 }
 
 // Delete implements [store.Store].
 func (s *Store) Delete(ctx context.Context, name string) error {
 	return s.do(ctx, "delete", name, func(path string) error {
-		if err := os.Remove(path); err != nil {
-			if errors.Is(err, fs.ErrNotExist) {
-				return nil
-			}
+		dir := filepath.Dir(path)
+		info, err := s.stat(name, path)
+		if err == nil {
+			err = s.guarded(ctx, dir, func() error {
+				s.bury(path, info.Modified)
+				return patiently(ctx, func() error { return s.fs.Remove(path) })
+			})
+		}
+		if err != nil && !errors.Is(err, store.ErrNotFound) && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		return syncDir(filepath.Dir(path))
-	})
-}
-
-// Lock implements [store.Locker], with a lock of the operating system on an empty file.
-func (s *Store) Lock(ctx context.Context, name string) (unlock func(), err error) {
-	err = s.do(ctx, "lock", name, func(path string) error {
-		dir, base := filepath.Split(path)
-		if err := makeDir(filepath.Clean(dir)); err != nil {
-			return err
+		// If the file is absent, that may be the work of a call whose sync failed.
+		if err = s.fs.SyncDir(dir); errors.Is(err, fs.ErrNotExist) {
+			return nil
 		}
-		lock := flock.New(filepath.Join(dir, "."+base+".lock"))
-		if ok, err := lock.TryLock(); !ok {
-			return cmp.Or(err, store.ErrLocked)
-		}
-		unlock = sync.OnceFunc(func() { _ = lock.Close() })
-		return nil
+		return err
 	})
-	return unlock, err
-}
-
-// makeDir creates dir and its parents, durably.
-func makeDir(dir string) error {
-	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	parent := filepath.Dir(dir)
-	if err := makeDir(parent); err != nil {
-		return err
-	}
-	if err := os.Mkdir(dir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return syncDir(parent)
-}
-
-func syncDir(dir string) error {
-	if runtime.GOOS == "windows" {
-		return nil // it cannot sync a folder
-	}
-	f, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return cmp.Or(f.Sync(), f.Close())
 }

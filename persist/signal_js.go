@@ -1,0 +1,6 @@
+package persist
+
+// A page gets no signals.
+
+func watchSignals(*Slot)  {}
+func ignoreSignals(*Slot) {}
