@@ -43,8 +43,8 @@ func (s *Slot) foldOnce(ctx context.Context, at position) (folded, error) {
 	}
 	// With nothing to fold, an earlier attempt landed and reported failure. NAME is put again all the
 	// same, since the failure may have been the sync.
+	keep := st.kept(s.Name)
 	if len(st.Chunks) > 0 {
-		keep := Blob{Slot: s.Name, Lineage: e.Lineage, Seq: e.Seq}
 		if _, err := s.Store.Put(ctx, keep.Name(), st.data, store.Always()); err != nil {
 			return folded{}, err
 		}
@@ -57,7 +57,7 @@ func (s *Slot) foldOnce(ctx context.Context, at position) (folded, error) {
 		return folded{}, err
 	}
 	defer checkpointPool.Put(buf)
-	v, err := put(ctx, s.Store, s.Name, buf.B, st.Version)
+	v, err := s.putHead(ctx, buf.B, st.Version, keep)
 	return folded{*e, v, size}, err
 }
 

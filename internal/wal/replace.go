@@ -2,13 +2,12 @@ package wal
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
+	"math/rand/v2"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/valyala/bytebufferpool"
 
-	"github.com/cairn-ecs/cairn/internal/wire"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
 )
@@ -135,11 +134,8 @@ func (s *Slot) publish(ctx context.Context, r *replacement) (store.Version, erro
 		return "", err
 	}
 	r.sent = true
-	return put(ctx, s.Store, s.Name, r.buf.B, r.old.Version)
+	return s.putHead(ctx, r.buf.B, r.old.Version, r.old.kept(s.Name))
 }
 
-func randomID() uint64 {
-	var b [8]byte
-	_, _ = rand.Read(b[:]) // it never fails
-	return max(wire.Uint(b[:]), 1)
-}
+// randomID is never 0. The runtime seeds the generator from the operating system.
+func randomID() uint64 { return max(rand.Uint64(), 1) }

@@ -46,6 +46,11 @@ func (s *Store) prepare(dir string) error {
 		return err
 	}
 	s.sweep(dir, "")
+	// A killed writer may have left a name that is visible and not durable. What is built on it must not
+	// outlive it.
+	if err := s.fs.SyncDir(dir); err != nil {
+		return err
+	}
 	s.ready.Store(dir, nil)
 	return nil
 }

@@ -1,0 +1,328 @@
+//go:build !js
+
+package persist_test
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/cairn-ecs/cairn/internal/vfs"
+	"github.com/cairn-ecs/cairn/internal/vfs/simdisk"
+	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/persist"
+	"github.com/cairn-ecs/cairn/store"
+	_ "github.com/cairn-ecs/cairn/store/file"
+)
+
+var (
+	crashPoints = flag.Int("crashes", 10_000, "how many losses of power to recover from")
+	crashSeed   = flag.Uint64("crashseed", 0, "the seed of the first script")
+)
+
+// A crashState is a state of the slot in the model. The world is that of an uninterrupted game at the tick.
+type crashState struct{ tick, version int }
+
+var crashAbsent = crashState{-1, 0}
+
+// A crashSetup is how one script, and the recoveries from it, reach the slot.
+type crashSetup struct {
+	seed                     uint64
+	locks, twoStores, faulty bool
+	history                  int
+	omit                     func(simdisk.Op) bool // the syncs that a faulty program would leave out
+}
+
+func (s crashSetup) on(disk *simdisk.Disk) (store.Store, []persist.Option) {
+	in := func(dir string) store.Store {
+		if s.locks {
+			return vfs.FileStore(disk, dir)
+		}
+		return unlocked{vfs.FileStore(disk, dir)}
+	}
+	opts := []persist.Option{
+		persist.EveryTick(), persist.KeepHistory(s.history), persist.OnError(func(error) {}),
+		persist.Tune(wal.Tuning{ChunkBytes: 300, ChunkWait: time.Hour, FoldChunks: 3, Backoff: time.Microsecond}),
+	}
+	if s.twoStores {
+		opts = append(opts, persist.WithLog(in("/var/log")))
+	}
+	return in("/home/game/saves"), slices.Clip(opts)
+}
+
+// A crashPoint is a disk after a loss of power, or after the end of a process, and the states it may hold.
+type crashPoint struct {
+	disk    *simdisk.Disk
+	killed  bool
+	allowed []crashState
+	during  string
+}
+
+// A crashRun is one process. It notes a crash point before each operation that changes its disk.
+type crashRun struct {
+	crashSetup
+	t     *testing.T
+	r     *rand.Rand
+	store store.Store
+	opts  []persist.Option
+
+	mu      sync.Mutex
+	dice    *rand.Rand
+	allowed []crashState  // from the last that was acknowledged to the last that was begun
+	live    *persist.Slot // while its status says which of those is acknowledged
+	open    bool          // a slot is, so a faulty disk fails
+	doing   string
+	points  []crashPoint
+}
+
+func newCrashRun(t *testing.T, setup crashSetup, r *rand.Rand, from crashPoint) *crashRun {
+	run := &crashRun{crashSetup: setup, t: t, r: r, dice: rand.New(rand.NewPCG(r.Uint64(), 0)), allowed: from.allowed}
+	run.store, run.opts = setup.on(from.disk)
+	from.disk.Before = func(op simdisk.Op) error { return run.before(from.disk, op) }
+	return run
+}
+
+func (c *crashRun) before(disk *simdisk.Disk, op simdisk.Op) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.live != nil {
+		durable := int(c.live.Status().Tick)
+		c.allowed = c.allowed[slices.IndexFunc(c.allowed, func(s crashState) bool { return s.tick == durable }):]
+	}
+	if op.Writes() || op.Kind == "end" {
+		point := crashPoint{disk.Crash(c.dice), false, slices.Clip(c.allowed), fmt.Sprint(c.doing, ", before ", op)}
+		c.points = append(c.points, point)
+		// Without locks, nothing tells a process to sync the store that it does not write to first.
+		if op.Kind == "syncdir" && c.dice.IntN(40) == 0 && !c.faulty && (c.locks || !c.twoStores) {
+			point.disk, point.killed = disk.Kill(), true
+			c.points = append(c.points, point)
+		}
+	}
+	switch {
+	case c.omit != nil && c.omit(op):
+		return simdisk.ErrSkip
+	case c.faulty && c.open && op.Writes() && c.dice.IntN(25) == 0:
+		return syscall.EIO
+	}
+	return nil
+}
+
+func (c *crashRun) update(f func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	f()
+}
+
+// begin adds a state that may be written from now on.
+func (c *crashRun) begin(doing string, s crashState) {
+	c.update(func() { c.doing, c.allowed = doing, append(c.allowed, s) })
+}
+
+// acknowledge makes the last state the only one allowed.
+func (c *crashRun) acknowledge(live *persist.Slot) {
+	c.update(func() { c.allowed, c.live = c.allowed[len(c.allowed)-1:], live })
+}
+
+// atomically makes a call that replaces the slot's state, and is durable on return.
+func (c *crashRun) atomically(doing string, s crashState, call func() error) error {
+	c.begin(doing, s)
+	err := call()
+	c.acknowledge(nil)
+	return err
+}
+
+// step does one thing that a game might.
+func (c *crashRun) step(mustPlay bool) error {
+	ctx, version := c.t.Context(), 1
+	for _, s := range c.allowed {
+		version = max(version, s.version)
+	}
+	opts := append(c.opts, persist.Game("churn", version))
+	other := crashState{c.r.IntN(12), version}
+	switch choice := c.r.IntN(12); {
+	case mustPlay || choice < 6:
+		return c.play("play", version, nil)
+	case choice == 6:
+		return c.play("migrate", version+1, nil)
+	case choice == 7:
+		return c.play("manual", version, persist.Manual())
+	case choice == 8:
+		moments, _ := persist.History(ctx, c.store, "w", opts...)
+		if len(moments) == 0 {
+			return nil
+		}
+		return c.play("rewind", version, persist.At(moments[c.r.IntN(len(moments))]))
+	case choice == 9:
+		return c.atomically("delete", crashAbsent, func() error { return persist.Delete(ctx, c.store, "w", opts...) })
+	case choice == 10:
+		return c.atomically("save", other, func() error { return persist.Save(ctx, newChurn().run(other.tick).World, c.store, "w", opts...) })
+	}
+	data, err := persist.Export(ctx, leftSlot(c.t, 1, 5, persist.Game("churn", version)), "w")
+	noError(c.t, err)
+	return c.atomically("import", crashState{15, version}, func() error { return persist.Import(ctx, newChurn().World, c.store, "w", data, opts...) })
+}
+
+func (c *crashRun) play(doing string, version int, extra persist.Option) error {
+	ctx, game := c.t.Context(), newChurn()
+	opts := append(c.opts, persist.Game("churn", version))
+	if extra != nil {
+		opts = append(opts, extra)
+	}
+	c.update(func() { c.doing = "open to " + doing })
+	slot, err := persist.Open(ctx, game.World, c.store, "w", opts...)
+	if err != nil {
+		return err
+	}
+	defer persist.Abandon(slot)
+	defer c.update(func() { c.live, c.open = nil, false })
+	now := func() crashState { return crashState{int(game.Tick()), version} }
+	if doing == "play" && !slot.Fresh() { // its status calls what it found durable
+		c.update(func() {
+			c.allowed = slices.DeleteFunc(slices.Clone(c.allowed), func(s crashState) bool { return s.tick != now().tick })
+		})
+	}
+	c.begin(doing, now())
+	c.update(func() { c.open = true })
+	wait := func(call func() error) error {
+		for range 50 {
+			if err = call(); err == nil {
+				c.acknowledge(slot)
+				break
+			}
+		}
+		return err
+	}
+	flush, save := func() error { return slot.Flush(ctx) }, func() error { return slot.Save(ctx) }
+	if doing == "manual" {
+		flush = save
+	}
+	for steps := c.r.IntN(14); steps > 0 && err == nil; steps-- {
+		switch c.r.IntN(16) {
+		case 0, 1, 2:
+			err = wait(flush)
+		case 3:
+			err = wait(save)
+		case 4, 5:
+			slot.Commit()
+		case 6:
+			c.update(func() { c.live = nil })
+			c.begin("reset", crashState{0, version})
+			game.Reset()
+			err = wait(flush)
+		default:
+			c.begin(doing, crashState{int(game.Tick()) + 1, version})
+			game.run(1)
+		}
+	}
+	switch {
+	case err != nil || !c.faulty && c.r.IntN(3) == 0:
+		return err
+	case c.faulty || doing == "manual":
+		return wait(save)
+	}
+	return wait(func() error { return slot.Close(ctx) })
+}
+
+// A crashHarness recovers from crash points, and compares with the model.
+type crashHarness struct {
+	t       *testing.T
+	digests map[int]uint64
+	count   map[string]int
+	total   int
+}
+
+// script runs a process from a point, and then checks each of its own. From some it starts another.
+func (h *crashHarness) script(setup crashSetup, r *rand.Rand, from crashPoint, depth int) error {
+	run := newCrashRun(h.t, setup, r, from)
+	for i := range []int{8, 1, 1}[depth] {
+		if err := run.step(depth > 0 && r.IntN(3) > 0); err != nil {
+			return fmt.Errorf("step %d, %s: %w", i, run.doing, err)
+		}
+	}
+	_ = run.before(from.disk, simdisk.Op{Kind: "end"})
+	for _, point := range run.points {
+		err := h.check(setup, point)
+		if !point.killed {
+			h.total++
+			h.count[strings.Split(point.during, ",")[0]]++
+		}
+		if err == nil && depth < 2 && (point.killed || r.IntN(150) == 0) {
+			h.count["recovery"]++
+			err = h.script(setup, r, point, depth+1)
+		}
+		if err != nil {
+			return fmt.Errorf("crash in %s (only the process: %v):\n%w", point.during, point.killed, err)
+		}
+	}
+	return nil
+}
+
+func (h *crashHarness) check(setup crashSetup, point crashPoint) error {
+	s, opts := setup.on(point.disk)
+	game, found := newChurn(), crashAbsent
+	_, err := persist.Load(h.t.Context(), game.World, s, "w", opts...)
+	list, listErr := persist.List(h.t.Context(), s, "", opts...)
+	switch absent := errors.Is(err, persist.ErrNotFound); {
+	case listErr != nil || err != nil && !absent:
+		return errors.Join(err, listErr)
+	case absent != (len(list) == 0) || !absent && list[0].Tick != game.Tick():
+		return fmt.Errorf("the slot is listed as %v, and loads at tick %d with %w", list, game.Tick(), err)
+	case !absent:
+		found = crashState{int(game.Tick()), list[0].Version}
+		if h.digests[found.tick] == 0 {
+			h.digests[found.tick] = bodyDigest(h.t, newChurn().run(found.tick).World)
+		}
+		if bodyDigest(h.t, game.World) != h.digests[found.tick] {
+			return fmt.Errorf("the world is not the one of tick %d", found.tick)
+		}
+	}
+	if !slices.Contains(point.allowed, found) {
+		return fmt.Errorf("the slot holds %v, and may hold only %v", found, point.allowed)
+	}
+	return nil
+}
+
+// crashUntil runs seeded scripts until it has recovered from enough crash points, or failed to.
+func crashUntil(t *testing.T, points int, omit func(simdisk.Op) bool) (*crashHarness, error) {
+	h := &crashHarness{t: t, digests: map[int]uint64{}, count: map[string]int{}}
+	for seed := *crashSeed; h.total < points; seed++ {
+		setup := crashSetup{seed: seed, locks: seed%2 == 0, twoStores: seed%3 == 2, faulty: seed%5 == 4, history: []int{0, 1, 3, 0}[seed/2%4], omit: omit}
+		disk := simdisk.New()
+		disk.Tick = []time.Duration{0, 2 * time.Second}[seed/3%2]
+		if err := h.script(setup, rand.New(rand.NewPCG(seed, 1)), crashPoint{disk: disk, allowed: []crashState{crashAbsent}}, 0); err != nil {
+			return h, fmt.Errorf("%+v: %w", setup, err)
+		}
+	}
+	return h, nil
+}
+
+func TestLossOfPowerLeavesAWholeAcknowledgedTick(t *testing.T) {
+	h, err := crashUntil(t, *crashPoints, nil)
+	noError(t, err)
+	t.Logf("%d crash points: %v", h.total, h.count)
+	for _, doing := range []string{"play", "migrate", "manual", "rewind", "reset", "delete", "save", "import", "open to play", "recovery"} {
+		if h.count[doing] == 0 {
+			t.Errorf("no crash came during %s", doing)
+		}
+	}
+}
+
+func TestCrashHarnessNoticesAMissingSync(t *testing.T) {
+	for name, omit := range map[string]func(simdisk.Op) bool{
+		"of chunks":      func(op simdisk.Op) bool { return op.Kind == "sync" && strings.Contains(op.Path, ".wal.") },
+		"of checkpoints": func(op simdisk.Op) bool { return op.Kind == "sync" && !strings.Contains(op.Path, ".wal.") },
+		"of the folder":  func(op simdisk.Op) bool { return op.Kind == "syncdir" && strings.HasSuffix(op.Path, "saves") },
+		"of its parent":  func(op simdisk.Op) bool { return op.Kind == "syncdir" && strings.HasSuffix(op.Path, "game") },
+	} {
+		if _, err := crashUntil(t, 3000, omit); err == nil {
+			t.Errorf("nothing was lost without the sync %s", name)
+		}
+	}
+}

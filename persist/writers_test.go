@@ -1,0 +1,195 @@
+//go:build !js
+
+package persist_test
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/cairn-ecs/cairn/ecs"
+	"github.com/cairn-ecs/cairn/internal/storehook"
+	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/persist"
+	"github.com/cairn-ecs/cairn/store"
+	"github.com/cairn-ecs/cairn/store/mem"
+)
+
+var writerRaces = flag.Int("races", 150, "how many races between writers to run")
+
+// A diary is a world to which each writer adds its own letter, so a state tells its whole past.
+type diary struct{ Text string }
+
+func newDiary() (*ecs.World, *diary) {
+	w := ecs.NewWorld()
+	return w, ecs.RegisterResource[diary](w).Get()
+}
+
+// writeDiary opens the slot and flushes a letter at a time. It returns the last text that was acknowledged.
+func writeDiary(t *testing.T, s store.Store, letter string, count int, manual bool, opts ...persist.Option) (acknowledged string, err error) {
+	w, d := newDiary()
+	opts = append([]persist.Option{
+		persist.KeepHistory(0), persist.OnError(func(error) {}), persist.Tune(wal.Tuning{FoldChunks: 2, Timeout: 100 * time.Hour}),
+	}, opts...)
+	flush := (*persist.Slot).Flush
+	if manual {
+		opts, flush = append(opts, persist.Manual()), (*persist.Slot).Save
+	}
+	slot, err := persist.Open(t.Context(), w, s, "w", opts...)
+	if err != nil {
+		return "", err
+	}
+	for range count {
+		d.Text += letter
+		if err = flush(slot, t.Context()); err != nil {
+			break
+		}
+		acknowledged = d.Text
+	}
+	return acknowledged, errors.Join(err, slot.Close(t.Context()))
+}
+
+func readDiary(t *testing.T, s store.Store, opts ...persist.Option) (string, error) {
+	w, d := newDiary()
+	_, err := persist.Load(t.Context(), w, s, "w", opts...)
+	return d.Text, err
+}
+
+// stalling returns a store whose calls all wait an hour from the given one on, which may land first.
+func stalling(base *mem.Store, step int, lands bool, stalled *atomic.Bool) store.Store {
+	var calls atomic.Int64
+	end := time.Now().Add(time.Hour)
+	return storehook.Wrap(base, false, func(c storehook.Call) error {
+		n := int(calls.Add(1)) - 1
+		if n == step && lands {
+			stalled.Store(true)
+			defer time.Sleep(time.Until(end))
+		} else if n >= step {
+			stalled.Store(true)
+			time.Sleep(time.Until(end))
+		}
+		return c.Run(c.Ctx)
+	})
+}
+
+func TestWriterThatStallsAcrossFoldsIsFencedAndLosesNothing(t *testing.T) {
+	fenced := 0
+	for step, reached := 0, true; reached && !t.Failed(); step++ {
+		for _, lands := range []bool{false, true} {
+			synctest.Test(t, func(t *testing.T) {
+				var stalled atomic.Bool
+				var first string
+				var firstErr error
+				var group sync.WaitGroup
+				s := mem.New()
+				group.Go(func() { first, firstErr = writeDiary(t, stalling(s, step, lands, &stalled), "a", 5, false) })
+				time.Sleep(time.Minute)
+				second, err := writeDiary(t, unlocked{s}, "b", 7, false)
+				noError(t, err)
+				group.Wait()
+				got, err := readDiary(t, s)
+				if errors.Is(firstErr, persist.ErrFenced) {
+					fenced++
+				} else {
+					noError(t, firstErr)
+				}
+				if err != nil || !strings.HasPrefix(got, first) || !strings.HasPrefix(got, second) || strings.Contains(got, "ba") && firstErr != nil {
+					t.Fatalf("step %d: %q and %q were acknowledged, and the slot holds %q, %v", step, first, second, got, err)
+				}
+				reached = stalled.Load()
+			})
+		}
+	}
+	if fenced < 20 {
+		t.Errorf("the stalled writer was fenced only %d times", fenced)
+	}
+}
+
+func TestStalledWriterDoesNotHauntADeletedSlot(t *testing.T) {
+	for step, reached := 0, true; reached && !t.Failed(); step++ {
+		synctest.Test(t, func(t *testing.T) {
+			var stalled atomic.Bool
+			var group sync.WaitGroup
+			s := mem.New()
+			group.Go(func() { _, _ = writeDiary(t, stalling(s, step, false, &stalled), "a", 5, false) })
+			time.Sleep(time.Minute)
+			noError(t, persist.Delete(t.Context(), unlocked{s}, "w"))
+			group.Wait()
+			if got, err := readDiary(t, s); !errors.Is(err, persist.ErrNotFound) && got != "aaaaa" {
+				t.Fatalf("step %d: the slot holds %q, %v", step, got, err)
+			}
+			reached = stalled.Load()
+		})
+	}
+}
+
+// Writers open at random moments, on a store whose calls take random times, while a reader looks on.
+func TestRacingWritersLoseNothingAcknowledged(t *testing.T) {
+	for seed := range uint64(*writerRaces) {
+		synctest.Test(t, func(t *testing.T) { raceWriters(t, seed) })
+		if t.Failed() {
+			t.Fatalf("seed %d", seed)
+		}
+	}
+}
+
+func raceWriters(t *testing.T, seed uint64) {
+	var mu sync.Mutex
+	r := rand.New(rand.NewPCG(seed, 2))
+	pause := func(most int) {
+		mu.Lock()
+		d := time.Duration(1+r.IntN(most*1000)) * time.Microsecond
+		if r.IntN(60) == 0 {
+			d *= 100
+		}
+		mu.Unlock()
+		time.Sleep(d)
+	}
+	slow := func(c storehook.Call) error {
+		pause(10)
+		defer pause(10)
+		return c.Run(c.Ctx)
+	}
+	locks := seed%5 == 0
+	s := storehook.Wrap(mem.New(), locks, slow)
+	opts := []persist.Option{persist.KeepHistory(int(seed % 2))}
+	if seed%3 == 0 {
+		opts = append(opts, persist.WithLog(storehook.Wrap(mem.New(), locks, slow)))
+	}
+	var group sync.WaitGroup
+	seen := make([]string, 4)
+	for i := range 4 {
+		manual, version := seed>>(2+i)%4 == 3, persist.Game("diary", i*int(seed/7%2))
+		group.Go(func() {
+			pause(100 + 300*i)
+			var err error
+			seen[i], err = writeDiary(t, s, fmt.Sprint(i), 6, manual, append([]persist.Option{version}, opts...)...)
+			if err != nil && !errors.Is(err, persist.ErrTooNew) && !errors.Is(err, map[bool]error{true: persist.ErrLocked, false: persist.ErrFenced}[locks]) {
+				t.Error(err)
+			}
+		})
+	}
+	group.Go(func() {
+		for range 8 {
+			pause(100)
+			if _, err := readDiary(t, s, opts...); err != nil && !errors.Is(err, persist.ErrNotFound) {
+				t.Error("a reader: ", err)
+			}
+		}
+	})
+	group.Wait()
+	got, err := readDiary(t, s, opts...)
+	noError(t, err)
+	for _, acknowledged := range seen {
+		if !strings.HasPrefix(got, acknowledged) {
+			t.Errorf("%q was acknowledged, and the slot holds %q", acknowledged, got)
+		}
+	}
+}
