@@ -3,8 +3,8 @@ package idb
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
+	"math/rand/v2"
 	"strconv"
 	"strings"
 	"syscall/js"
@@ -28,6 +28,11 @@ const (
 )
 
 var errDamaged = classify(errors.New("the database is damaged, or was written by something else"))
+
+// newVersion is random, so that it is new even after the site's storage was cleared.
+func newVersion() store.Version {
+	return store.Version(strconv.FormatUint(rand.Uint64(), 36) + "-" + strconv.FormatUint(rand.Uint64(), 36))
+}
 
 func formatHead(info store.Info) string {
 	return strings.Join([]string{string(info.Version), strconv.FormatInt(info.Size, 10), strconv.FormatInt(info.Modified.UnixMilli(), 10), info.Name}, " ")
@@ -123,7 +128,7 @@ func (d *database) list(ctx context.Context, prefix string) (infos []store.Info,
 }
 
 func (d *database) put(ctx context.Context, name string, data []byte, cond store.Condition) (store.Version, error) {
-	info := store.Info{Name: name, Size: int64(len(data)), Version: store.Version(rand.Text()), Modified: time.Now()}
+	info := store.Info{Name: name, Size: int64(len(data)), Version: newVersion(), Modified: time.Now()}
 	err := d.run(ctx, "readwrite", func(t *transaction) {
 		// A creation needs no read, so a small chunk is on its way before the current event ends.
 		if cond == store.IfAbsent() {

@@ -1,0 +1,56 @@
+package game
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// A Sprite is something to draw.
+type Sprite struct {
+	Name string // the key of its prefab, or "mark"
+	At   Position
+	Done float64 // for a site, from 0 to 1
+}
+
+// Sprites returns what is on the map, from back to front.
+func (g *Game) Sprites() []Sprite {
+	var sprites []Sprite
+	for e, row := range g.things.All() {
+		at, kind := row.Get()
+		s := Sprite{Name: g.Prefabs().Key(kind.Prefab), At: *at}
+		if origin := g.position.Get(g.Parent(e)); origin != nil {
+			s.At = Position{origin.X + at.X, origin.Y + at.Y}
+		}
+		if site := g.site.Get(e); site != nil {
+			s.Done = min(float64(site.Work)/float64(max(g.costOf(site).Work, 1)), 1)
+		}
+		if sprites = append(sprites, s); g.marked.Has(e) {
+			sprites = append(sprites, Sprite{Name: "mark", At: s.At})
+		}
+	}
+	slices.SortStableFunc(sprites, func(a, b Sprite) int { return cmp.Compare(a.At.Y, b.At.Y) })
+	return sprites
+}
+
+// Summary describes the colony in a line.
+func (g *Game) Summary() string {
+	return fmt.Sprintf("%s, %s, %s, %d wood, %d stone",
+		count(g.colonists.Count(), "colonist"), count(g.colony.Houses+g.colony.Towers, "building"), count(g.sites.Count(), "site"), g.stock.Wood, g.stock.Stone)
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+// Hint tells the player what can be done next.
+func (g *Game) Hint() string {
+	const clicks = "Click a tree or rock to have it gathered first, or a site to cancel it. "
+	if g.plan.Get(g.Prefabs().Ref("tower")).Unlocked {
+		return clicks + "Each of the first three towers makes colonists quicker."
+	}
+	return clicks + fmt.Sprintf("A house brings a colonist, and %d unlock the tower.", housesForTower)
+}
