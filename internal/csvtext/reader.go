@@ -74,7 +74,7 @@ func endOfLine(text string, from int) int {
 	return len(text)
 }
 
-// tryHeader keeps the delimiter that splits the row at start into the most cells, with key among them.
+// tryHeader looks for a delimiter that makes key a cell of the row at start.
 func (r *Reader) tryHeader(start int, key string) bool {
 	for _, delimiter := range []byte(delimiters) {
 		try := Reader{text: r.text, next: start, Delimiter: delimiter}
@@ -83,11 +83,12 @@ func (r *Reader) tryHeader(start int, key string) bool {
 		if try.Key < 0 {
 			try.Key = slices.IndexFunc(row, func(c Cell) bool { return strings.EqualFold(strings.TrimSpace(c.Text), key) })
 		}
-		if try.Header = row; err == nil && try.Key >= 0 && len(row) > len(r.Header) && !isComment(row) {
+		if try.Header = row; err == nil && try.Key >= 0 && !isComment(row) {
 			*r = try
+			return true
 		}
 	}
-	return r.Header != nil
+	return false
 }
 
 func isComment(row []Cell) bool { return row[0].Text == "#" || strings.HasPrefix(row[0].Text, "# ") }

@@ -1,0 +1,120 @@
+package tabular
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/cairn-ecs/cairn/internal/csvtext"
+	"github.com/cairn-ecs/cairn/internal/jsonvalue"
+	"github.com/cairn-ecs/cairn/internal/token"
+	"github.com/cairn-ecs/cairn/internal/value"
+	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/persist/archive"
+)
+
+// CSV has a header, and a line for each row. No cell that it writes is empty.
+type CSV struct{}
+
+const null = "null"
+
+// Name implements [Format].
+func (CSV) Name() string { return "csv" }
+
+// WriteTable implements [Format].
+func (CSV) WriteTable(v *View) ([]byte, error) {
+	w := csvWriter{json: jsonvalue.Encoder{Prefabs: v.Prefabs}}
+	for _, name := range v.Names {
+		w.Text(name)
+	}
+	w.EndRow()
+	for row := range v.Rows() {
+		for i, cell := range row {
+			w.value(v.Types[i], cell)
+		}
+		w.EndRow()
+	}
+	return w.File(), nil
+}
+
+type csvWriter struct {
+	csvtext.Writer
+	json jsonvalue.Encoder
+	text []byte
+}
+
+// pointsAtScalar reports whether t is written as what it points at, or null.
+func pointsAtScalar(t *archive.Type) bool {
+	return t.Kind == archive.Pointer && (t.Elem.Kind <= archive.Float64 || t.Elem.Kind == archive.String)
+}
+
+// isWord reports whether the name of an enum's member could not be taken for a number or for null.
+func isWord(name string) bool {
+	return name != "" && name != null && (name[0]|0x20-'a' < 26 || name[0] == '_' || name[0] >= 0xc3 && name[0] != 0xe2)
+}
+
+func (w *csvWriter) value(t *archive.Type, cell []byte) {
+	r := wire.Reader{Data: cell}
+	switch {
+	case pointsAtScalar(t) && cell[0] == 0, t.Kind == archive.Prefab && wire.Uint(cell) == 0:
+		w.Raw(null)
+	case pointsAtScalar(t) && t.Elem.Kind == archive.String:
+		r.Take(1)
+		w.notNull(token.View(r.Bytes()))
+	case pointsAtScalar(t):
+		w.value(t.Elem, cell[1:])
+	case t.Kind == archive.String:
+		w.Text(token.View(r.Bytes()))
+	case t.Kind == archive.Prefab:
+		w.notNull(w.json.Prefabs[wire.Uint(cell)-1])
+	case t.Kind == archive.Bool:
+		w.Raw(strconv.FormatBool(cell[0] == 1))
+	case t.Kind == archive.Entity:
+		w.text, _ = archive.ID(wire.Uint(cell)).AppendText(w.text[:0])
+		w.Raw(token.View(w.text))
+	case t.Kind.Integer():
+		w.integer(t, value.Bits(&r, t))
+	case t.Kind == archive.Float32 || t.Kind == archive.Float64:
+		w.float(t, cell)
+	default:
+		w.text = w.json.Append(w.text[:0], t, cell)
+		w.Text(token.View(w.text))
+	}
+}
+
+func (w *csvWriter) notNull(text string) {
+	if text == null {
+		w.Raw(`\"null"`)
+	} else {
+		w.Text(text)
+	}
+}
+
+func (w *csvWriter) integer(t *archive.Type, bits uint64) {
+	for _, m := range t.Members {
+		if m.Value == bits && isWord(m.Name) {
+			w.Text(m.Name)
+			return
+		}
+	}
+	if t.Kind.Signed() {
+		w.text = strconv.AppendInt(w.text[:0], int64(bits), 10)
+	} else {
+		w.text = strconv.AppendUint(w.text[:0], bits, 10)
+	}
+	w.Number(token.View(w.text))
+}
+
+func (w *csvWriter) float(t *archive.Type, cell []byte) {
+	v := value.Value{Type: t, Bits: wire.Uint(cell)}
+	switch f := v.Float(); {
+	case math.IsNaN(f) || math.IsInf(f, 0):
+		w.text = w.json.Append(w.text[:0], t, cell)
+		w.Text(token.View(w.text[1 : len(w.text)-1]))
+		return
+	case f == 0 || math.Abs(f) >= 1e-6 && math.Abs(f) < 1e15:
+		w.text = strconv.AppendFloat(w.text[:0], f, 'f', -1, 8*t.Size())
+	default:
+		w.text = strconv.AppendFloat(w.text[:0], f, 'e', -1, 8*t.Size())
+	}
+	w.Number(token.View(w.text))
+}

@@ -1,0 +1,84 @@
+// Package tabular sees an archive's tables as flat rows under named columns, which is what CSV,
+// MessagePack and Parquet tables have in common. A [View] writes that way, and a [Loader] reads.
+package tabular
+
+import (
+	"iter"
+
+	"github.com/cairn-ecs/cairn/internal/value"
+	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/persist/archive"
+)
+
+// A Format holds one table in one file.
+type Format interface {
+	// Name is the format's name in a manifest, and the ending of its files.
+	Name() string
+	// WriteTable returns the file.
+	WriteTable(v *View) ([]byte, error)
+	// ReadTable gives the sink its columns, and then its rows.
+	ReadTable(data []byte, s *Sink) error
+}
+
+// A View is a table that is being written. Its first column is the id.
+type View struct {
+	Names   []string
+	Types   []*archive.Type
+	Prefabs []string
+	Env     archive.Env
+
+	table  *archive.Table
+	leaves [][]leaf // by the table's columns
+}
+
+// View returns the view of a table of a.
+func (c *Catalog) View(a *archive.Archive, t *archive.Table, env archive.Env) *View {
+	v := &View{Names: []string{ID}, Types: []*archive.Type{idType(t.Role)}, Prefabs: a.Prefabs, Env: env, table: t}
+	for _, column := range t.Columns {
+		leaves := c.layout(column.Schema).leaves
+		v.leaves = append(v.leaves, leaves)
+		for i, l := range leaves {
+			v.Names, v.Types = append(v.Names, c.name(column.Schema, i)), append(v.Types, l.typ)
+		}
+	}
+	return v
+}
+
+// Len returns the number of rows.
+func (v *View) Len() int { return len(v.table.IDs) }
+
+// Rows yields the encoded cells of each row, which are valid until the next.
+func (v *View) Rows() iter.Seq[[][]byte] {
+	return func(yield func([][]byte) bool) {
+		cells, present := make([][]byte, 1, len(v.Types)), []byte{1}
+		for row, id := range v.table.IDs {
+			cells = append(cells[:0], wire.AppendUint(cells[0][:0], uint64(id), v.Types[0].Size()))
+			for i, leaves := range v.leaves {
+				r := wire.Reader{Data: v.table.Columns[i].Row(row)}
+				for _, l := range leaves {
+					if l.tag {
+						cells = append(cells, present)
+					} else {
+						cells = append(cells, value.Skip(&r, l.typ))
+					}
+				}
+			}
+			if !yield(cells) {
+				return
+			}
+			if row%256 == 255 {
+				v.Env.Yield()
+			}
+		}
+	}
+}
+
+// Nullable reports whether null is a value of t: its zero value.
+func Nullable(t *archive.Type) bool {
+	switch t.Kind {
+	case archive.Entity, archive.Prefab, archive.Slice, archive.Map, archive.Pointer, archive.Union:
+		return true
+	default:
+		return false
+	}
+}

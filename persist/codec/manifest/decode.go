@@ -1,0 +1,208 @@
+package manifest
+
+import (
+	"bytes"
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/cairn-ecs/cairn/internal/document"
+	"github.com/cairn-ecs/cairn/internal/fault"
+	"github.com/cairn-ecs/cairn/internal/jsontext"
+	"github.com/cairn-ecs/cairn/internal/nearest"
+	"github.com/cairn-ecs/cairn/internal/token"
+	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/codec/internal/beside"
+	"github.com/cairn-ecs/cairn/persist/codec/internal/tabular"
+	"github.com/cairn-ecs/cairn/persist/codec/internal/tomltext"
+)
+
+func (c *codec) Detect(data []byte) bool {
+	switch {
+	case c.zip:
+		return isZIP(data)
+	case c.json:
+		return isJSON(data)
+	}
+	return isTOML(data)
+}
+
+func isJSON(data []byte) bool {
+	for key := range jsontext.TopKeys(jsontext.Start(data)) {
+		if key == keyManifest {
+			return true
+		} else if key == "entities" {
+			break
+		}
+	}
+	return false
+}
+
+func isTOML(data []byte) bool { return tomltext.HasLine(data, "cairn=") }
+
+func (c *codec) Decode(data []byte, env archive.Env) (*archive.Archive, error) {
+	if c.zip {
+		return c.decodeZIP(data, env)
+	}
+	return c.decode(data, c.json, env)
+}
+
+// An entry is one of a manifest's tables.
+type entry struct {
+	tabular.Source
+	format string
+	file   string
+	data   []byte // nil unless it is embedded
+	pos    int    // of the file or the data
+}
+
+func (c *codec) decode(data []byte, json bool, env archive.Env) (*archive.Archive, error) {
+	var r token.Reader
+	if json {
+		r = jsontext.NewReader(data, env)
+	} else {
+		r = tomltext.NewReader(data, env)
+	}
+	var entries []entry
+	var highest uint32
+	a, _ := document.ReadHeader(r, env, map[string]func(){
+		keyManifest: func() { token.ReadBool(r) },
+		keyHighest:  func() { highest = uint32(token.ReadInt(r, 4, false)) },
+		keyTables: func() {
+			entries = []entry{}
+			for range token.Elements(r) {
+				entries = append(entries, c.readEntry(r))
+			}
+		},
+	})
+	if entries == nil {
+		token.FailAt(r, 0, "the key %q is missing", keyTables)
+	}
+	if err := r.End(); err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(entries, func(a, b entry) int { return tabular.Rank(a.Role) - tabular.Rank(b.Role) })
+	loader, files := tabular.NewLoader(a, highest, env), beside.New(env)
+	for _, e := range entries {
+		var err error
+		if e.Locate = e.locator(r); e.data == nil {
+			if e.data, err = files.Read(e.file); err != nil {
+				return nil, fmt.Errorf("%s: %w", r.Place(e.pos), err)
+			}
+		}
+		if err := loader.Read(c.formats[e.format], e.data, e.Source); err != nil {
+			return nil, err
+		}
+	}
+	return loader.Finish()
+}
+
+// locator returns the entry's [tabular.Source].Locate.
+func (e *entry) locator(r token.Reader) func() (string, int) {
+	file, pos, isCSV := e.file, e.pos, e.format == CSV.Name()
+	return func() (string, int) {
+		if file != "" {
+			return file, 0
+		}
+		if toml, ok := r.(*tomltext.Reader); ok && isCSV {
+			if lines, ok := toml.LinesAbove(pos); ok {
+				return "", lines
+			}
+		}
+		return "in the data at " + r.Place(pos), 0
+	}
+}
+
+var formatNames = []string{"csv", "msgpack", "parquet"}
+
+func (c *codec) readEntry(r token.Reader) (e entry) {
+	r.Peek()
+	start, formatPos := r.Pos(), -1
+	for key := range token.Keys(r, keyRole, keyFormat, keyFile, keyData, keyDecimal, keyEncoding) {
+		switch key {
+		case keyRole:
+			var roles []string
+			for role := range archive.Free + 1 {
+				roles = append(roles, role.String())
+			}
+			e.Role, _ = archive.ParseRole(readChoice(r, key, roles))
+		case keyFormat:
+			e.format = readChoice(r, key, formatNames)
+			formatPos = r.Pos()
+		case keyDecimal:
+			e.Decimal = readChoice(r, key, []string{".", ","})[0]
+		case keyEncoding:
+			e.Encoding = readChoice(r, key, slices.Sorted(maps.Keys(tabular.CodePages)))
+		default:
+			if r.Peek(); e.pos != 0 {
+				token.Failf(r, "a table has a %q or %q, and not both", keyFile, keyData)
+			}
+			if e.pos = r.Pos(); key == keyFile {
+				e.file = token.ReadText(r)
+			} else {
+				e.data = readLines(r)
+			}
+		}
+	}
+	if e.pos == 0 {
+		token.FailAt(r, start, "this table needs a %q or %q", keyFile, keyData)
+	}
+	if formatPos < 0 {
+		formatPos = e.pos
+	}
+	c.settleFormat(r, &e, formatPos)
+	return e
+}
+
+// readChoice returns one of the choices, even if it fails.
+func readChoice(r token.Reader, key string, choices []string) string {
+	choice := token.ReadText(r)
+	if !slices.Contains(choices, strings.ToLower(choice)) {
+		token.Failf(r, "the %s cannot be %s%s", key, token.Quote(choice), nearest.Hint(choice, choices))
+		return choices[0]
+	}
+	return strings.ToLower(choice)
+}
+
+// readLines reads a string, or an array of lines.
+func readLines(r token.Reader) []byte {
+	data := []byte{}
+	if r.Peek() != token.Array {
+		return append(data, token.ReadText(r)...)
+	}
+	for range token.Elements(r) {
+		data = append(append(data, token.ReadText(r)...), '\n')
+	}
+	return data
+}
+
+func (c *codec) settleFormat(r token.Reader, e *entry, pos int) {
+	ending := strings.ToLower(strings.TrimPrefix(path.Ext(e.file), "."))
+	switch {
+	case e.format != "":
+	case e.data != nil || ending == "tsv" || ending == "txt":
+		e.format = CSV.Name()
+	case slices.Contains(formatNames, ending):
+		e.format = ending
+	default:
+		if _, err := beside.Clean(e.file); err != nil {
+			r.Fail(pos, err)
+		}
+		token.FailAt(r, pos, "the ending of %s names no format; give the table a %q: %s", token.Quote(e.file), keyFormat, strings.Join(formatNames, ", "))
+	}
+	if c.formats[e.format] == nil {
+		r.Fail(pos, fault.New(fault.ErrCodec, "this table is Parquet, which was not given; pass parquetcodec.Format to manifest.AlsoRead"))
+	}
+	if r.Err() != nil || e.data == nil {
+		return
+	}
+	if e.format != CSV.Name() {
+		var err error
+		if e.data, err = base64.StdEncoding.AppendDecode([]byte{}, bytes.Join(bytes.Fields(e.data), nil)); err != nil {
+			token.FailAt(r, e.pos, "embedded %s must be base64: %w", e.format, err)
+		}
+	}
+}

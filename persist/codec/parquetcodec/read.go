@@ -1,0 +1,242 @@
+package parquetcodec
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/cairn-ecs/cairn/internal/fault"
+	"github.com/cairn-ecs/cairn/internal/token"
+	"github.com/cairn-ecs/cairn/internal/value"
+	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/codec/internal/parquet"
+	"github.com/cairn-ecs/cairn/persist/codec/internal/tabular"
+)
+
+// pandasIndex is the column in which pandas keeps the row numbers of a frame that was filtered.
+const pandasIndex = "__index_level_0__"
+
+type column struct {
+	node *parquet.Node
+	cell *tabular.Cell // nil if the column is not read
+	json bool
+}
+
+func (format) ReadTable(data []byte, s *tabular.Sink) error {
+	// Rows count up from 1, and columns down from -1.
+	s.Place = func(at int) string {
+		if at < 0 {
+			return "column " + strconv.Itoa(-at)
+		}
+		return "row " + strconv.Itoa(at)
+	}
+	file, err := parquet.Open(data, s.Env.Limits, s.Unpacked)
+	if err != nil {
+		return err
+	}
+	columns, err := bindColumns(file, s)
+	if err != nil {
+		return err
+	}
+	r := &reader{sink: s}
+	for row := 1; row <= file.Rows; row++ {
+		for _, c := range columns {
+			if r.cell(c, row); file.Err() != nil {
+				return file.Err()
+			} else if r.err != nil {
+				return s.FailCell(c.cell, r.err)
+			}
+		}
+		if err := s.Row(); err != nil {
+			return err
+		}
+	}
+	return file.End()
+}
+
+func bindColumns(file *parquet.File, s *tabular.Sink) (columns []column, err error) {
+	for i, n := range file.Columns {
+		c := column{node: n}
+		if n.Name != pandasIndex {
+			if c.cell, err = s.Column(n.Name, -1-i); err != nil {
+				return nil, err
+			}
+		}
+		if c.cell != nil {
+			if c.json = shapeOf("", c.cell.Type).JSON; !c.json {
+				err = bind(n, c.cell.Type)
+			} else if n.Kind != parquet.Bytes {
+				err = fault.Corrupt("its type is %s in the file, and must be a string of JSON", n)
+			}
+		}
+		if err != nil {
+			return nil, s.FailCell(c.cell, err)
+		}
+		columns = append(columns, c)
+	}
+	return columns, s.Begin()
+}
+
+// A reader gathers cells from the leaves of their columns.
+type reader struct {
+	sink    *tabular.Sink
+	row     []byte
+	scratch []byte
+	sorter  wire.Sorter
+	err     error
+}
+
+func (r *reader) fail(err error) { r.err = cmp.Or(r.err, err) }
+
+func (r *reader) cell(c column, row int) {
+	if c.cell == nil {
+		c.node.Skip()
+		return
+	}
+	switch c.cell.At, c.cell.State, r.row = row, tabular.Filled, c.cell.Value[:0]; {
+	case c.node.Null():
+		c.cell.SetNull()
+	case c.json:
+		r.row, r.err = r.sink.AppendJSON(r.row, c.cell.Type, c.node.Bytes())
+	default:
+		r.filled(c.node, c.cell.Type)
+	}
+	c.cell.Value = r.row
+}
+
+func (r *reader) value(n *parquet.Node, t *archive.Type) {
+	switch {
+	case !n.Null():
+		r.filled(n, t)
+	case tabular.Nullable(t):
+		r.row = wire.AppendUint(r.row, 0, t.MinSize())
+	default:
+		r.fail(fault.Corrupt("%s is null, which %s cannot be", n.Name, t))
+	}
+}
+
+// filled reads a value that is not null.
+func (r *reader) filled(n *parquet.Node, t *archive.Type) {
+	switch {
+	case n.OnlyNulls, t.Kind == archive.Union && isHollow(t):
+		r.fail(fault.Corrupt("%s can only be null", n.Name))
+	case t.Size() == 0:
+		n.Bits()
+	case t.Kind == archive.Bool:
+		r.row = wire.AppendBool(r.row, n.Bits() != 0)
+	case t.Kind <= archive.Float64 || t.Kind == archive.Entity:
+		r.number(n, t)
+	case t.Kind == archive.String:
+		r.row = wire.AppendText(r.row, n.Bytes())
+	case t.Kind == archive.Prefab:
+		row, err := r.sink.AppendPrefab(r.row, n.Bytes())
+		r.row = row
+		r.fail(err)
+	case isBlob(t):
+		blob := n.Bytes()
+		r.row = append(wire.AppendLen(r.row, len(blob), 1), blob...)
+	case t.Kind == archive.Complex64 || t.Kind == archive.Complex128:
+		r.value(n.Children[0], value.Part(t))
+		r.value(n.Children[1], value.Part(t))
+	case t.Kind == archive.Struct:
+		for i := 0; i < len(t.Fields) && r.err == nil; i++ {
+			r.value(n.Children[i], t.Fields[i].Type)
+		}
+	case t.Kind == archive.Pointer:
+		r.row = append(r.row, 1)
+		r.present(n, t.Elem)
+	case t.Kind == archive.Union:
+		r.union(n, t)
+	default:
+		r.list(n, t)
+	}
+	if n.Kind == parquet.Bytes { // one entry of a dictionary can be repeated without end
+		r.fail(r.sink.Size.Check(int64(len(r.row))))
+	}
+}
+
+func (r *reader) number(n *parquet.Node, t *archive.Type) {
+	var bits uint64
+	var err error
+	number := n.Number()
+	if t.Kind == archive.Float32 || t.Kind == archive.Float64 {
+		bits, err = number.Float(t.Size())
+	} else if bits, err = number.Int(t.Size(), t.Kind.Signed()); err == nil && number.IsFloat() && mayBeRounded(number) {
+		err = fault.Corrupt("%s is a float too large to be exact; keep the column as integers", number)
+	}
+	if r.row = wire.AppendUint(r.row, bits, t.Size()); err != nil {
+		r.fail(err)
+	}
+}
+
+// mayBeRounded reports whether a float could stand for several integers. pandas makes floats of a
+// column of integers that has a null.
+func mayBeRounded(n token.Numeral) bool {
+	if n.Form == token.Float32 {
+		return math.Abs(float64(math.Float32frombits(uint32(n.Bits)))) >= 1<<24
+	}
+	return math.Abs(math.Float64frombits(n.Bits)) >= 1<<53
+}
+
+func (r *reader) present(n *parquet.Node, t *archive.Type) {
+	if tabular.Nullable(t) && !n.OnlyNulls {
+		r.value(n.Children[0], t)
+	} else {
+		r.filled(n, t)
+	}
+}
+
+func (r *reader) union(n *parquet.Node, t *archive.Type) {
+	variants := 0
+	for i, child := range n.Children {
+		if !child.Null() {
+			r.row, variants = wire.AppendInt(r.row, i+1), variants+1
+			r.present(child, t.Fields[i].Type)
+		}
+	}
+	if variants != 1 {
+		r.fail(fault.Corrupt("an interface value is null or has one variant, and this has %d", variants))
+	}
+}
+
+func (r *reader) list(n *parquet.Node, t *archive.Type) {
+	start, handle, count := len(r.row), r.sorter.Open(), 0
+	for elem := n.Children[0]; r.err == nil && n.More(count); count++ {
+		switch {
+		case t.Kind != archive.Map:
+			r.value(elem, t.Elem)
+		case elem.Null() || elem.OnlyNulls:
+			r.fail(fault.Corrupt("an entry of a map is null"))
+		default:
+			r.sorter.Mark(r.row)
+			r.value(elem.Children[0], t.Key)
+			r.value(elem.Children[1], t.Elem)
+		}
+		r.fail(r.sink.Size.Check(int64(max(len(r.row), count))))
+	}
+	if t.Kind == archive.Array {
+		if count != t.Len {
+			r.fail(fault.Corrupt("a list has %d elements, and must have %d", count, t.Len))
+		}
+		return
+	}
+	if r.sorter.Sort(r.row, handle); r.err == nil && t.Kind == archive.Map && hasPlainKeys(t) {
+		r.checkKeys(t, r.row[start:], count)
+	}
+	r.scratch = wire.AppendLen(r.scratch[:0], count, t.EntrySize())
+	r.row = slices.Insert(r.row, start, r.scratch...)
+}
+
+func (r *reader) checkKeys(t *archive.Type, entries []byte, count int) {
+	var last []byte
+	for in := (wire.Reader{Data: entries}); count > 0; count-- {
+		key := value.Skip(&in, t.Key)
+		if value.Skip(&in, t.Elem); bytes.Equal(key, last) {
+			r.fail(fault.Corrupt("a key occurs twice in a map"))
+		}
+		last = key
+	}
+}
