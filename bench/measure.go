@@ -1,0 +1,126 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// A work is one job, and the peers that do it too. Sides are built only when needed.
+type work struct {
+	name  string
+	ours  func() side
+	peers []peer
+}
+
+type peer struct {
+	name   string
+	target float64 // the most that Cairn's time may be, over the peer's; 0 for none
+	side   func() side
+}
+
+// A side is one way to do a job.
+type side struct {
+	before func() // prepares a run, untimed; if nil, runs are repeated within a sample
+	run    func()
+	// result summarises what a run computes, and may run it again. It is nil for a baseline, such as a
+	// memory copy, that does not do the job.
+	result func() uint64
+}
+
+type measurement struct {
+	times  [2]time.Duration
+	allocs [2]uint64
+}
+
+const (
+	minRounds, maxRounds = 5, 301
+	minSample            = 2 * time.Millisecond
+)
+
+func compare(ours, theirs side, budget time.Duration) (m measurement, err error) {
+	sides := [2]side{ours, theirs}
+	var samples [2][]time.Duration
+	var allocs [2][]uint64
+	var repeats [2]int
+	for i, s := range sides {
+		s.sample(1)
+		once, _ := s.sample(1)
+		if repeats[i] = 1; s.before == nil {
+			repeats[i] += int(minSample / max(once, time.Microsecond))
+		}
+	}
+	for round, start := 0, time.Now(); round < minRounds || round < maxRounds && time.Since(start) < budget; round++ {
+		for i, s := range sides {
+			took, n := s.sample(repeats[i])
+			samples[i], allocs[i] = append(samples[i], took), append(allocs[i], n)
+		}
+	}
+	for i := range sides {
+		m.times[i], m.allocs[i] = median(samples[i]), median(allocs[i])
+	}
+	if theirs.result != nil {
+		if a, b := ours.result(), theirs.result(); a != b || a == 0 {
+			return m, fmt.Errorf("the results differ, or are empty: %x and %x", a, b)
+		}
+	}
+	return m, nil
+}
+
+// garbage is how many bytes had been allocated at the last collection.
+var garbage uint64
+
+// sample returns the time and the allocations of one run. Neither side collects the other's garbage.
+func (s side) sample(repeats int) (time.Duration, uint64) {
+	if s.before != nil {
+		s.before()
+	}
+	var before, after runtime.MemStats
+	if runtime.ReadMemStats(&before); before.TotalAlloc-garbage > 1<<20 {
+		runtime.GC()
+		runtime.ReadMemStats(&before)
+		garbage = before.TotalAlloc
+	}
+	start := time.Now()
+	for range repeats {
+		s.run()
+	}
+	took := time.Since(start)
+	runtime.ReadMemStats(&after)
+	return took / time.Duration(repeats), (after.Mallocs - before.Mallocs) / uint64(repeats)
+}
+
+func median[T time.Duration | uint64](values []T) T {
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
+func (m measurement) cells(target float64) string {
+	ratio, goal := float64(m.times[0])/float64(m.times[1]), ""
+	if target > 0 {
+		if goal = formatRatio(target); ratio > target {
+			goal += " **missed**"
+		}
+	}
+	return fmt.Sprintf("%s | %s | %s | %s | %d : %d", formatTime(m.times[0]), formatTime(m.times[1]), formatRatio(ratio), goal, m.allocs[0], m.allocs[1])
+}
+
+func formatRatio(r float64) string {
+	if r < 0.05 {
+		return fmt.Sprintf("1/%.0f", 1/r)
+	}
+	return strconv.FormatFloat(r, 'f', 2, 64)
+}
+
+func formatTime(d time.Duration) string {
+	switch ms := d.Seconds() * 1000; {
+	case ms < 1:
+		return fmt.Sprintf("%.0f µs", ms*1000)
+	case ms < 100:
+		return fmt.Sprintf("%.1f ms", ms)
+	default:
+		return fmt.Sprintf("%.0f ms", ms)
+	}
+}
