@@ -1,0 +1,74 @@
+//go:build !js
+
+package e2e
+
+import (
+	"flag"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/performance"
+	"github.com/chromedp/chromedp"
+
+	"github.com/cairn-ecs/cairn/e2e/internal/browser"
+)
+
+var playTime = flag.Duration("play", 2*time.Minute, "how long BenchmarkFrames plays, with saving and without")
+
+// timeTasks times each entry into Go, which is all that the page does, and each gap between frames.
+const timeTasks = `{
+	window.stats = {longest: 0, over16: 0, frames: 0, late: 0};
+	const resume = go._resume;
+	let depth = 0;
+	go._resume = function () {
+		const start = performance.now();
+		depth++;
+		resume.call(this);
+		const took = --depth === 0 ? performance.now() - start : 0;
+		stats.longest = Math.max(stats.longest, took);
+		stats.over16 += took > 16;
+	};
+	let last;
+	void requestAnimationFrame(function count(now) {
+		stats.frames++;
+		stats.late += now - last > 25;
+		last = now;
+		requestAnimationFrame(count);
+	});
+}`
+
+// BenchmarkFrames measures what saving costs a page. The difference in busy-% is its share of the main thread.
+func BenchmarkFrames(b *testing.B) {
+	dir := b.TempDir()
+	browser.Program(b, dir, []string{"build", "./e2e/internal/frames"})
+	for _, mode := range []string{"plain", "save"} {
+		b.Run(mode, func(b *testing.B) {
+			p := browser.Start(b).Open(browser.Serve(b, dir) + "/?" + mode)
+			p.Wait("window.playing")
+			if _, err := chromedp.Call(p.Ctx, performance.Enable, performance.EnableParams{}); err != nil {
+				b.Fatal(err)
+			}
+			time.Sleep(3 * time.Second) // the browser's optimising compiler finishes
+			p.Exec(timeTasks)
+			before, start := busySeconds(b, p), time.Now()
+			time.Sleep(*playTime)
+			b.ReportMetric(100*(busySeconds(b, p)-before)/time.Since(start).Seconds(), "busy-%")
+			stats := browser.Eval[map[string]float64](p, "({...stats, folds: Math.max(folds, 0)})")
+			for key, unit := range map[string]string{"longest": "longest-ms", "over16": "tasks-over-16ms", "frames": "frames", "late": "late-frames", "folds": "folds"} {
+				b.ReportMetric(stats[key], unit)
+			}
+			b.ReportMetric(0, "ns/op")
+		})
+	}
+}
+
+func busySeconds(b *testing.B, p *browser.Page) float64 {
+	all, err := chromedp.Call(p.Ctx, performance.GetMetrics, struct{}{})
+	for _, m := range all.Metrics {
+		if m.Name == "TaskDuration" {
+			return m.Value
+		}
+	}
+	b.Fatalf("Chromium gives no TaskDuration: %v", err)
+	return 0
+}

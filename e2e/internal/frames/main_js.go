@@ -1,0 +1,51 @@
+// Frames moves all of W(100k) in every animation frame. With ?save in its address it saves to IndexedDB
+// with the default options. It sets window.folds to count the checkpoints written.
+package main
+
+import (
+	"context"
+	"log"
+	"syscall/js"
+	"time"
+
+	"github.com/cairn-ecs/cairn/ecs"
+	"github.com/cairn-ecs/cairn/internal/refworld"
+	"github.com/cairn-ecs/cairn/persist"
+	"github.com/cairn-ecs/cairn/store"
+	"github.com/cairn-ecs/cairn/store/idb"
+)
+
+const name = "frames.cairn"
+
+type counting struct{ *idb.Store }
+
+func (s counting) Put(ctx context.Context, blob string, data []byte, cond store.Condition) (store.Version, error) {
+	if blob == name {
+		js.Global().Set("folds", js.Global().Get("folds").Int()+1)
+	}
+	return s.Store.Put(ctx, blob, data, cond)
+}
+
+func main() {
+	window, w := js.Global(), refworld.New(100_000)
+	w.AddSystem("move", func(*ecs.World) { w.Move(1) })
+	window.Set("folds", -1)
+	if window.Get("location").Get("search").String() == "?save" {
+		slot, err := persist.Open(context.Background(), w.World, counting{idb.New("frames")}, name, persist.OnError(func(err error) { log.Panic(err) }))
+		if err == nil {
+			err = slot.Flush(context.Background())
+		}
+		if err != nil {
+			log.Panic(err)
+		}
+	}
+	var frame js.Func
+	frame = js.FuncOf(func(js.Value, []js.Value) any {
+		w.Update(time.Second / 60)
+		window.Call("requestAnimationFrame", frame)
+		return nil
+	})
+	window.Call("requestAnimationFrame", frame)
+	window.Set("playing", true)
+	select {}
+}
