@@ -153,7 +153,7 @@ func (d *decoder) prefabStates() {
 		}
 		for _, c := range cells {
 			if seen[state{prefab, c.Schema}] {
-				token.FailAt(d.r, pos, "this prefab already has a %s; remove one", c.Schema.Name)
+				token.FailAt(d.r, pos, "%s occurs twice for this prefab; remove one", c.Schema.Name)
 			}
 			seen[state{prefab, c.Schema}] = true
 			d.builder.Add(prefab, c)

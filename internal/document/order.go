@@ -72,11 +72,10 @@ func (d *decoder) readOrder() {
 			}
 			continue
 		}
+		d.object++
 		for key := range token.Keys(d.r) {
-			if k := d.known[key]; k != nil {
+			if k := d.lookup([]byte(key), keyEntities); k != nil {
 				indices(k.Schema)
-			} else {
-				token.Skip(d.r) // its schema was removed by hand
 			}
 		}
 	}

@@ -123,8 +123,10 @@ func (n Numeral) Float(width int) (uint64, error) {
 			return 0, fault.Corrupt("%s does not fit float32", n.String())
 		}
 	default:
+		// ParseFloat also takes words, hexadecimal and underscores.
 		var err error
-		if f, err = strconv.ParseFloat(View(n.Text), 8*width); err != nil || f == 0 {
+		f, err = strconv.ParseFloat(View(n.Text), 8*width)
+		if err != nil || f == 0 || math.IsNaN(f) || math.IsInf(f, 0) || goSyntax(n.Text) {
 			d, ok := split(n.Text)
 			if !ok {
 				return 0, fault.Corrupt("%s %w", n.String(), errSyntax)
@@ -138,6 +140,11 @@ func (n Numeral) Float(width int) (uint64, error) {
 		return uint64(math.Float32bits(float32(f))), nil
 	}
 	return math.Float64bits(f), nil
+}
+
+func goSyntax(text []byte) bool {
+	_, text = sign(text)
+	return len(text) > 1 && text[1]|0x20 == 'x' || bytes.IndexByte(text, '_') >= 0
 }
 
 type decimal struct {
