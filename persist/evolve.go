@@ -1,15 +1,21 @@
 package persist
 
 import (
-	"slices"
+	"errors"
+	"fmt"
 
 	"github.com/cairn-ecs/cairn/internal/fault"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
+	"github.com/cairn-ecs/cairn/persist/internal/evolve"
+	"github.com/cairn-ecs/cairn/persist/internal/refs"
 )
 
 // evolving holds the options that concern how saved data meets the game's types.
-type evolving struct{}
+type evolving struct {
+	mapping        map[archive.ID]archive.ID
+	mergeResources bool
+}
 
 // A prepared is a save that is ready to replace the contents of a world.
 type prepared struct {
@@ -18,6 +24,20 @@ type prepared struct {
 	// evolved means that the world will not hold exactly the save's rows, so that a slot must start a
 	// new lineage and keep the original.
 	evolved bool
+}
+
+// checkRelease refuses options under which a whole-world step would run twice on one save.
+func (c *config) checkRelease(b *binding.Binding) error {
+	if len(b.WorldSteps) == 0 {
+		return nil
+	}
+	if c.game == "" {
+		return errors.New("the world has a persist.MigrateWorld step, which goes by the game's version; pass persist.Game")
+	}
+	if last := b.WorldSteps[len(b.WorldSteps)-1].Version; last > c.version {
+		return fmt.Errorf("the world has a persist.MigrateWorld step to version %d, and persist.Game gives version %d; raise it", last, c.version)
+	}
+	return nil
 }
 
 // checkGame refuses a save that is another game's, or a later release's.
@@ -29,40 +49,31 @@ func (c *config) checkGame(b *binding.Binding, a *archive.Archive) error {
 	case named && a.GameVersion > c.version:
 		return fault.New(ErrTooNew, "too new: the save is of %s version %d, and this is version %d; update the game", a.Game, a.GameVersion, c.version)
 	}
-	shared, foreign := false, ""
-	for _, s := range a.Schemas {
-		bound := b.Known(s.Name)
-		if !binding.BuiltIn(s.Name) {
-			shared, foreign = shared || bound != nil, s.Name
-		}
-		if bound != nil && s.Version > bound.Schema.Version {
-			return fault.New(ErrTooNew, "too new: %s is saved at version %d, and this game has version %d; update the game", s.Name, s.Version, bound.Schema.Version)
-		}
+	return evolve.Recognize(b, a)
+}
+
+// outdated reports whether a save is one that loading would evolve, so that it is to be kept for good
+// when it is replaced.
+func outdated(b *binding.Binding, a *archive.Archive) bool { return evolve.Outdated(b, a) }
+
+// admit makes the checks that come before any of a save's rows are read.
+func (c *config) admit(b *binding.Binding, a *archive.Archive) error {
+	if err := c.checkRelease(b); err != nil {
+		return err
 	}
-	if !shared && foreign != "" {
-		return fault.New(ErrWrongGame, "wrong game: this game knows none of the saved types, such as %s; register types before loading, with ecs.RenamedFrom if they have moved", foreign)
-	}
-	return nil
+	return c.checkGame(b, a)
 }
 
 // prepare does all of loading that can fail. It changes neither a nor the world.
-func (c *config) prepare(b *binding.Binding, a *archive.Archive) (p *prepared, err error) {
-	if err := c.checkGame(b, a); err != nil {
+func (c *config) prepare(b *binding.Binding, a *archive.Archive) (*prepared, error) {
+	if err := c.admit(b, a); err != nil {
 		return nil, err
 	}
-	p = &prepared{}
-	for _, t := range a.Tables {
-		for _, column := range t.Columns {
-			s := column.Schema
-			if bound := b.Known(s.Name); bound == nil {
-				p.report.Unknown = append(p.report.Unknown, s.Name)
-			} else if !bound.Schema.Equal(s) {
-				return nil, fault.New(ErrSchema, "%s: it is saved as the %s %s, and is now the %s %s", s.Name, s.Role, s.Type, bound.Schema.Role, bound.Schema.Type)
-			}
-		}
+	a, journal, err := evolve.Apply(b, a, c.slot.Env)
+	if err != nil {
+		return nil, err
 	}
-	slices.Sort(p.report.Unknown)
-	p.report.Unknown = slices.Compact(p.report.Unknown)
+	p := &prepared{report: newReport(b, a, journal, refs.Dangling(a)), evolved: journal.Changed}
 	p.staged, err = b.Stage(a)
 	return p, err
 }

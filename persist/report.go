@@ -1,8 +1,87 @@
 package persist
 
-// A Report says what loading found, and what it had to do.
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/cairn-ecs/cairn/ecs"
+	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/internal/binding"
+	"github.com/cairn-ecs/cairn/persist/internal/convert"
+	"github.com/cairn-ecs/cairn/persist/internal/evolve"
+	"github.com/cairn-ecs/cairn/persist/internal/refs"
+)
+
+// A Report says what loading found, and what it had to do. A path is the name of a type, or of a place
+// within it, as in "Bag.Items[].Count". Paths and names are sorted.
 type Report struct {
 	Recovery
+	// Renamed lists the types, fields, variants and enum members that were saved under earlier names.
+	Renamed []Rename
+	// Defaulted has the paths of the fields and resources that the save lacks.
+	Defaulted []string
+	// Converted has the paths of what changed its type, numbering or storage with no loss.
+	Converted []string
+	// Dropped has the paths of the saved fields and types that the game declared dropped.
+	Dropped []string
+	// Migrated lists the migrations that ran.
+	Migrated []Migration
 	// Unknown names the saved types that the game does not know. Their data is kept, and saved again.
 	Unknown []string
+	// MissingPrefabs has the keys that the save refers to and the game's catalogue lacks.
+	MissingPrefabs []string
+	// Dangling lists the references to entities that are not alive in the save. They stay dead, and an
+	// edge of a relation to such an entity is removed.
+	Dangling []Reference
+	// Entities is set by [Merge]. It has, for each entity of the save, the one that it became.
+	Entities map[ecs.Entity]ecs.Entity
+}
+
+// A Rename is something that was saved under an earlier name.
+type Rename struct {
+	Path string
+	Was  string // the saved name of the last part of Path
+}
+
+// A Migration is the steps that took one type, or the whole world, from one version to another.
+type Migration struct {
+	Type     string // empty for the whole world, whose versions are the game's
+	From, To int
+}
+
+// A Reference is an entity that a loaded value holds.
+type Reference struct {
+	Type   string     // the name of the value's type
+	Holder ecs.Entity // the entity in the world that has the value; zero if the type is not on entities
+	Target ecs.Entity // as the save has it
+}
+
+func newReport(b *binding.Binding, a *archive.Archive, j *evolve.Journal, dangling []refs.Reference) Report {
+	r := Report{Unknown: j.Unknown, MissingPrefabs: b.MissingPrefabs(a)}
+	sort.Slice(j.Notes, func(i, k int) bool {
+		x, y := j.Notes[i], j.Notes[k]
+		return cmp.Or(cmp.Compare(x.Path, y.Path), int(x.Action)-int(y.Action), cmp.Compare(x.Old, y.Old)) < 0
+	})
+	for _, note := range slices.Compact(j.Notes) {
+		switch note.Action {
+		case convert.Renamed:
+			r.Renamed = append(r.Renamed, Rename{note.Path, note.Old})
+		case convert.Defaulted:
+			r.Defaulted = append(r.Defaulted, note.Path)
+		case convert.Converted:
+			r.Converted = append(r.Converted, note.Path)
+		case convert.Dropped:
+			r.Dropped = append(r.Dropped, note.Path)
+		}
+	}
+	for _, m := range j.Migrated {
+		r.Migrated = append(r.Migrated, Migration{m.Name, m.From, m.To})
+	}
+	sort.SliceStable(r.Migrated, func(i, k int) bool { return r.Migrated[i].Type < r.Migrated[k].Type })
+	r.Dangling = slices.Grow(r.Dangling, len(dangling))
+	for _, ref := range dangling {
+		r.Dangling = append(r.Dangling, Reference{ref.Type, binding.Entity(ref.Holder), binding.Entity(ref.Target)})
+	}
+	return r
 }

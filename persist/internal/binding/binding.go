@@ -8,6 +8,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/internal/fault"
 	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/persist/archive"
@@ -17,12 +18,12 @@ import (
 // A Binding pairs the saved types of one world with their schemas.
 type Binding struct {
 	World *storage.World
-	Rules plan.Rules
-	History
+	*Declared
+	WorldSteps []WorldStep // sorted by version
 
-	stale bool     // the rules have changed since the plans were compiled
-	byID  []*Bound // nil for a transient type
-	known []*Bound // the game's types, sorted by name
+	compiled int      // the revision of the rules that the plans follow
+	byID     []*Bound // nil for a transient type
+	known    []*Bound // the game's types, sorted by name
 	// unknown holds the saved types that the game does not know, as of the last load or merge.
 	unknown []*Bound
 	// carried holds their tables that do not belong to entities. Prefab references are the world's.
@@ -42,8 +43,8 @@ type Bound struct {
 // Of returns the binding of an *ecs.World, or an error that names a field which cannot be saved.
 func Of(world any) (*Binding, error) {
 	b := Declarations(world)
-	if b.stale {
-		b.byID, b.known, b.view, b.stale = nil, nil, view{}, false
+	if b.compiled != b.revision && !b.World.Sealed {
+		b.byID, b.known, b.view, b.compiled = nil, nil, view{}, b.revision
 	}
 	for _, t := range b.World.Types[len(b.byID):] {
 		var bound *Bound
@@ -104,3 +105,9 @@ func (b *Binding) opaque(s *archive.Schema) *Bound {
 func recast[To, From ~uint64](ids []From) []To {
 	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(ids))), len(ids))
 }
+
+// Entity returns an ID as the game sees it. An ecs.Entity wraps one storage.Entity.
+func Entity[ID ~uint64](id ID) ecs.Entity { return *(*ecs.Entity)(unsafe.Pointer(&id)) }
+
+// ID is the reverse of [Entity].
+func ID(e ecs.Entity) archive.ID { return archive.NewID(e.Index(), e.Generation()) }

@@ -3,17 +3,21 @@ package binding
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/plan"
 )
 
-// A History is what a game has declared about its earlier releases.
-type History struct {
-	Steps      []Step
-	WorldSteps []WorldStep     // sorted by version
-	Dropped    map[string]bool // names of saved types
+// Declared is what a game has said about its types, now and in earlier releases. A world shares it with
+// its recordings.
+type Declared struct {
+	Rules    plan.Rules
+	Steps    []Step
+	Dropped  map[string]bool // names of saved types
+	revision int             // counts the changes to rules that change plans
 }
 
 // A Step migrates the values of the types that are registered as For. It is typed or raw.
@@ -37,9 +41,16 @@ type WorldStep struct {
 
 // Declarations returns the binding of an *ecs.World, without compiling its types.
 func Declarations(world any) *Binding {
-	w := storage.Unwrap(world)
-	if w.Saving == nil {
-		w.Saving = &Binding{World: w, Rules: plan.StandardRules(), History: History{Dropped: map[string]bool{}}}
+	return declarations(storage.Unwrap(world))
+}
+
+func declarations(w *storage.World) *Binding {
+	switch {
+	case w.Saving != nil:
+	case w.PrefabOwner != nil:
+		w.Saving = &Binding{World: w, Declared: declarations(w.PrefabOwner).Declared}
+	default:
+		w.Saving = &Binding{World: w, Declared: &Declared{Rules: plan.StandardRules(), Dropped: map[string]bool{}}}
 	}
 	return w.Saving.(*Binding)
 }
@@ -58,5 +69,28 @@ func Reshape(world any, t reflect.Type, edit func(*plan.Rule)) {
 		panic(fmt.Sprintf("persist: how %v is saved is declared after a save was opened, loaded or merged; declare it before", t))
 	}
 	b.Declare(t, edit)
-	b.stale = true
+	b.revision++
+}
+
+// Drop discards what is saved under a name that the game does not know, now and at each later load.
+func (b *Binding) Drop(name string) {
+	b.Dropped[name] = true
+	i := slices.IndexFunc(b.unknown, func(u *Bound) bool { return u.Schema.Name == name })
+	if i < 0 {
+		return
+	}
+	if ty := b.unknown[i].Type; ty != nil {
+		holders := slices.Clone(ty.Set.IDs)
+		for _, t := range slices.SortedFunc(slices.Values(b.World.Tables[1:]), (*storage.Table).Compare) {
+			if t.Has(ty) {
+				holders = append(holders, t.IDs...)
+			}
+		}
+		for _, e := range holders {
+			b.World.Remove(ty, e)
+		}
+	}
+	b.unknown, b.view.all = slices.Delete(b.unknown, i, i+1), nil
+	b.carried = slices.DeleteFunc(b.carried, func(t *archive.Table) bool { return t.Columns[0].Schema.Name == name })
+	CloseGaps(b.carried)
 }

@@ -42,6 +42,17 @@ func (k *Keys) number(prefab uint64) uint64 {
 	return n
 }
 
+// placeholders appends the lineage's number of each prefab that the catalogue lacks. Tools have no
+// catalogue, so only the save can tell them.
+func (k *Keys) placeholders(dst []archive.ID) []archive.ID {
+	for i, key := range k.saved {
+		if !k.w.PrefabDefined(k.w.Prefab(key)) {
+			dst = append(dst, archive.ID(i+1))
+		}
+	}
+	return dst
+}
+
 // Start is [Binding.Snapshot] for a new lineage: its keys are only those in use, sorted.
 func (b *Binding) Start(limits archive.Limits) (*archive.Archive, *Keys, error) {
 	keys := b.NewKeys(nil)

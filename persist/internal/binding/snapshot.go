@@ -44,6 +44,11 @@ func (b *Binding) Snapshot(keys *Keys, limits archive.Limits) (*archive.Archive,
 		if err := b.read(s, keys); err != nil {
 			return nil, err
 		}
+	}
+	for _, s := range v.all {
+		if s.Role == archive.PrefabState && s.bounds[0].Type == w.MissingPrefabs {
+			s.IDs = keys.placeholders(s.IDs[:0])
+		}
 		if len(s.IDs) > 0 {
 			v.Tables = append(v.Tables, &s.Table)
 		}
@@ -111,6 +116,8 @@ func (b *Binding) read(s *source, keys *Keys) error {
 		s.IDs = recast[archive.ID](s.table.IDs)
 	case s.carried != nil:
 		s.IDs = append(s.IDs[:0], s.carried.IDs...)
+	case s.Role == archive.Resource && s.bounds[0].Type.Idle != nil && s.bounds[0].Type.Idle():
+		s.IDs = nil
 	case s.Role == archive.Resource:
 		s.IDs, base = resourceIDs, s.bounds[0].Type.Value
 	default:

@@ -2,10 +2,10 @@ package binding
 
 import (
 	"slices"
+	"sort"
 	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
-	"github.com/cairn-ecs/cairn/internal/value"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/plan"
 )
@@ -39,10 +39,8 @@ func (bound *Bound) buffer(n int) *buffer {
 // changes neither the archive nor the contents of the world.
 func (b *Binding) Stage(a *archive.Archive) (*Staged, error) {
 	s := &Staged{b: b, a: a}
-	prefabs := value.Remapper{Kind: archive.Prefab, To: func(n uint64) uint64 { return uint64(b.World.Prefab(a.Prefabs[n-1])) }}
 	var decoder plan.Decoder
-	for _, t := range a.Tables {
-		t = withWorldPrefabs(t, &prefabs)
+	for _, t := range b.InWorldPrefabs(a).Tables {
 		staged := stagedTable{t, make([]*buffer, len(t.Columns))}
 		for i := range t.Columns {
 			c := &t.Columns[i]
@@ -56,24 +54,6 @@ func (b *Binding) Stage(a *archive.Archive) (*Staged, error) {
 		s.tables = append(s.tables, staged)
 	}
 	return s, nil
-}
-
-// withWorldPrefabs returns t, or a copy in which references to prefabs are the world's.
-func withWorldPrefabs(t *archive.Table, prefabs *value.Remapper) *archive.Table {
-	holds := func(c archive.Column) bool { return c.Schema.Type.Holds(archive.Prefab) }
-	if t.Role != archive.PrefabState && !slices.ContainsFunc(t.Columns, holds) {
-		return t
-	}
-	t = t.Clone()
-	for i := range t.Columns {
-		prefabs.Column(&t.Columns[i], len(t.IDs))
-	}
-	if t.Role == archive.PrefabState {
-		for i, id := range t.IDs {
-			t.IDs[i] = archive.ID(prefabs.To(uint64(id)))
-		}
-	}
-	return t
 }
 
 // Replace makes the archive the contents of the world.
@@ -91,7 +71,7 @@ func (s *Staged) Replace() {
 	for _, t := range s.tables {
 		s.install(t)
 	}
-	b.renumberCarried()
+	CloseGaps(b.carried)
 	w.Loaded(nil)
 }
 
@@ -155,15 +135,15 @@ func (t stagedTable) fill(i int, bound *Bound, dst unsafe.Pointer) {
 	}
 }
 
-// renumberCarried closes the gaps that the game's own commands leave among the unknown ones.
-func (b *Binding) renumberCarried() {
+// CloseGaps numbers the commands in the tables from 0, in the order that they have.
+func CloseGaps(tables []*archive.Table) {
 	var positions []*archive.ID
-	for _, t := range b.carried {
+	for _, t := range tables {
 		for i := 0; t.Role == archive.Command && i < len(t.IDs); i++ {
 			positions = append(positions, &t.IDs[i])
 		}
 	}
-	slices.SortFunc(positions, func(x, y *archive.ID) int { return int(*x) - int(*y) })
+	sort.Slice(positions, func(i, j int) bool { return *positions[i] < *positions[j] })
 	for i, p := range positions {
 		*p = archive.ID(i)
 	}

@@ -65,7 +65,7 @@ func (f *failure) inEntry(key reflect.Value) {
 	case key.Kind() == reflect.String:
 		f.in(fmt.Sprintf("[%.40q]", key.String()))
 	case key.CanInt(), key.CanUint():
-		f.in(fmt.Sprintf("[%d]", key))
+		f.in(fmt.Sprintf("[%v]", key))
 	default:
 		f.in("[]")
 	}

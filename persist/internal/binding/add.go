@@ -1,0 +1,130 @@
+package binding
+
+import (
+	"slices"
+	"sort"
+	"unsafe"
+
+	"github.com/cairn-ecs/cairn/internal/fault"
+	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/persist/archive"
+)
+
+// Upcoming returns the entity that the world will hand out after n others.
+func (b *Binding) Upcoming(n int) archive.ID {
+	w := b.World
+	if n < len(w.Free) {
+		return archive.ID(w.Free[len(w.Free)-1-n])
+	}
+	return archive.ID(len(w.Records) + n - len(w.Free))
+}
+
+// Admits refuses an archive whose unknown data cannot lie beside the world's.
+func (b *Binding) Admits(a *archive.Archive) error {
+	for _, t := range a.Tables {
+		for _, c := range t.Columns {
+			s := c.Schema
+			if i := slices.IndexFunc(b.unknown, func(u *Bound) bool { return u.Schema.Name == s.Name }); i >= 0 && !b.unknown[i].Schema.Equal(s) {
+				return fault.New(fault.ErrSchema, "%s: the world and the save have this unknown type in different forms; register it, or declare it dropped with persist.Drop(w, %[1]q)", s.Name)
+			}
+		}
+	}
+	return nil
+}
+
+// Add puts an archive with no prefab state into the world. Its new entities are the first that are
+// [Binding.Upcoming]. A table of entities that are alive already sets its values on them. If spent is not
+// zero, the next upcoming entity gives up that many generations, which will never be alive.
+func (s *Staged) Add(spent int, merged []archive.ID) {
+	b, w := s.b, s.b.World
+	w.Sealed = true
+	var arriving, commands []stagedTable
+	queued := archive.ID(0) // behind every unknown command
+	for _, t := range b.carried {
+		queued += archive.ID(len(t.IDs))
+	}
+	for _, t := range s.tables {
+		switch {
+		case t.Role.OnEntities() && w.Find(storage.Entity(t.IDs[0])) != nil:
+			s.overlay(t)
+		case !t.Role.OnEntities() && b.Known(t.Columns[0].Schema.Name) == nil:
+			s.carry(t.Table, queued)
+		case t.Role == archive.Command:
+			commands = append(commands, t)
+		default:
+			arriving = append(arriving, t)
+		}
+	}
+	for _, t := range arriving {
+		for i := 0; t.Role == archive.Component && i < len(t.IDs); i++ {
+			w.Reserve()
+		}
+	}
+	if spent > 0 {
+		w.AdoptFree([]storage.Entity{w.Reserve() + storage.Entity(spent)<<32})
+	}
+	for _, t := range arriving {
+		s.install(t)
+	}
+	s.enqueue(commands)
+	CloseGaps(b.carried)
+	w.Loaded(recast[storage.Entity](append([]archive.ID{}, merged...)))
+}
+
+// array returns the type of column i, and its values in an array of their own.
+func (s *Staged) array(t stagedTable, i int) (*storage.Type, unsafe.Pointer) {
+	bound := s.bound(t.Columns[i].Schema)
+	values := bound.Type.Make(len(t.IDs))
+	t.fill(i, bound, values)
+	return bound.Type, values
+}
+
+// overlay sets values on entities that are alive.
+func (s *Staged) overlay(t stagedTable) {
+	for i := range t.Columns {
+		ty, values := s.array(t, i)
+		for row, id := range t.IDs {
+			ty.Copy(s.b.World.Slot(ty, storage.Entity(id)), ty.At(values, row))
+		}
+	}
+}
+
+// enqueue puts commands behind those of the world, in the order that they have.
+func (s *Staged) enqueue(tables []stagedTable) {
+	type command struct {
+		position archive.ID
+		ty       *storage.Type
+		value    unsafe.Pointer
+	}
+	var commands []command
+	for _, t := range tables {
+		ty, values := s.array(t, 0)
+		for row, id := range t.IDs {
+			commands = append(commands, command{id, ty, ty.At(values, row)})
+		}
+	}
+	sort.Slice(commands, func(i, j int) bool { return commands[i].position < commands[j].position })
+	for _, c := range commands {
+		c.ty.Copy(s.b.World.Commands.Push(c.ty), c.value)
+	}
+}
+
+// carry takes in an unknown resource, in place of the world's, or unknown commands, behind the world's.
+func (s *Staged) carry(t *archive.Table, queued archive.ID) {
+	b, schema := s.b, s.bound(t.Columns[0].Schema).Schema
+	joined := &archive.Table{Role: t.Role, Columns: []archive.Column{{Schema: schema}}}
+	if i := slices.IndexFunc(b.carried, func(u *archive.Table) bool { return u.Columns[0].Schema.Name == schema.Name }); i >= 0 {
+		if t.Role == archive.Command {
+			joined = b.carried[i]
+		}
+		b.carried = slices.Delete(b.carried, i, i+1)
+	}
+	for row, id := range t.IDs {
+		if t.Role == archive.Command {
+			id += queued
+		}
+		joined.IDs = append(joined.IDs, id)
+		joined.Columns[0].Append(t.Columns[0].Row(row))
+	}
+	b.carried, b.view.all = append(b.carried, joined), nil
+}

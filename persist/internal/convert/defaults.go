@@ -1,0 +1,47 @@
+package convert
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/cairn-ecs/cairn/persist/internal/plan"
+)
+
+// Defaults supplies the values that a save lacks.
+type Defaults struct {
+	Rules   plan.Rules
+	Encoder *plan.Encoder
+}
+
+// Row returns the encoded default of a type.
+func (d *Defaults) Row(p *plan.Plan) ([]byte, error) { return d.append(nil, p, nil) }
+
+// choose returns the value that the default of an enclosing struct gives, unless that is zero, and
+// otherwise the type's own default. It is nil if there is neither.
+func (d *Defaults) choose(p *plan.Plan, inherited unsafe.Pointer) unsafe.Pointer {
+	if inherited != nil && !p.At(inherited).IsZero() {
+		return inherited
+	}
+	return d.Rules[p.Go].Default
+}
+
+func (d *Defaults) append(dst []byte, p *plan.Plan, inherited unsafe.Pointer) (_ []byte, err error) {
+	if v := d.choose(p, inherited); v != nil {
+		return d.Encoder.Append(dst, p, v)
+	}
+	if p.Go.Kind() != reflect.Struct || len(p.Fields) == 0 {
+		return d.Encoder.Append(dst, p, reflect.New(p.Go).UnsafePointer())
+	}
+	for i := 0; i < len(p.Fields) && err == nil; i++ {
+		dst, err = d.append(dst, p.Fields[i].Plan, nil)
+	}
+	return dst, err
+}
+
+// fieldOf returns the address of a field of the struct at v, or nil if v is.
+func fieldOf(v unsafe.Pointer, f plan.Field) unsafe.Pointer {
+	if v == nil {
+		return nil
+	}
+	return unsafe.Add(v, f.Offset)
+}

@@ -1,0 +1,66 @@
+package evolve
+
+import (
+	"slices"
+
+	"github.com/cairn-ecs/cairn/internal/fault"
+	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/internal/binding"
+	"github.com/cairn-ecs/cairn/persist/internal/plan"
+)
+
+// Check returns every reason why a save with these schemas and this game version might not load, or
+// would leave data of the game's own unknown. It runs no migration, only the setup of whole-world steps.
+func Check(b *binding.Binding, schemas []*archive.Schema, version int) (problems []error) {
+	e := newEvolver(b, b, archive.Env{}, nil)
+	for _, step := range pending(b, version) {
+		inner, _, err := e.setUp(step)
+		if err != nil {
+			return append(problems, inStep(step, err))
+		}
+		unknown, found := inner.check(schemas)
+		for _, err := range found {
+			problems = append(problems, inStep(step, err))
+		}
+		schemas = slices.Concat(unknown, inner.b.Schemas())
+	}
+	unknown, found := e.check(schemas)
+	for _, s := range unknown {
+		if !binding.BuiltIn(s.Name) {
+			found = append(found, fault.New(fault.ErrSchema, "%s: no registered type loads it; register its successor with ecs.RenamedFrom(%[1]q), or declare it dropped with persist.Drop(w, %[1]q)", s.Name))
+		}
+	}
+	return append(problems, found...)
+}
+
+func (e *evolver) check(schemas []*archive.Schema) (unknown []*archive.Schema, problems []error) {
+	heirs, err := e.heirs(schemas)
+	if err != nil {
+		return nil, []error{err}
+	}
+	for _, s := range schemas {
+		if heir := heirs[s.Name]; heir != nil {
+			problems = append(problems, e.risks(s, heir)...)
+		} else if !e.b.Dropped[s.Name] {
+			unknown = append(unknown, s)
+		}
+	}
+	return unknown, problems
+}
+
+func (e *evolver) risks(saved *archive.Schema, heir *binding.Bound) (risks []error) {
+	r, err := e.route(saved, heir)
+	if err != nil {
+		return []error{err}
+	}
+	now := heir.Schema
+	if now.Role == archive.Relation && saved.Type.Kind == archive.Slice && now.Type.Kind != archive.Slice {
+		risks = append(risks, fault.New(fault.ErrSchema, "%s: it is saved with many targets, and now has one; choose among them in a persist.MigrateWorld step", now.Name))
+	}
+	for _, c := range r.converters {
+		for _, err := range c.Risks() {
+			risks = append(risks, plan.Locate(err, now.Name, now.Role, 0))
+		}
+	}
+	return risks
+}

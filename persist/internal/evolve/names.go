@@ -1,0 +1,87 @@
+package evolve
+
+import (
+	"slices"
+
+	"github.com/cairn-ecs/cairn/internal/fault"
+	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/internal/binding"
+	"github.com/cairn-ecs/cairn/persist/internal/convert"
+)
+
+// heirs returns, by saved name, the registered type that loads it.
+func (e *evolver) heirs(schemas []*archive.Schema) (map[string]*binding.Bound, error) {
+	types := e.b.Types()
+	saved, wanted := make([]string, len(schemas)), make([]convert.Names, len(types))
+	for i, s := range schemas {
+		saved[i] = s.Name
+	}
+	for i, bound := range types {
+		wanted[i] = convert.Names{Now: bound.Schema.Name, Was: bound.Type.RenamedFrom}
+		if own := e.inGame(bound); own != nil && own != bound {
+			inherited := append([]string{own.Schema.Name}, own.Type.RenamedFrom...)
+			wanted[i].Was = slices.Concat(wanted[i].Was, slices.DeleteFunc(inherited, func(name string) bool { return e.b.Known(name) != nil }))
+		}
+	}
+	origins, err := convert.Match(saved, wanted)
+	heirs := make(map[string]*binding.Bound, len(origins))
+	for i, at := range origins {
+		if at >= 0 {
+			heirs[saved[at]] = types[i]
+		}
+	}
+	return heirs, err
+}
+
+// inGame returns the game's type that has or had the name of one in a whole-world step, or nil. The
+// step's type shares its earlier names and its migrations.
+func (e *evolver) inGame(bound *binding.Bound) *binding.Bound {
+	name := bound.Schema.Name
+	if own := e.game.Known(name); own != nil {
+		return own
+	}
+	for _, own := range e.game.Types() {
+		if slices.Contains(own.Type.RenamedFrom, name) {
+			return own
+		}
+	}
+	return nil
+}
+
+// Recognize refuses an archive that has a later version of a type, or none of the game's types.
+func Recognize(b *binding.Binding, a *archive.Archive) error {
+	heirs, err := newEvolver(b, b, archive.Env{}, nil).heirs(a.Schemas)
+	if err != nil {
+		return err
+	}
+	// In a save that bears the game's name, a whole-world step may take over every type.
+	shared, foreign := a.Game != "" && len(pending(b, a.GameVersion)) > 0, ""
+	for _, s := range a.Schemas {
+		heir := heirs[s.Name]
+		if heir != nil && s.Version > heir.Schema.Version {
+			return tooNew(s, heir)
+		}
+		if !binding.BuiltIn(s.Name) {
+			shared, foreign = shared || heir != nil || b.Dropped[s.Name], s.Name
+		}
+	}
+	if !shared && foreign != "" {
+		return fault.New(fault.ErrWrongGame, "wrong game: this game knows none of the saved types, such as %s; register types before loading, with ecs.RenamedFrom if they have moved", foreign)
+	}
+	return nil
+}
+
+func tooNew(s *archive.Schema, heir *binding.Bound) error {
+	return fault.New(fault.ErrTooNew, "too new: %s is saved at version %d, and this game has version %d; update the game", s.Name, s.Version, heir.Schema.Version)
+}
+
+// Outdated reports whether loading an archive would migrate it, or rewrite, rename or drop any of its rows.
+func Outdated(b *binding.Binding, a *archive.Archive) bool {
+	heirs, err := newEvolver(b, b, archive.Env{}, nil).heirs(a.Schemas)
+	return err != nil || len(pending(b, a.GameVersion)) > 0 || slices.ContainsFunc(inUse(a), func(s *archive.Schema) bool {
+		if heir := heirs[s.Name]; heir != nil {
+			return !heir.Schema.Equal(s)
+		}
+		return b.Dropped[s.Name]
+	})
+}

@@ -1,0 +1,214 @@
+package evolve
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/cairn-ecs/cairn/internal/fault"
+	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/internal/binding"
+	"github.com/cairn-ecs/cairn/persist/internal/convert"
+	"github.com/cairn-ecs/cairn/persist/internal/plan"
+)
+
+// A route takes the values of a saved type to a registered one. For a relation they are the payloads.
+type route struct {
+	*evolver
+	saved      *archive.Schema
+	heir       *binding.Bound
+	legs       []leg
+	converters []*convert.Converter
+	migrates   bool
+}
+
+// A leg appends what becomes of a row.
+type leg func(dst, row []byte) ([]byte, error)
+
+// A form is what values are at one point of a route.
+type form struct {
+	hash   uint64
+	schema *archive.Schema // nil between two raw steps, unless the game has a type with that hash
+	plan   *plan.Plan      // nil unless the game has a type for it
+}
+
+// An option is a declared step, with the forms on either side.
+type option struct {
+	binding.Step
+	from, to form
+}
+
+func newForm(version int, expr string, p *plan.Plan) (form, error) {
+	s, err := archive.NewSchema("value", archive.Resource, version, expr)
+	if err != nil {
+		return form{}, fault.New(fault.ErrSchema, "%s", err.Error())
+	}
+	return form{s.Hash(), s, p}, nil
+}
+
+func (e *evolver) formOf(t reflect.Type, version int) (form, error) {
+	p, err := e.Rules.Compile(t, t.String())
+	if err != nil {
+		return form{}, err
+	}
+	return newForm(version, p.Expr(), p)
+}
+
+// Hash returns the hash by which raw steps know a schema: for a relation, that of its payload.
+func Hash(s *archive.Schema) uint64 {
+	f, _ := newForm(s.Version, valueExpr(s), nil) // a part of a valid type is valid
+	return f.hash
+}
+
+func (e *evolver) route(saved *archive.Schema, heir *binding.Bound) (*route, error) {
+	r, now := &route{evolver: e, saved: saved, heir: heir}, heir.Schema
+	if saved.Version > now.Version {
+		return nil, tooNew(saved, heir)
+	}
+	if saved.Role != now.Role && (saved.Role > archive.Sparse || now.Role > archive.Sparse) {
+		return nil, fault.New(fault.ErrSchema, "%s: it is saved as a %s, and is now a %s; give the %[3]s another name, and move the data in a persist.MigrateWorld step", saved.Name, saved.Role, now.Role)
+	}
+	if err := r.find(); err != nil {
+		return nil, fmt.Errorf("%s: %w", now.Name, err)
+	}
+	return r, nil
+}
+
+// find chains steps from the saved form to the present one.
+func (r *route) find() error {
+	at, err := newForm(r.saved.Version, valueExpr(r.saved), nil)
+	if err != nil {
+		return err
+	}
+	goal, err := newForm(r.heir.Schema.Version, valueExpr(r.heir.Schema), valuePlan(r.heir))
+	if err != nil {
+		return err
+	}
+	options, err := r.options(goal)
+	if err != nil {
+		return err
+	}
+	for passed := []uint64{}; at.hash != goal.hash; {
+		if slices.Contains(passed, at.hash) {
+			return fault.New(fault.ErrSchema, "its migrations loop: they lead from %s back to it; remove the step that goes backwards", at)
+		}
+		passed = append(passed, at.hash)
+		next := r.choose(options, at, goal)
+		if next == nil && (at.schema == nil || at.schema.Version != goal.schema.Version) {
+			return gap(r.heir, at, goal)
+		}
+		if next == nil {
+			r.convert(at, goal)
+			break
+		}
+		if next.from.hash != at.hash {
+			r.convert(at, next.from)
+		}
+		r.migrates, r.legs, at = true, append(r.legs, r.leg(next)), next.to
+	}
+	return nil
+}
+
+// options returns the steps that do not lead past the goal.
+func (r *route) options(goal form) (options []*option, err error) {
+	forms := []form{goal}
+	for _, s := range r.steps() {
+		o := &option{s, form{hash: s.FromHash}, form{hash: s.ToHash}}
+		if s.Typed != nil {
+			if s.To > goal.schema.Version {
+				continue
+			}
+			if o.from, err = r.formOf(s.Old, s.From); err != nil {
+				return nil, err
+			}
+			if o.to, err = r.formOf(s.New, s.To); err != nil {
+				return nil, err
+			}
+			forms = append(forms, o.from, o.to)
+		}
+		if slices.ContainsFunc(options, func(other *option) bool { return other.from.hash == o.from.hash }) {
+			return nil, fault.New(fault.ErrSchema, "two of its migrations start from %s; remove one", o.from)
+		}
+		options = append(options, o)
+	}
+	for _, o := range options {
+		if i := slices.IndexFunc(forms, func(f form) bool { return f.hash == o.to.hash }); i >= 0 && o.Raw != nil {
+			o.to = forms[i]
+		}
+	}
+	return options, nil
+}
+
+func (r *route) steps() []binding.Step {
+	of := func(b *binding.Binding, bound *binding.Bound) []binding.Step {
+		return slices.DeleteFunc(slices.Clone(b.Steps), func(s binding.Step) bool { return bound == nil || s.For != bound.Type.Declared })
+	}
+	if r.b == r.game {
+		return of(r.b, r.heir)
+	}
+	return append(of(r.b, r.heir), of(r.game, r.inGame(r.heir))...)
+}
+
+// choose prefers the step from this very hash. A version may have shipped in several shapes, which
+// automatic evolution joins, so failing that it takes a step out of this version.
+func (r *route) choose(options []*option, at, goal form) (best *option) {
+	if i := slices.IndexFunc(options, func(o *option) bool { return o.from.hash == at.hash }); i >= 0 {
+		return options[i]
+	}
+	if at.schema == nil {
+		return nil
+	}
+	risks := func(to form) int { return len(convert.New(at.schema.Type, to.plan, &r.Defaults).Risks()) }
+	least := -1
+	if at.schema.Version == goal.schema.Version {
+		least = risks(goal)
+	}
+	for _, o := range options {
+		if o.Typed != nil && o.From == at.schema.Version {
+			if n := risks(o.from); least < 0 || n < least {
+				best, least = o, n
+			}
+		}
+	}
+	return best
+}
+
+func (r *route) convert(from, to form) {
+	c := convert.New(from.schema.Type, to.plan, &r.Defaults)
+	r.converters, r.legs = append(r.converters, c), append(r.legs, c.Append)
+}
+
+func (f form) String() string {
+	if f.schema == nil {
+		return fmt.Sprintf("hash %#016x", f.hash)
+	}
+	return fmt.Sprintf("version %d (hash %#016x)", f.schema.Version, f.hash)
+}
+
+func gap(heir *binding.Bound, at, goal form) error {
+	remedy := fmt.Sprintf("add a persist.MigrateRaw[%v] step from that hash, or correct the one that leads to it", heir.Type.Declared)
+	if at.schema != nil {
+		remedy = fmt.Sprintf("add a persist.Migrate[%v] step from version %d, which is %.200s", heir.Type.Declared, at.schema.Version, at.schema.Type)
+	}
+	return fault.New(fault.ErrSchema, "no migration leads on from %s towards %s; %s", at, goal, remedy)
+}
+
+// record notes what the route has done.
+func (r *route) record(j *Journal) {
+	now := r.heir.Schema
+	if now.Name != r.saved.Name {
+		j.Notes = append(j.Notes, convert.Note{Action: convert.Renamed, Path: now.Name, Old: r.saved.Name})
+	}
+	if now.Role != r.saved.Role || now.Role == archive.Relation && now.Type.Kind != r.saved.Type.Kind {
+		j.Notes = append(j.Notes, convert.Note{Action: convert.Converted, Path: now.Name})
+	}
+	if r.migrates {
+		j.Migrated = append(j.Migrated, Migration{now.Name, r.saved.Version, now.Version})
+	}
+	for _, c := range r.converters {
+		for _, note := range c.Notes() {
+			note.Path = now.Name + note.Path
+			j.Notes = append(j.Notes, note)
+		}
+	}
+}

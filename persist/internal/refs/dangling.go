@@ -1,0 +1,113 @@
+// Package refs looks after the references between the entities of an archive: it finds those that
+// dangle, mends relations, and renumbers entities for a merge or a scene.
+package refs
+
+import (
+	"encoding/binary"
+
+	"github.com/cairn-ecs/cairn/internal/value"
+	"github.com/cairn-ecs/cairn/persist/archive"
+)
+
+// A Reference is an entity that a saved value holds.
+type Reference struct {
+	Type   string
+	Holder archive.ID // zero unless the type lives on entities
+	Target archive.ID
+}
+
+func reference(c *archive.Column, holder, target archive.ID) Reference {
+	if !c.Schema.Role.OnEntities() {
+		holder = 0
+	}
+	return Reference{c.Schema.Name, holder, target}
+}
+
+// A census tells which entities are alive in a valid archive.
+type census struct {
+	generations []uint32 // by index
+	dead        []bool
+}
+
+func (c *census) take(a *archive.Archive) {
+	size := 1
+	for _, t := range a.Tables {
+		if t.Role == archive.Component || t.Role == archive.Free {
+			size += len(t.IDs)
+		}
+	}
+	c.generations, c.dead = make([]uint32, size), make([]bool, size)
+	c.dead[0] = true
+	for _, t := range a.Tables {
+		switch t.Role {
+		case archive.Component:
+			for _, id := range t.IDs {
+				if id.Generation() != 0 {
+					c.generations[id.Index()] = id.Generation()
+				}
+			}
+		case archive.Free:
+			for _, id := range t.IDs {
+				c.dead[id.Index()] = true
+			}
+		default:
+		}
+	}
+}
+
+func (c *census) alive(id archive.ID) bool {
+	i := uint(id.Index())
+	return i < uint(len(c.dead)) && c.generations[i] == id.Generation() && !c.dead[i]
+}
+
+// Dangling returns the references in a to entities that are not alive.
+func Dangling(a *archive.Archive) (found []Reference) {
+	var (
+		c      *archive.Column
+		holder archive.ID
+		living census
+	)
+	visit := value.Remapper{Kind: archive.Entity, To: func(ref uint64) uint64 {
+		if ref != 0 && !living.alive(archive.ID(ref)) {
+			found = append(found, reference(c, holder, archive.ID(ref)))
+		}
+		return ref
+	}}
+	for _, t := range a.Tables {
+		for i := range t.Columns {
+			if c = &t.Columns[i]; !c.Schema.Type.Holds(archive.Entity) {
+				continue
+			}
+			if living.dead == nil {
+				living.take(a)
+			}
+			size, offsets := c.Schema.Type.Size(), entityOffsets(nil, c.Schema.Type, 0)
+			for row, id := range t.IDs {
+				if holder = id; size < 0 {
+					visit.Row(c.Schema.Type, c.Row(row))
+				}
+				for _, offset := range offsets {
+					visit.To(binary.LittleEndian.Uint64(c.Data[row*size+offset:]))
+				}
+			}
+		}
+	}
+	return found
+}
+
+// entityOffsets appends where the references lie in a value at the given offset, if its size is fixed.
+func entityOffsets(dst []int, t *archive.Type, offset int) []int {
+	if t.Size() <= 0 || !t.Holds(archive.Entity) {
+		return dst
+	}
+	if t.Kind == archive.Entity {
+		return append(dst, offset)
+	}
+	for i := range t.Len {
+		dst = entityOffsets(dst, t.Elem, offset+i*t.Elem.Size())
+	}
+	for _, f := range t.Fields {
+		dst, offset = entityOffsets(dst, f.Type, offset), offset+f.Type.Size()
+	}
+	return dst
+}

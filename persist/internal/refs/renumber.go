@@ -1,0 +1,122 @@
+package refs
+
+import (
+	"slices"
+
+	"github.com/cairn-ecs/cairn/internal/fault"
+	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/value"
+	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/internal/binding"
+	"github.com/cairn-ecs/cairn/persist/internal/plan"
+)
+
+// A renumbering gives other IDs to entities, wherever they occur.
+type renumbering struct {
+	b       *binding.Binding
+	encoder plan.Encoder
+	ids     map[archive.ID]archive.ID
+	// outsider returns the ID of the nth entity, from 0, that is referred to and is not in ids.
+	outsider  func(n int) archive.ID
+	outsiders map[archive.ID]archive.ID
+	dangling  []Reference // to outsiders by their old IDs, from holders by their new ones
+
+	column *archive.Column
+	holder archive.ID
+}
+
+func newRenumbering(b *binding.Binding, limits archive.Limits) *renumbering {
+	return &renumbering{
+		b: b, encoder: plan.Encoder{Limits: limits.WithDefaults()},
+		ids: map[archive.ID]archive.ID{}, outsiders: map[archive.ID]archive.ID{},
+	}
+}
+
+func (r *renumbering) to(old archive.ID) archive.ID {
+	id, ok := r.ids[old]
+	if ok || old == 0 {
+		return id
+	}
+	if id, ok = r.outsiders[old]; !ok {
+		id = r.outsider(len(r.outsiders))
+		r.outsiders[old] = id
+	}
+	r.dangling = append(r.dangling, reference(r.column, r.holder, old))
+	return id
+}
+
+// table changes t, whose references to prefabs are the world's, in place.
+func (r *renumbering) table(t *archive.Table) error {
+	visit := value.Remapper{Kind: archive.Entity, To: func(ref uint64) uint64 { return uint64(r.to(archive.ID(ref))) }}
+	old := slices.Clone(t.IDs)
+	for i := 0; t.Role.OnEntities() && i < len(t.IDs); i++ {
+		t.IDs[i] = r.ids[t.IDs[i]]
+	}
+	for i := range t.Columns {
+		r.column = &t.Columns[i]
+		s := r.column.Schema
+		for row := 0; s.Type.Holds(archive.Entity) && row < len(t.IDs); row++ {
+			r.holder = t.IDs[row]
+			visit.Row(s.Type, r.column.Row(row))
+		}
+		if bound := r.b.Known(s.Name); bound != nil {
+			if row, err := r.hidden(bound, t.IDs); err != nil {
+				return plan.Locate(err, s.Name, s.Role, old[row])
+			}
+		}
+	}
+	return nil
+}
+
+// hidden renumbers the entities in the column that only the game's hooks can find.
+func (r *renumbering) hidden(bound *binding.Bound, ids []archive.ID) (int, error) {
+	if t := r.b.Rules.Hiding(bound.Plan); t != nil {
+		return 0, fault.New(fault.ErrSchema, "the encoding of %v hides the entities that it holds, so they cannot be renumbered; declare a persist.Remap[%[1]v] hook", t)
+	}
+	if !bound.Plan.Remaps() {
+		return 0, nil
+	}
+	decoder := plan.Decoder{Remap: func(e storage.Entity) storage.Entity { return storage.Entity(r.to(archive.ID(e))) }}
+	values := bound.Type.Make(len(ids))
+	for row, id := range ids {
+		r.holder = id
+		if err := decoder.Row(bound.Plan, bound.Type.At(values, row), r.column.Row(row)); err != nil {
+			return row, err
+		}
+	}
+	return r.encoder.Column(r.column, bound.Plan, values, len(ids))
+}
+
+// pick returns a copy of the rows of t whose IDs pass the test.
+func pick(t *archive.Table, keep func(archive.ID) bool) *archive.Table {
+	if !slices.ContainsFunc(t.IDs, func(id archive.ID) bool { return !keep(id) }) {
+		return t.Clone()
+	}
+	u := &archive.Table{Role: t.Role, Columns: make([]archive.Column, len(t.Columns))}
+	for i, c := range t.Columns {
+		u.Columns[i].Schema = c.Schema
+	}
+	for row, id := range t.IDs {
+		if keep(id) {
+			u.IDs = append(u.IDs, id)
+			for i := range t.Columns {
+				u.Columns[i].Append(t.Columns[i].Row(row))
+			}
+		}
+	}
+	return u
+}
+
+func byIndex(x, y archive.ID) int { return int(int64(x.Index()) - int64(y.Index())) }
+
+// Entities returns the living entities of a, in the order of their indices.
+func Entities(a *archive.Archive) []archive.ID {
+	ids := make([]archive.ID, 0, a.Len())
+	for _, t := range a.Tables {
+		if t.Role == archive.Component {
+			ids = append(ids, t.IDs...)
+		}
+	}
+	slices.SortFunc(ids, byIndex)
+	return ids
+}
