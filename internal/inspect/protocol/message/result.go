@@ -1,0 +1,246 @@
+package message
+
+// A Save is a source as it was read at one time. It never changes: following gives a new one.
+type Save struct {
+	ID      string `json:"id"`
+	Name    string
+	Format  string
+	Live    bool
+	Commits int
+	Newest  string   // the key of the newest state's commit, if it has one
+	Damage  []string // where it is damaged
+	Lost    []string // what salvage could not bring back
+	Slots   []string // all the saves among the files
+	Formats []Format // that it can be exported in
+}
+
+// A Format is one that can be written.
+type Format struct{ Name, Ending string }
+
+// Slots lists the saves in a browser's IndexedDB.
+type Slots struct{ Slots []Slot }
+
+// A Slot is one of [Slots].
+type Slot struct{ Database, Slot string }
+
+// A Summary says what a world is.
+type Summary struct {
+	Game     string
+	Version  int
+	Tick     string
+	Label    string
+	Time     int64
+	Scene    bool
+	Entities int
+	Tables   int
+	Bytes    int
+	Schemas  []Schema // the largest first
+	Commit   *Commit
+}
+
+// A Schema is a saved type, with its use.
+type Schema struct {
+	Name, Short, Role, Type string
+	Version, Count, Bytes   int
+}
+
+// Suspects are values that deserve a look.
+type Suspects struct {
+	Total    int
+	Suspects []Suspect
+}
+
+// A Suspect is one of [Suspects]. Entity is empty if the value belongs to something else, which Label names.
+type Suspect struct{ Kind, Entity, Label, Field, Message string }
+
+// Fields are those that can place or colour entities.
+type Fields struct{ Fields []Field }
+
+// A Field is a column.
+type Field struct {
+	Key         string // as a query writes it
+	Group, Name string // the component, and the rest
+	Numeric     bool
+	Width       int // in characters
+}
+
+// Rows are a page of the table.
+type Rows struct {
+	Total   int
+	Columns []Field
+	Groups  []Schema // those hidden too
+	Rows    []Row
+}
+
+// A Row has a cell for each column that its entity has.
+type Row struct {
+	ID    string `json:"id"`
+	Cells []Cell
+}
+
+// A Cell is a value on one line.
+type Cell struct {
+	Column     int
+	Text, Kind string
+	Ref        string `json:"ref,omitempty"` // the living entity that it refers to
+}
+
+// Completions may each replace the query's text between From and To.
+type Completions struct {
+	From, To int
+	Items    []Completion
+}
+
+// A Completion is one of [Completions].
+type Completion struct{ Text, Detail string }
+
+// A Tree is a page of the hierarchy's visible lines.
+type Tree struct {
+	Total, Matches int
+	Nested         bool // some entity has a parent
+	Branches       []Branch
+}
+
+// A Branch is a line of a [Tree]. One that is no Match is there as an ancestor.
+type Branch struct {
+	ID              string `json:"id"`
+	Label, Detail   string
+	Depth, Children int
+	Open, Match     bool
+}
+
+// An Entity is the page of one.
+type Entity struct {
+	ID        string `json:"id"`
+	Label     string
+	Alive     bool
+	Ancestors []Reference // from the root down
+	Parts     []Part
+	Absent    []Schema // that it could be given
+}
+
+// A Part is the row of one schema.
+type Part struct {
+	Schema, Short, Role, Entity string
+	Value                       Value
+}
+
+// A Value is a node of a row's tree. It has Count children, of which a page may be included.
+type Value struct {
+	Name, Path, Type, Text string
+	Kind                   string // an archive's kind, or "enum", "tag" or "dangling"
+	Ref                    string `json:"ref,omitempty"`
+	Count                  int
+	Options                []string `json:"options,omitempty"`
+	Children               []Value  `json:"children,omitempty"`
+}
+
+// A Literal is a value as an editor shows it.
+type Literal struct{ Text string }
+
+// References are the places that point at an entity.
+type References struct {
+	Total      int
+	References []Reference
+}
+
+// A Reference is one of [References]. Entity is as in a [Suspect].
+type Reference struct {
+	Entity, Label, Field string
+	Relation             bool
+}
+
+// Resources are a world's resources, and then its first queued commands.
+type Resources struct {
+	Total int
+	Parts []Part
+}
+
+// Prefabs are those that a world refers to.
+type Prefabs struct{ Prefabs []Prefab }
+
+// A Prefab is one of [Prefabs].
+type Prefab struct {
+	Key     string
+	Uses    int
+	Missing bool
+	Query   string // finds the entities that refer to it from a plain field
+	Parts   []Part
+}
+
+// A Map comes with its points. Each has five 32-bit words: floats from 0 to 1 for its place across and
+// up the bounds; a float for its colour; and its entity's index and generation. The colour is a position
+// in Legend or, without one, from 0 for Low to 1 for High. It is NaN if the entity has no such value.
+type Map struct {
+	Bounds                  Bounds
+	Total, Visible, Skipped int
+	Legend                  []string
+	Low, High               float64
+	Selected                []float64 `json:"selected,omitempty"` // the place of the request's entity
+}
+
+// A Histogram counts the finite values of a field.
+type Histogram struct {
+	Total, Skipped int
+	Min, Max       string
+	Mean           float64
+	Whole          bool // the field is an integer
+	Bins           []Bin
+}
+
+// A Bin counts the values from From up to, but without, To. Its query finds them.
+type Bin struct {
+	From, To float64
+	Count    int
+	Query    string
+}
+
+// Commits are a page of the log.
+type Commits struct {
+	Total   int
+	Commits []Commit
+}
+
+// A Commit is a moment of the log. Its key stays the same while the log grows and is pruned.
+type Commit struct {
+	Key, Tick    string
+	Index, Bytes int
+	Time         int64
+	Checkpoint   bool
+}
+
+// Changes are a page of the differences between two worlds.
+type Changes struct {
+	Total   int
+	Counts  Counts
+	Changes []Change
+}
+
+// Counts has the number of each kind of [Change].
+type Counts struct{ Added, Removed, Changed int }
+
+// A Change is one of [Changes]. Entity is as in a [Suspect].
+type Change struct{ Kind, Entity, Label, Field, Old, New string }
+
+// A Series is a field over time.
+type Series struct{ Samples []Sample }
+
+// A Sample is one of a [Series]. Value is only for drawing, and a Gap has none.
+type Sample struct {
+	Commit Commit
+	Value  float64
+	Text   string
+	Gap    bool
+}
+
+// A Match is the first commit at which a query holds, if any, and an entity for which it does.
+type Match struct {
+	Commit *Commit
+	Entity string
+}
+
+// Edited names the entity of the last edit.
+type Edited struct{ Entity string }
+
+// A Download comes with the bytes of a file.
+type Download struct{}

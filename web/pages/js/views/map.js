@@ -1,0 +1,259 @@
+// Entities placed by two numeric fields and coloured by a third.
+
+import { chart, margin } from "../chart.js";
+import { iconButton, picker } from "../controls.js";
+import { div, fill, h, span, styled, svg } from "../dom.js";
+import { count, entities } from "../format.js";
+import { report } from "../notice.js";
+import { go, route } from "../route.js";
+import { ask, session } from "../session.js";
+import { onTheme } from "../theme.js";
+import { noNumbers, nothingToPlot } from "./histogram.js";
+import { points } from "./points.js";
+
+/** @typedef {import("../protocol.js").Bounds} Bounds */
+
+/**
+ * The fields that look most like a position.
+ * @param {import("../protocol.js").Field[]} fields
+ */
+function likelyAxes(fields) {
+  const pairs = fields.flatMap((x, i) =>
+    /(^|\.)x$/i.test(x.name) && fields[i + 1]?.group === x.group ? [[x.key, fields[i + 1].key]] : [],
+  );
+  return pairs.find(([x]) => /pos|trans|loc/i.test(x)) ?? pairs[0] ?? [fields[0]?.key, (fields[1] ?? fields[0])?.key];
+}
+
+/** @returns {import("../pane.js").View} */
+export function mapView() {
+  const pickers = {
+    x: picker("X", (x) => go({ x })),
+    y: picker("Y", (y) => go({ y })),
+    color: picker("Colour", (color) => go({ color })),
+  };
+  const status = h("span", { class: "status", role: "status" });
+  const legend = div("");
+  const vacancy = div("list-vacancy");
+  const label = "Map. Arrows pan, plus and minus zoom, F fits, and Enter selects the entity nearest the centre.";
+  const canvas = h("canvas", { tabindex: 0, role: "application", "aria-label": label, keydown });
+  const plot = chart("Axes of the map", () => move(bounds));
+  plot.el.append(styled(canvas, { left: `${margin.left}px`, top: `${margin.top}px` }));
+
+  /** @type {Bounds | undefined} what is in sight; undefined until the engine has fitted it */
+  let bounds;
+  /** @type {{bounds: Bounds, selected?: number[], points: ReturnType<typeof points>} | undefined} */
+  let fetched;
+  let axes = { x: "", y: "" };
+  let subject = "";
+  let view = new AbortController().signal;
+  let fetching = new AbortController();
+  let timer = 0;
+
+  /** Maps the last points onto the present bounds, so that a drag need not wait for the engine. */
+  function projection() {
+    const { width, height } = plot.size();
+    const [from, to] = /** @type {Bounds[]} */ ([fetched?.bounds, bounds]);
+    const [sx, sy] = [width / (to.right - to.left), height / (to.top - to.bottom)];
+    return {
+      x: (/** @type {number} */ u) => (from.left - to.left + u * (from.right - from.left)) * sx,
+      y: (/** @type {number} */ v) => height - (from.bottom - to.bottom + v * (from.top - from.bottom)) * sy,
+    };
+  }
+
+  function draw() {
+    const context = canvas.getContext("2d");
+    if (!fetched || !bounds || !context) return;
+    const { width, height } = plot.size();
+    const { x, y } = projection();
+    const { points: all, selected } = fetched;
+    canvas.width = width * devicePixelRatio;
+    canvas.height = height * devicePixelRatio;
+    styled(canvas, { width: `${width}px`, height: `${height}px` });
+    context.scale(devicePixelRatio, devicePixelRatio);
+    const radius = all.length < 400 ? 4.5 : all.length < 4000 ? 3 : 2;
+    const plain = getComputedStyle(canvas).color;
+    let brush = "";
+    for (let i = 0; i < all.length; i++) {
+      const colour = route.color ? all.colour(i) : plain;
+      if (colour !== brush) context.fillStyle = colour;
+      brush = colour;
+      if (radius === 2) context.fillRect(x(all.x(i)) - 1.5, y(all.y(i)) - 1.5, 3, 3);
+      else {
+        context.beginPath();
+        context.arc(x(all.x(i)), y(all.y(i)), radius, 0, 2 * Math.PI);
+        context.fill();
+      }
+    }
+    const [cx, cy] = selected ? [x(selected[0]), y(selected[1])] : [-1, -1];
+    plot.draw(bounds, {}, () =>
+      cx >= 0 && cx <= width && cy >= 0 && cy <= height
+        ? [svg("circle", { class: "ring", cx, cy, r: radius + 5 })]
+        : [],
+    );
+  }
+
+  async function fetchPoints() {
+    fetching.abort();
+    fetching = new AbortController();
+    const params = { ...axes, ...plot.size(), query: route.q, color: route.color, entity: route.e, bounds };
+    const result = await ask("map", params, AbortSignal.any([view, fetching.signal]));
+    fetched = { ...result, points: points(result) };
+    if (result.total > 0) bounds ??= result.bounds;
+    status.textContent = `${result.visible < result.total ? `${count(result.visible)} in sight of ` : ""}${entities(result.total)}${result.skipped ? ` · ${count(result.skipped)} not finite` : ""}`;
+    fill(legend, route.color && fetched.points.legend());
+    vacate(result.total === 0 ? nothingToPlot() : undefined);
+    draw();
+  }
+
+  /** @param {HTMLElement} [state] */
+  function vacate(state) {
+    fill(vacancy, state);
+    vacancy.hidden = !state;
+    plot.el.hidden = Boolean(state);
+  }
+
+  /** @param {Bounds | undefined} next undefined to fit everything */
+  function move(next) {
+    if (
+      !fetched ||
+      (next &&
+        !(
+          next.right > next.left &&
+          next.top > next.bottom &&
+          Number.isFinite(next.right - next.left + next.top - next.bottom)
+        ))
+    )
+      return;
+    bounds = next;
+    draw();
+    clearTimeout(timer);
+    timer = setTimeout(() => fetchPoints().catch(report), 80);
+  }
+
+  /**
+   * @param {number} factor below 1 to zoom in
+   * @param {number} u the place that stays, from 0 at the left to 1
+   * @param {number} v from 0 at the bottom to 1
+   */
+  function zoom(factor, u = 0.5, v = 0.5) {
+    if (!bounds) return;
+    const [dx, dy] = [(bounds.right - bounds.left) * (1 - factor), (bounds.top - bounds.bottom) * (1 - factor)];
+    move({
+      left: bounds.left + dx * u,
+      right: bounds.right - dx * (1 - u),
+      bottom: bounds.bottom + dy * v,
+      top: bounds.top - dy * (1 - v),
+    });
+  }
+
+  /**
+   * @param {number} right pixels
+   * @param {number} down
+   */
+  function pan(right, down) {
+    if (!bounds) return;
+    const { width, height } = plot.size();
+    const [dx, dy] = [((bounds.right - bounds.left) * right) / width, ((bounds.top - bounds.bottom) * down) / height];
+    move({ left: bounds.left - dx, right: bounds.right - dx, bottom: bounds.bottom + dy, top: bounds.top + dy });
+  }
+
+  /**
+   * @param {{x: number, y: number}} place
+   * @param {number} reach in pixels
+   */
+  function nearest(place, reach) {
+    if (!fetched || !bounds) return "";
+    const { x, y } = projection();
+    const all = fetched.points;
+    let [best, least] = [-1, reach * reach];
+    for (let i = 0; i < all.length; i++) {
+      const distance = (x(all.x(i)) - place.x) ** 2 + (y(all.y(i)) - place.y) ** 2;
+      if (distance <= least) [best, least] = [i, distance];
+    }
+    return best < 0 ? "" : all.id(best);
+  }
+
+  /** @param {KeyboardEvent} event */
+  function keydown(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const { width, height } = plot.size();
+    const step = { ArrowLeft: [40, 0], ArrowRight: [-40, 0], ArrowUp: [0, 40], ArrowDown: [0, -40] }[event.key];
+    if (step) pan(step[0], step[1]);
+    else if (event.key === "+" || event.key === "=") zoom(0.7);
+    else if (event.key === "-") zoom(1 / 0.7);
+    else if (event.key === "f") move(undefined);
+    else if (event.key === "Enter") go({ e: nearest({ x: width / 2, y: height / 2 }, Number.POSITIVE_INFINITY) });
+    else return;
+    event.preventDefault();
+  }
+
+  let last = { x: 0, y: 0 };
+  let dragged = 0;
+  canvas.addEventListener("pointerdown", (event) => {
+    canvas.setPointerCapture(event.pointerId);
+    [last, dragged] = [plot.locate(event), 0];
+  });
+  canvas.addEventListener("pointermove", (event) => {
+    const place = plot.locate(event);
+    if (canvas.hasPointerCapture(event.pointerId)) {
+      dragged += Math.hypot(place.x - last.x, place.y - last.y);
+      pan(place.x - last.x, place.y - last.y);
+      last = place;
+      return plot.point("");
+    }
+    const id = nearest(place, 10);
+    canvas.classList.toggle("over", Boolean(id));
+    plot.point(id && `#${id}`, place.x, place.y);
+  });
+  canvas.addEventListener("click", (event) => {
+    const id = dragged < 4 && nearest(plot.locate(event), 10);
+    if (id) go({ e: id });
+  });
+  const wheel = (/** @type {WheelEvent} */ event) => {
+    event.preventDefault();
+    const [{ x, y }, { width, height }] = [plot.locate(event), plot.size()];
+    zoom(Math.exp(event.deltaY * (event.deltaMode ? 0.05 : 0.002)), x / width, 1 - y / height);
+  };
+  canvas.addEventListener("wheel", wheel, { passive: false });
+  onTheme(draw);
+
+  const tools = span(
+    "zoom",
+    iconButton("add", "Zoom in", () => zoom(0.5)),
+    iconButton("minus", "Zoom out", () => zoom(2)),
+    iconButton("fit", "Fit everything", () => move(undefined)),
+  );
+  return {
+    el: div(
+      "column",
+      div("bar", pickers.x.el, pickers.y.el, pickers.color.el, span("spacer"), tools),
+      plot.el,
+      vacancy,
+      div("bar below", status, span("spacer"), legend),
+    ),
+    inputs: () => [route.q, route.x, route.y, route.color, route.e],
+    async update(signal) {
+      const { fields } = await ask("fields", {}, signal);
+      const numeric = fields.filter((field) => field.numeric);
+      if (numeric.length === 0) return vacate(noNumbers());
+      const [x, y] = likelyAxes(numeric);
+      axes = { x: route.x || x, y: route.y || y };
+      const keys = numeric.map(({ key }) => [key]);
+      pickers.x.set(keys, axes.x);
+      pickers.y.set(keys, axes.y);
+      pickers.color.set([["", "none"], ...fields.map(({ key }) => [key])], route.color);
+      const next = JSON.stringify([axes, route.q, session.main?.source]);
+      if (next !== subject) bounds = undefined;
+      subject = next;
+      view = signal;
+      clearTimeout(timer);
+      if (!fetched || !bounds) vacate();
+      // A drag may overtake this request, and then draws for itself.
+      const request = fetchPoints();
+      const mine = fetching.signal;
+      await request.catch((error) => {
+        if (!mine.aborted || signal.aborted) throw error;
+      });
+    },
+  };
+}

@@ -1,0 +1,167 @@
+// The verdict: what the save is, whether it is whole, what looks wrong, and where its bytes go.
+
+import { button, entityLink, icon, link } from "../controls.js";
+import { div, fill, h, span, styled } from "../dom.js";
+import { downloadDialog } from "../download.js";
+import { bytes, count, date, plural } from "../format.js";
+import { report } from "../notice.js";
+import { blank, route } from "../route.js";
+import { ask, session } from "../session.js";
+
+/** @typedef {import("../protocol.js").Schema} Schema */
+
+/** @param {import("../protocol.js").Save} save */
+function integrity({ damage, lost, commits }) {
+  if (damage.length === 0) {
+    const log = commits > 1 ? ` Its log holds ${plural(commits, "commit")}.` : "";
+    return div(
+      "banner good",
+      icon("check"),
+      div("", h("h2", {}, "Intact"), h("p", {}, `The save reads completely, with no damage.${log}`)),
+    );
+  }
+  return div(
+    "banner bad",
+    icon("alert"),
+    div(
+      "",
+      h("h2", {}, "Damaged"),
+      damage.map((text) => h("p", { class: "cause" }, text)),
+      lost.length > 0 && [
+        h("h3", {}, "Lost"),
+        h(
+          "ul",
+          {},
+          lost.map((text) => h("li", {}, text)),
+        ),
+      ],
+      h("p", {}, "Every view shows what could be salvaged."),
+      button("Download the salvage", downloadDialog, { icon: "download" }),
+    ),
+  );
+}
+
+/** Where a schema's rows are shown. @param {Schema} schema */
+export function rowsOf({ role, short }) {
+  if (role === "resource" || role === "command") return { view: "resources" };
+  return role === "prefab-state" ? { view: "prefabs" } : { view: "entities", q: short, sort: "" };
+}
+
+/** @param {Schema[]} schemas largest first */
+function sizes(schemas) {
+  const used = schemas.filter((schema) => schema.count > 0);
+  const largest = Math.max(1, ...used.map((schema) => schema.bytes));
+  if (used.length === 0)
+    return h("p", { class: "note" }, "The save holds no components. The Schemas tab lists those that it knows.");
+  const rows = used.map((schema) =>
+    h(
+      "tr",
+      {},
+      h("th", { scope: "row", title: schema.name }, link(rowsOf(schema), "", schema.short)),
+      h(
+        "td",
+        { class: "meter" },
+        styled(span(`fill role-${schema.role}`), { width: `${(100 * schema.bytes) / largest}%` }),
+      ),
+      h("td", { class: "number" }, bytes(schema.bytes)),
+      h("td", { class: "number detail" }, count(schema.count)),
+    ),
+  );
+  const roles = [...new Set(used.map((schema) => schema.role))].map((role) =>
+    span("key", span(`swatch role-${role}`), role),
+  );
+  const head = h(
+    "tr",
+    {},
+    h("th", {}, "Name"),
+    h("th", {}, span("legend", roles)),
+    h("th", { class: "number" }, "Size"),
+    h("th", { class: "number" }, "Rows"),
+  );
+  return h("table", { class: "plain sizes" }, h("thead", {}, head), h("tbody", {}, rows));
+}
+
+/** @param {import("../protocol.js").Suspect} suspect */
+function suspectRow({ kind, entity, label, field, message }) {
+  const view = label.startsWith("prefab") ? "prefabs" : "resources";
+  return h(
+    "li",
+    {},
+    span("badge warn", kind),
+    entity ? entityLink(entity, label) : link({ view }, "", label),
+    span("mono", field),
+    span("detail", message),
+  );
+}
+
+/** @returns {import("../pane.js").View} */
+export function summaryView() {
+  const top = div("");
+  const suspects = h("section", { class: "panel suspects" });
+  const chart = h("section", { class: "panel" });
+
+  /**
+   * @param {number} limit
+   * @param {AbortSignal} signal
+   */
+  async function listSuspects(limit, signal) {
+    const { total, suspects: list } = await ask("suspects", { limit }, signal);
+    fill(
+      suspects,
+      h("h2", {}, "Suspects ", span(total ? "badge warn" : "badge", count(total))),
+      total === 0
+        ? h(
+            "p",
+            { class: "note" },
+            "No dangling reference, NaN, infinity or missing prefab. To look for a fault of your own, ",
+            link({ view: "entities" }, "inline", "query the entities"),
+            ".",
+          )
+        : h("ul", {}, list.map(suspectRow)),
+      total > list.length &&
+        list.length >= limit &&
+        button(`Show more (${count(total - list.length)} left)`, () => listSuspects(limit * 4, signal).catch(report)),
+    );
+  }
+
+  let drawn = /** @type {unknown} */ (undefined);
+  return {
+    el: h("div", { class: "scroll summary", tabindex: 0 }, top, div("panels", suspects, chart)),
+    inputs: () => [],
+    async update(signal) {
+      const summary = await ask("summary", {}, signal);
+      if (!session.main) return;
+      const { save, source } = session.main;
+      const facts = [
+        [summary.scene ? "Scene of" : "Game", summary.game || "unnamed", summary.label],
+        ["Version", String(summary.version)],
+        ["Tick", summary.tick, date(summary.time)],
+        ["Entities", count(summary.entities), `in ${plural(summary.tables, "archetype")}`],
+        ["Data", bytes(summary.bytes), `saved as ${save.format}`],
+      ];
+      const others = save.slots.filter((slot) => slot !== save.name).slice(0, 30);
+      fill(
+        top,
+        integrity(save),
+        others.length > 0 &&
+          h(
+            "p",
+            { class: "note others" },
+            "Also among these files:",
+            others.map((slot) => link({ ...blank, file: route.file, slot }, "inline", slot)),
+          ),
+        h(
+          "dl",
+          { class: "facts" },
+          facts.map(([term, value, note]) =>
+            div("", h("dt", {}, term), h("dd", {}, value), note && h("dd", { class: "detail" }, note)),
+          ),
+        ),
+      );
+      fill(chart, h("h2", {}, "Size by component"), sizes(summary.schemas));
+      if (drawn !== source) fill(suspects, h("h2", {}, "Suspects"), h("p", { class: "note" }, "Looking…"));
+      drawn = source;
+      await listSuspects(50, signal);
+    },
+  };
+}

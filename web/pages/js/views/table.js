@@ -1,0 +1,186 @@
+// The entities as a table, with a column for each field.
+
+import { button, dialog, empty, link } from "../controls.js";
+import { div, fill, h, span, styled } from "../dom.js";
+import { downloadCSV } from "../download.js";
+import { entities } from "../format.js";
+import { pageSize, virtualList } from "../list.js";
+import { report } from "../notice.js";
+import { go, onRoute, route } from "../route.js";
+import { ask, edit, session } from "../session.js";
+import { valueClass } from "../value.js";
+
+/** @typedef {import("../protocol.js").Field} Field */
+
+const idWidth = 88;
+const characterWidth = 7.3;
+
+const hiddenNames = () => route.hide.split("\n").filter(Boolean);
+
+const order = () => ({
+  query: route.q,
+  sort: route.sort.replace(/^-/, ""),
+  descending: route.sort.startsWith("-"),
+  hidden: hiddenNames(),
+});
+
+const spawn = () => edit({ op: "spawn" }).then((e) => go({ e }), report);
+
+/** What to show when a query finds nothing. */
+export const noMatch = () =>
+  route.q
+    ? empty(
+        "No entity matches",
+        "Loosen the query, or look for a moment when it held.",
+        button("Clear the query", () => go({ q: "" })),
+        button("Search the log", () => go({ view: "timeline" })),
+      )
+    : empty(
+        "This save has no entities",
+        "Its resources may still hold data.",
+        button("See the resources", () => go({ view: "resources" })),
+      );
+
+/** @param {import("../protocol.js").Schema[]} groups */
+function columnsDialog(groups) {
+  const change = () => {
+    const off = [...box.querySelectorAll("input")].filter((input) => !input.checked).map((input) => input.value);
+    const elsewhere = hiddenNames().filter((name) => !groups.some(({ short }) => short === name));
+    go({ hide: [...elsewhere, ...off].join("\n") }, { replace: true });
+  };
+  const choices = groups.map(({ short, name }) =>
+    h(
+      "label",
+      { class: "choice" },
+      h("input", { type: "checkbox", value: short, checked: !hiddenNames().includes(short), change }),
+      short,
+      span("detail", name),
+    ),
+  );
+  const box = dialog(
+    "Columns",
+    h("p", {}, "The components to show, of those that these entities have."),
+    div("choices", choices),
+  );
+}
+
+/** @returns {import("../pane.js").View} */
+export function tableView() {
+  /** @type {{left: number, width: number}[]} */
+  let places = [];
+  /** @type {Field[]} */
+  let columns = [];
+  /** @type {import("../protocol.js").Schema[]} */
+  let groups = [];
+  /** @type {Map<string, number>} columns only grow, so that a live save does not make them jump */
+  const widths = new Map();
+  const head = h("div", { class: "grid-head", role: "row", "aria-rowindex": 1 });
+  const status = h("span", { class: "status", role: "status" });
+
+  /**
+   * @param {HTMLElement} element
+   * @param {number} column
+   */
+  const placed = (element, column) =>
+    styled(element, { left: `${places[column].left}px`, width: `${places[column].width}px` });
+
+  const list = virtualList({
+    label: "Entities",
+    role: "grid",
+    head,
+    // Most cells of an ECS table are empty, and those have no element.
+    render: (/** @type {import("../protocol.js").Row} */ { id, cells }, index) =>
+      h(
+        "div",
+        { role: "row", "aria-rowindex": index + 2, "data-id": id },
+        h("div", { role: "rowheader", class: "id" }, `#${id}`),
+        cells.map(({ column, text, kind, ref }) => {
+          const content = ref
+            ? link({ e: ref }, "entity-link", `#${ref}`)
+            : kind === "dangling"
+              ? `#${text} (dead)`
+              : text;
+          if (typeof content !== "string") content.tabIndex = -1;
+          const title = text.length * characterWidth > places[column].width - 16 && text;
+          return placed(
+            h(
+              "div",
+              { role: "gridcell", class: `cell ${valueClass(kind, text)}`, "aria-colindex": column + 2, title },
+              content,
+            ),
+            column,
+          );
+        }),
+      ),
+    selected: ({ id }) => id === route.e,
+    choose: ({ id }, byArrow) => go({ e: id }, { replace: byArrow && Boolean(route.e) }),
+  });
+  onRoute(list.draw);
+
+  /**
+   * @param {string} key
+   * @param {string} group
+   * @param {string} name
+   */
+  function header(key, group, name) {
+    const sort = route.sort === key ? "ascending" : route.sort === `-${key}` ? "descending" : undefined;
+    const click = () => go({ sort: sort === "ascending" ? `-${key}` : sort && key ? "" : key });
+    const label = h(
+      "button",
+      { type: "button", "aria-label": `Sort by ${key || "entity"}`, title: key, click },
+      span("group", group),
+      span("field", name),
+    );
+    return h("div", { role: "columnheader", "aria-sort": sort, class: key ? "cell" : "id" }, label);
+  }
+
+  function drawHead() {
+    let left = idWidth;
+    places = columns.map(({ key, width: characters }) => {
+      const width = Math.max(widths.get(key) ?? 0, Math.ceil(characters * characterWidth) + 22);
+      widths.set(key, width);
+      left += width;
+      return { left: left - width, width };
+    });
+    const cells = columns.map(({ key, group, name, numeric }, i) => {
+      const first = columns[i - 1]?.group !== group;
+      const cell = placed(header(key, first && name ? group : "", name || group), i);
+      cell.classList.toggle("first", first);
+      cell.classList.toggle("numeric", numeric);
+      return cell;
+    });
+    fill(head, header("", "", "Entity"), cells);
+    styled(list.el, { "--width": `${left}px` });
+    head.parentElement?.setAttribute("aria-colcount", String(columns.length + 1));
+  }
+
+  let listed = "";
+  return {
+    el: div(
+      "column",
+      div(
+        "bar",
+        status,
+        span("spacer"),
+        button("Columns", () => columnsDialog(groups)),
+        button("New entity", spawn, { icon: "add" }),
+        button("Export CSV", () => downloadCSV(order()), { icon: "download" }),
+      ),
+      list.el,
+    ),
+    inputs: () => [route.q, route.sort, route.hide],
+    async update(signal) {
+      const params = { ...order(), limit: pageSize };
+      const listing = JSON.stringify([session.main?.source, route.q, route.sort]);
+      if (listed !== listing) list.rewind();
+      listed = listing;
+      const offset = list.offset();
+      const page = await ask("rows", { ...params, offset }, signal);
+      ({ columns, groups } = page);
+      status.textContent = `${entities(page.total)}${route.q ? ` match${page.total === 1 ? "es" : ""}` : ""}`;
+      drawHead();
+      const more = async (/** @type {number} */ offset) => (await ask("rows", { ...params, offset }, signal)).rows;
+      await list.show({ total: page.total, offset, items: page.rows, more, vacant: noMatch() }, signal);
+    },
+  };
+}

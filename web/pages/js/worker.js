@@ -1,0 +1,68 @@
+// Runs wasm/viewer. A message with a request starts it; one with only an id cancels it.
+
+const scope = /** @type {any} */ (globalThis);
+
+/**
+ * Whether a database is one of store/idb's. Opening it without a version changes nothing.
+ * @param {string} name
+ */
+const holdsSaves = (name) =>
+  new Promise((resolve) => {
+    const request = indexedDB.open(name);
+    request.onupgradeneeded = () => request.transaction?.abort(); // it was deleted meanwhile
+    request.onerror = () => resolve(false);
+    request.onsuccess = () => {
+      resolve(["heads", "pieces"].every((store) => request.result.objectStoreNames.contains(store)));
+      request.result.close();
+    };
+  });
+
+scope.cairn = {
+  async databases() {
+    const names = (await indexedDB.databases()).map(({ name }) => name ?? "");
+    const ours = await Promise.all(names.map(holdsSaves));
+    return names.filter((_, i) => ours[i]);
+  },
+};
+
+async function start() {
+  const runtime = "../wasm_exec.js";
+  await import(runtime);
+  const go = new scope.Go();
+  const response = await fetch(location.search === "?full" ? "../viewer-full.wasm" : "../viewer.wasm");
+  if (!response.ok) throw new Error(`${response.url} gave status ${response.status}`);
+  // Not every static host knows the type that streaming compilation insists on.
+  const typed = new Response(response.body, { headers: { "Content-Type": "application/wasm" } });
+  const { instance } = await WebAssembly.instantiateStreaming(typed, go.importObject);
+  go.run(instance).then(() =>
+    scope.postMessage({
+      fatal: "The viewer's engine stopped, perhaps out of memory. Open a large save with `cairn view`.",
+    }),
+  );
+}
+
+let queue = start();
+
+scope.onmessage = (/** @type {MessageEvent<{id: number, request?: string, data?: Blob}>} */ event) => {
+  const { id, request, data } = event.data;
+  queue = queue.then(async () => {
+    if (!request) return scope.cairn.cancel(id);
+    let bytes;
+    try {
+      bytes = new Uint8Array((await data?.arrayBuffer()) ?? new ArrayBuffer(0));
+    } catch {
+      const message = "The file has changed or moved since it was chosen. Choose it again.";
+      return scope.postMessage({ id, line: JSON.stringify({ error: { code: "unreadable", message } }) });
+    }
+    scope.cairn.serve(id, request, bytes, (/** @type {string} */ line, /** @type {Uint8Array} */ data) =>
+      scope.postMessage({ id, line, data }, [data.buffer]),
+    );
+  });
+  queue.catch((error) =>
+    scope.postMessage({ fatal: `The viewer's engine did not load (${error.message}). Reload the page to try again.` }),
+  );
+};
+
+queue.catch(() => {}); // reported to the first request
+
+export {};
