@@ -6,7 +6,7 @@ SITE ?= build/site
 site:
 	mkdir -p $(SITE)
 	rm -rf $(SITE)/js $(SITE)/css
-	cp -R web/pages/. $(SITE)
+	cp -R web/pages/index.html web/pages/icon.svg web/pages/css web/pages/js $(SITE)
 	cat "$$(go env GOROOT)/lib/wasm/wasm_exec.js" > $(SITE)/wasm_exec.js
 	$(WASM) go build -ldflags "-s -w" -o $(SITE)/viewer.wasm ./wasm/viewer
 	$(WASM) go build -ldflags "-s -w" -o $(SITE)/viewer-full.wasm ./wasm/viewer-full

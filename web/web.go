@@ -11,20 +11,17 @@
 package web
 
 import (
-	"embed"
-	"io/fs"
 	"net/http"
 
 	"github.com/cairn-ecs/cairn/internal/formats/all"
 	"github.com/cairn-ecs/cairn/internal/inspect"
 	"github.com/cairn-ecs/cairn/internal/inspect/protocol"
+	"github.com/cairn-ecs/cairn/internal/inspect/protocol/server"
 	"github.com/cairn-ecs/cairn/internal/wal"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
+	"github.com/cairn-ecs/cairn/web/pages"
 )
-
-//go:embed pages
-var embedded embed.FS
 
 // An Option changes a [Handler].
 type Option interface{ apply(*settings) }
@@ -72,6 +69,5 @@ func Handler(s store.Store, name string, opts ...Option) http.Handler {
 		o.apply(&set)
 	}
 	engine := protocol.New(protocol.Config{Formats: set.formats, Outputs: all.Outputs(), Served: inspect.FromStore(s, set.log, name, set.formats)})
-	pages, _ := fs.Sub(embedded, "pages") // the name is valid
-	return &handler{engine: engine, pages: pages, hosts: set.hosts, upload: set.upload}
+	return &server.Handler{Engine: engine, Pages: pages.FS, Hosts: set.hosts, Upload: set.upload}
 }

@@ -1,4 +1,5 @@
-package web
+// Package server puts the viewer's pages and an engine behind HTTP.
+package server
 
 import (
 	"bufio"
@@ -31,14 +32,15 @@ var contentTypes = map[string]string{
 	".html": "text/html; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8", ".svg": "image/svg+xml",
 }
 
-type handler struct {
-	engine *protocol.Engine
-	pages  fs.FS
-	hosts  []string
-	upload int64
+// A Handler serves the pages, and takes their requests at "api".
+type Handler struct {
+	Engine *protocol.Engine
+	Pages  fs.FS
+	Hosts  []string // that it answers to, beside loopback
+	Upload int64    // the most bytes of files in one request
 }
 
-func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Security-Policy", policy)
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cross-Origin-Resource-Policy", "same-origin")
@@ -70,12 +72,12 @@ func loopback(host string) bool {
 	return err == nil && address.IsLoopback() || strings.EqualFold(hostname(host), "localhost")
 }
 
-func (h *handler) named(host string) bool {
-	return slices.ContainsFunc(h.hosts, func(name string) bool { return strings.EqualFold(name, hostname(host)) })
+func (h *Handler) named(host string) bool {
+	return slices.ContainsFunc(h.Hosts, func(name string) bool { return strings.EqualFold(name, hostname(host)) })
 }
 
 // ownOrigin allows for a proxy that rewrites Host, where the browser vouches for the origin.
-func (h *handler) ownOrigin(r *http.Request) bool {
+func (h *Handler) ownOrigin(r *http.Request) bool {
 	if len(r.Header.Values("Origin")) == 0 {
 		return true
 	}
@@ -83,7 +85,7 @@ func (h *handler) ownOrigin(r *http.Request) bool {
 	return err == nil && (strings.EqualFold(origin.Host, r.Host) || h.named(origin.Host) && r.Header.Get("Sec-Fetch-Site") == "same-origin")
 }
 
-func (h *handler) page(w http.ResponseWriter, r *http.Request, name string) {
+func (h *Handler) page(w http.ResponseWriter, r *http.Request, name string) {
 	if name == "" {
 		// Without the final slash, relative addresses would lead out of the prefix.
 		if asked, _, _ := strings.Cut(r.RequestURI, "?"); asked != "" && !strings.HasSuffix(asked, "/") {
@@ -93,7 +95,7 @@ func (h *handler) page(w http.ResponseWriter, r *http.Request, name string) {
 		}
 		name = "index.html"
 	}
-	data, err := fs.ReadFile(h.pages, name)
+	data, err := fs.ReadFile(h.Pages, name)
 	if err != nil {
 		http.NotFound(w, r)
 		return
@@ -106,7 +108,7 @@ func (h *handler) page(w http.ResponseWriter, r *http.Request, name string) {
 }
 
 // api reads a line of JSON and any files, and writes the engine's lines and any bytes.
-func (h *handler) api(w http.ResponseWriter, r *http.Request) {
+func (h *Handler) api(w http.ResponseWriter, r *http.Request) {
 	if r.Header.Get("Content-Type") != requestType {
 		http.Error(w, "a request has the type "+requestType, http.StatusUnsupportedMediaType)
 		return
@@ -118,19 +120,19 @@ func (h *handler) api(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "a request starts with one line of JSON, of 32 MiB at most", http.StatusBadRequest)
 		return
 	}
-	limited.N = max(h.upload, h.upload+1) // one more shows that there is too much
+	limited.N = max(h.Upload, h.Upload+1) // one more shows that there is too much
 	input, err := io.ReadAll(body)
 	if err != nil {
 		http.Error(w, "the files did not arrive whole; choose them again", http.StatusBadRequest)
 		return
 	}
-	if len(input) > 0 && int64(len(input)) > h.upload {
-		http.Error(w, fmt.Sprintf("it takes at most %d bytes of files; open them with cairn view instead", h.upload), http.StatusRequestEntityTooLarge)
+	if len(input) > 0 && int64(len(input)) > h.Upload {
+		http.Error(w, fmt.Sprintf("it takes at most %d bytes of files; open them with cairn view instead", h.Upload), http.StatusRequestEntityTooLarge)
 		return
 	}
 	w.Header().Set("Content-Type", "application/octet-stream")
 	// A page that has gone ends the request's context, so errors in writing need no other handling.
-	reply, output := h.engine.Serve(r.Context(), request, input, func(line []byte) {
+	reply, output := h.Engine.Serve(r.Context(), request, input, func(line []byte) {
 		_, _ = w.Write(append(line, '\n'))
 		_ = http.NewResponseController(w).Flush()
 	})
