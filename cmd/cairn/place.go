@@ -17,6 +17,7 @@ type place struct {
 	store store.Store
 	name  string // of the slot in the store
 	shown string // the argument as messages give it, without any password
+	path  string // of the file, if the store is a folder
 	close func() // may be nil
 }
 
@@ -38,5 +39,9 @@ func locate(ctx context.Context, arg string) (place, error) {
 		}
 		return open(ctx, arg)
 	}
-	return place{store: file.New(filepath.Dir(arg)), name: filepath.Base(arg), shown: arg}, nil
+	path := arg
+	if target, err := filepath.EvalSymlinks(arg); err == nil {
+		path = target // a slot's log lies beside the file, and not beside a link to it
+	}
+	return place{store: file.New(filepath.Dir(path)), name: filepath.Base(path), shown: arg, path: path}, nil
 }

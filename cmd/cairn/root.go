@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -36,7 +38,8 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		Short: "Inspect, convert and repair Cairn saves, without the game's code",
 		Long: `Inspect, convert and repair Cairn saves, without the game's code.
 
-A SAVE is a file in any format, or a slot's checkpoint, which includes its log.
+A SAVE is a file in any format; a slot's checkpoint, which includes its log; an
+export; - for standard input; or postgres://USER@HOST/DATABASE#SLOT.
 Reading takes no lock and writes nothing, so the game may be running.
 
 The exit code is 0 for fine or equal, 1 for damaged or different, and 2 for any
@@ -63,11 +66,28 @@ other failure.`,
 	case errors.Is(err, errFinding):
 		return exitFinding
 	}
-	fmt.Fprintln(stderr, "cairn:", err)
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
+	fmt.Fprint(stderr, "cairn: ")
+	for line := range strings.Lines(redacted(err.Error(), args)) {
+		fmt.Fprintln(stderr, plain(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")))
+	}
 	if fault.Is(err, fault.ErrCorrupt, fault.ErrDiverged) {
 		return exitFinding
 	}
 	return exitFailure
+}
+
+// redacted leaves out of a message any argument that may be an address with a password.
+func redacted(message string, args []string) string {
+	for _, arg := range args {
+		if _, rest, ok := strings.Cut(arg, "://"); ok && (strings.Contains(rest, "@") || strings.Contains(rest, "password")) {
+			quoted := strconv.Quote(rest)
+			message = strings.NewReplacer("://"+rest, "://...", "://"+quoted[1:len(quoted)-1], "://...").Replace(message)
+		}
+	}
+	return message
 }
 
 // misused adds the command's usage line to an error in its arguments.

@@ -8,10 +8,13 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/cairn-ecs/cairn/internal/fault"
 	"github.com/cairn-ecs/cairn/internal/wal"
 	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/codec/gzipcompress"
 	"github.com/cairn-ecs/cairn/persist/codec/jsoncodec"
 	"github.com/cairn-ecs/cairn/persist/codec/msgpackcodec"
+	"github.com/cairn-ecs/cairn/persist/codec/zstdcompress"
 )
 
 // Light returns the formats that are small enough to link always. A save in any other that Cairn knows
@@ -26,20 +29,24 @@ func Light() wal.Formats {
 
 // An Output is a format that can be written.
 type Output struct {
-	Name   string // for people
-	Ending string // with its dot
-	Codec  archive.Codec
+	Name   string        // for people
+	Ending string        // with its dot
+	Codec  archive.Codec // nil if it is not linked
 }
 
 // Outputs is a list of formats to choose from.
 type Outputs []Output
 
-// LightOutputs returns those of the light formats that can be written.
+// LightOutputs returns every format that can be written. Those that are not light give fault.ErrCodec.
 func LightOutputs() Outputs {
 	return Outputs{
 		{"Binary", ".cairn", archive.Binary},
 		{"JSON", ".json", jsoncodec.Codec},
 		{"MessagePack", ".msgpack", msgpackcodec.Codec},
+		{"Manifest in TOML, with CSV tables", ".toml", nil},
+		{"Manifest in JSON, with CSV tables", ".manifest.json", nil},
+		{"Manifest and CSV tables in a ZIP", ".zip", nil},
+		{"Parquet tables in a ZIP", ".parquet.zip", nil},
 	}
 }
 
@@ -51,7 +58,7 @@ type Packing struct {
 
 // Packings returns every compression.
 func Packings() []Packing {
-	return []Packing{}
+	return []Packing{{".gz", gzipcompress.Compression}, {".zst", zstdcompress.Compression}}
 }
 
 // For returns the output with the longest ending that a file's name has, in any case, and its
@@ -73,9 +80,12 @@ func (outputs Outputs) For(name string) (Output, archive.Compression, error) {
 		}
 		endings = append(endings, o.Ending)
 	}
-	if found.Codec == nil {
+	if found.Ending == "" {
 		return found, nil, fmt.Errorf("its ending names no format; use one of %s, and after it %s to compress",
 			strings.Join(endings, ", "), strings.Join(packings, " or "))
+	}
+	if found.Codec == nil {
+		return found, nil, fault.New(fault.ErrCodec, "the codec for %s is not linked", found.Ending)
 	}
 	return found, compression, nil
 }

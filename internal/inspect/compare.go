@@ -82,7 +82,9 @@ func (w *World) against(t *archive.Type, op syntax.Op, o syntax.Operand) (func([
 		if i < 0 {
 			return nil, o.Errorf("the interface has no variant %s%s", text, hint(text, fieldNames(t)))
 		}
-		return func(data []byte) bool { return op.Holds(cmp.Compare((&wire.Reader{Data: data}).Uvarint(), uint64(i+1))) }, nil
+		return func(data []byte) bool {
+			return op.Holds(cmp.Compare((&wire.Reader{Data: data}).Uvarint(), uint64(i+1)))
+		}, nil
 	}
 	ranks, err := w.ranks(t, op, text)
 	if err != nil {

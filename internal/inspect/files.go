@@ -76,14 +76,16 @@ func FromFiles(ctx context.Context, files []File, name string, formats wal.Forma
 			return nil, fmt.Errorf("%s: %w", f.Name, err)
 		}
 	}
-	formats.Env.ReadFile = func(file string) ([]byte, error) {
-		// A picker that takes several files loses their folders.
-		for _, at := range []string{path.Join(path.Dir(name), file), path.Base(file)} {
-			if data, ok := byName[at]; ok {
-				return slices.Clone(data), nil
+	if formats.Env.ReadFile == nil {
+		formats.Env.ReadFile = func(file string) ([]byte, error) {
+			// A picker that takes several files loses their folders.
+			for _, at := range []string{path.Join(path.Dir(name), file), path.Base(file)} {
+				if data, ok := byName[at]; ok {
+					return slices.Clone(data), nil
+				}
 			}
+			return nil, fs.ErrNotExist
 		}
-		return nil, fs.ErrNotExist
 	}
 	source := FromStore(blobs, nil, slot, formats)
 	return source, source.findLog(ctx)

@@ -33,8 +33,9 @@ type History struct {
 	Commits []Commit // oldest first; never empty
 	Damage  []string // why commits are left out
 
-	mu  sync.Mutex
-	job *job
+	format string
+	mu     sync.Mutex
+	job    *job // that the timelines report to
 }
 
 // History reads every blob of the slot. A plain save has one commit. Generations of another game are
@@ -42,7 +43,7 @@ type History struct {
 func (s *Source) History(ctx context.Context) (*History, error) {
 	h := &History{}
 	err := h.work(ctx, "reading the log", 0, func(*job) error {
-		slot := s.paced(func() { h.job.pause() })
+		slot := s.paced(h.pause)
 		found, err := slot.ReadHistory(ctx)
 		if err == nil && len(found.Timelines) == 0 {
 			var inner *wal.Slot
@@ -61,12 +62,25 @@ func (s *Source) History(ctx context.Context) (*History, error) {
 			return err // its log is elsewhere
 		}
 		h.fill(found)
+		h.format = formatOf(ctx, slot)
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	return h, nil
+}
+
+// formatOf returns the name of the codec of a slot's checkpoint.
+func formatOf(ctx context.Context, slot *wal.Slot) string {
+	data, _, _ := slot.Store.Get(ctx, slot.Name)
+	data, _ = slot.Expand(data, slot.Env)
+	for _, codec := range slot.Codecs {
+		if !archive.Binary.Detect(data) && codec.Detect(data) {
+			return codec.Name()
+		}
+	}
+	return archive.Binary.Name()
 }
 
 func (h *History) fill(found *wal.History) {
@@ -88,6 +102,8 @@ func (h *History) work(ctx context.Context, stage string, total int, f func(*job
 		return f(j)
 	})
 }
+
+func (h *History) pause() { h.job.pause() }
 
 // Find returns the position of the newest commit at or before a tick. A tick outside the history is an
 // error that says which are kept.
@@ -121,7 +137,7 @@ func (h *History) keep(i int) (*World, error) {
 	}
 	w := NewWorld(a.Clone())
 	detach(w.Archive)
-	w.Format = "log"
+	w.Format = h.format
 	return w, nil
 }
 

@@ -142,10 +142,12 @@ func (s *Source) Salvage(ctx context.Context) (w *World, lost []string, err erro
 	return w, lost, err
 }
 
+const nothingLeft = "no earlier state is left to salvage"
+
 func (r reading) salvage(ctx context.Context) (*wal.State, *wal.Loss, error) {
 	st, loss, err := r.slot.SalvageAfter(ctx, r.cause)
 	if errors.Is(err, r.cause) {
-		return nil, nil, fault.Corrupt("%v; no earlier state is left to salvage", r.cause)
+		return nil, nil, fault.Corrupt("%v; %s", r.cause, nothingLeft)
 	}
 	if err == nil && st.Codec == nil && r.state != nil {
 		st.Codec = r.state.Codec

@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/cairn-ecs/cairn/internal/value"
@@ -138,6 +139,37 @@ func (p *Path) Text(id archive.ID, limit int) (string, bool) {
 		return "", false
 	}
 	return p.textIn(row, limit)
+}
+
+// AppendText is [Path.Text] for long tables: it allocates nothing for a plain field.
+func (p *Path) AppendText(dst []byte, id archive.ID, limit int) ([]byte, bool) {
+	row, ok := p.w.Cell(id, p.Schema)
+	if ok && p.Type.Kind <= archive.Entity && scalar(p.Type) && p.counted == nil &&
+		len(p.steps) == 1 && p.steps[0].kind == stepSkip {
+		out := printer{w: p.w, buf: dst}
+		out.scalar(p.Type, row[p.steps[0].n:])
+		return out.buf, true
+	}
+	var text string
+	if ok {
+		text, ok = p.textIn(row, limit)
+	}
+	return append(dst, text...), ok
+}
+
+// Many reports whether the path passes through [*].
+func (p *Path) Many() bool { return p.many }
+
+// All returns every value at the path for an ID.
+func (p *Path) All(id archive.ID) []Node {
+	var nodes []Node
+	if row, ok := p.w.Cell(id, p.Schema); ok {
+		p.reader(func(data []byte) bool {
+			nodes = append(nodes, Node{p.text, p.text, p.Type, slices.Clone(value.Skip(&wire.Reader{Data: data}, p.Type))})
+			return false
+		})(row)
+	}
+	return nodes
 }
 
 func (p *Path) textIn(row []byte, limit int) (string, bool) {

@@ -16,9 +16,12 @@ type SuspectKind string
 const (
 	Dangling      SuspectKind = "dangling"       // a reference to an entity that is not alive
 	NotFinite     SuspectKind = "not-finite"     // NaN or an infinity
-	MissingPrefab SuspectKind = "missing-prefab" // a component that is only a prefab reference, and has none
+	MissingPrefab SuspectKind = "missing-prefab" // a reference to a prefab that the game's catalogue lacked
 	BadRelation   SuspectKind = "bad-relation"   // an edge to nothing, edges out of order, or a cycle of parents
 )
+
+// The names of types that every world of package ecs has.
+const hierarchy, missingPrefabs = "cairn.Parent", "cairn.MissingPrefab"
 
 // A Suspect is a value that deserves a look.
 type Suspect struct {
@@ -59,6 +62,7 @@ func (w *World) Suspects(ctx context.Context, limit int) (Suspects, error) {
 		id := archive.ID(bitsOf(t, data))
 		return id != 0 && !d.alive(id)
 	}}
+	placeholders := w.placeholders()
 	err := work(ctx, "checking", w.cells(), func(j *job) error {
 		for _, t := range w.Archive.Tables {
 			for i := range t.Columns {
@@ -72,7 +76,7 @@ func (w *World) Suspects(ctx context.Context, limit int) (Suspects, error) {
 				} else {
 					d.sweep(j, t, c, Dangling, references)
 				}
-				d.prefabs(t, c)
+				d.sweep(j, t, c, MissingPrefab, placeholders)
 			}
 		}
 		return nil
@@ -141,7 +145,9 @@ func (d *detective) add(s Suspect) {
 func (d *detective) sweep(j *job, t *archive.Table, c *archive.Column, kind SuspectKind, s *seeker) {
 	d.Counts[kind] += d.w.sweep(j, t, c, s, d.limit-d.Counts[kind], func(id archive.ID, leaf Node) {
 		found := Suspect{kind, id, c.Schema, leaf.Path, "is " + d.w.Text(leaf, 0)}
-		if kind != NotFinite {
+		if kind == MissingPrefab {
+			found.Text += ", which the game's catalogue lacked"
+		} else if kind != NotFinite {
 			found.Text = "refers to " + d.w.Text(leaf, 0) + ", which is not alive"
 		}
 		d.List = append(d.List, found)
@@ -176,15 +182,19 @@ func (w *World) sweep(j *job, t *archive.Table, c *archive.Column, s *seeker, fe
 	return count
 }
 
-func (d *detective) prefabs(t *archive.Table, c *archive.Column) {
-	if typ := c.Schema.Type; !t.Role.OnEntities() || typ.Size() != 4 || !typ.Holds(archive.Prefab) {
-		return
-	}
-	for row, id := range t.IDs {
-		if string(c.Row(row)) == "\x00\x00\x00\x00" {
-			d.add(Suspect{MissingPrefab, id, c.Schema, d.w.Name(c.Schema), "names no prefab"})
+// placeholders finds the references to prefabs that the game lacked when it wrote the save.
+func (w *World) placeholders() *seeker {
+	s, missing := &seeker{}, map[uint64]bool{}
+	if marks := w.Archive.Schema(missingPrefabs); marks != nil && marks.Role == archive.PrefabState {
+		for t := range w.columns(marks) {
+			s.kinds = []archive.Kind{archive.Prefab}
+			for _, ref := range t.IDs {
+				missing[uint64(ref)] = true
+			}
 		}
 	}
+	s.test = func(t *archive.Type, data []byte) bool { return missing[bitsOf(t, data)] }
+	return s
 }
 
 func (d *detective) edges(j *job, t *archive.Table, c *archive.Column) {
@@ -206,7 +216,7 @@ func (d *detective) edges(j *job, t *archive.Table, c *archive.Column) {
 		j.row()
 	}
 	// Other relations may well go round, as when two units attack each other.
-	if c.Schema.Type.Kind == archive.Struct && strings.HasSuffix(c.Schema.Name, "ChildOf") {
+	if c.Schema.Type.Kind == archive.Struct && (c.Schema.Name == hierarchy || strings.HasSuffix(c.Schema.Name, "ChildOf")) {
 		d.cycles(t, c, func(id archive.ID) { blame(id, "makes the entity its own ancestor") })
 	}
 }

@@ -15,6 +15,10 @@ type Verdict struct {
 	World  *World   // the newest state, or else what can be salvaged, or else nil
 	Lost   []string // what a salvage gives up
 
+	// History is that of the same reading, and ends with World if that loads. It is nil for a save that
+	// is one blob, or has no sound commit.
+	History *History
+
 	Checkpoints, Chunks int // that the slot has
 	Commits             int // that can be restored
 }
@@ -23,16 +27,16 @@ type Verdict struct {
 // replays to a valid world. Damage is no error. What a sound save may still hold is for
 // [World.Suspects] to find.
 func (s *Source) Verify(ctx context.Context) (*Verdict, error) {
-	v := &Verdict{}
-	err := work(ctx, "verifying", 0, func(j *job) error {
-		r, err := s.read(ctx, j.pause)
+	v, h := &Verdict{}, &History{}
+	err := h.work(ctx, "verifying", 0, func(*job) error {
+		r, err := s.read(ctx, h.pause)
 		if errors.Is(err, fault.ErrCorrupt) {
-			v.Damage = []string{err.Error()}
+			v.Damage, v.Lost = []string{err.Error()}, []string{nothingLeft}
 			return nil
 		} else if err != nil {
 			return err
 		}
-		return v.judge(ctx, r)
+		return v.judge(ctx, r, h)
 	})
 	if err != nil {
 		return nil, err
@@ -40,7 +44,7 @@ func (s *Source) Verify(ctx context.Context) (*Verdict, error) {
 	return v, nil
 }
 
-func (v *Verdict) judge(ctx context.Context, r reading) error {
+func (v *Verdict) judge(ctx context.Context, r reading, h *History) error {
 	blobs, err := r.slot.Blobs(ctx)
 	if err != nil {
 		return err
@@ -61,21 +65,26 @@ func (v *Verdict) judge(ctx context.Context, r reading) error {
 			return nil
 		}
 	}
-	h, err := r.slot.ReadHistory(ctx)
+	found, err := r.slot.ReadHistory(ctx)
 	if err != nil {
 		return err
 	}
-	for _, t := range h.Timelines {
-		v.Commits += len(t.Moments)
+	if v.Damage = sentences(found.Damage, r.cause); len(found.Timelines) > 0 {
+		h.fill(found)
+		v.History, v.Commits, h.format = h, len(h.Commits), formatOf(ctx, r.slot)
 	}
-	if v.Damage = sentences(h.Damage, r.cause); v.Loads {
-		return nil
+	if v.Loads {
+		// A game may have committed between the two readings.
+		if last := v.Commits - 1; last >= 0 && (h.Commits[last].Time != v.World.Archive.Envelope.Time || h.Commits[last].Tick != v.World.Archive.Tick) {
+			v.World, err = h.keep(last)
+		}
+		return err
 	}
 	st, loss, err := r.salvage(ctx)
 	if err == nil {
 		v.World, v.Lost = worldOf(st), []string{kept(loss)}
 	} else if wal.Salvageable(err) {
-		v.Lost, err = []string{"no earlier state is left to salvage"}, nil
+		v.Lost, err = []string{nothingLeft}, nil
 	}
 	return err
 }

@@ -1,0 +1,157 @@
+//go:build !js
+
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cairn-ecs/cairn/internal/formats"
+	"github.com/cairn-ecs/cairn/internal/formats/all"
+	"github.com/cairn-ecs/cairn/internal/inspect"
+	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/persist/archive"
+)
+
+// writing holds the flags of every command that writes a save.
+type writing struct {
+	force bool
+	as    string
+}
+
+func (w *writing) flags(cmd *cobra.Command) {
+	f := cmd.Flags()
+	f.BoolVarP(&w.force, "force", "f", false, "replace OUT if it exists")
+	f.StringVar(&w.as, "as", "", "the format of OUT as an `ending`, such as json.gz, if its name does not say")
+}
+
+func endingsHelp() string {
+	var help strings.Builder
+	for _, o := range all.Outputs() {
+		fmt.Fprintf(&help, "  %-16s%s\n", o.Ending, o.Name)
+	}
+	return help.String() + "\nAdd .gz or .zst to compress a file. An OUT of - is standard output."
+}
+
+// A destination is where a save goes, and in what form.
+type destination struct {
+	place
+	force   bool
+	formats wal.Formats
+	slot    bool // it is in a database, or has a log that a plain write would strand
+}
+
+var errExists = errors.New("it exists; give another name, or --force to replace it")
+
+// destination checks all that can be checked before the input is read.
+func (w *writing) destination(c *console, arg string, limits archive.Limits) (*destination, error) {
+	d := &destination{place: place{shown: "standard output"}, force: w.force, formats: all.Formats()}
+	d.formats.Env.Limits = limits
+	if arg != "-" {
+		var err error
+		if d.place, err = locate(c.ctx, arg); err != nil {
+			return nil, err
+		}
+	}
+	if err := cmp.Or(d.inspect(c), d.choose(c, w)); err != nil {
+		d.release()
+		return nil, d.explain(err)
+	}
+	return d, nil
+}
+
+func (d *destination) inspect(c *console) error {
+	if d.store == nil {
+		return nil
+	}
+	if _, ok := wal.ParseBlob(d.name); ok {
+		return errors.New("that is the name of a slot's chunk or earlier checkpoint; give another")
+	}
+	d.slot = d.path == ""
+	_, err := os.Lstat(d.path)
+	exists := err == nil
+	if wal.CheckName(d.name) == nil {
+		blobs, err := (&wal.Slot{Store: d.store, Name: d.name}).Blobs(c.ctx)
+		if err != nil {
+			return err
+		}
+		if len(blobs) > 0 {
+			d.slot, exists = true, true
+		}
+	}
+	if exists && !d.force {
+		return errExists
+	}
+	return nil
+}
+
+func (d *destination) choose(c *console, w *writing) error {
+	name := d.name
+	if d.path != "" {
+		name = filepath.Base(d.shown) // of the link, if it is one
+	}
+	if w.as != "" {
+		name = "." + strings.TrimPrefix(w.as, ".")
+	} else if d.store == nil {
+		return errors.New("say which format with --as, as in --as json")
+	}
+	output, compression, err := all.Outputs().For(name)
+	if err != nil {
+		return err
+	}
+	if d.store == nil && c.width > 0 && (compression != nil || !strings.HasSuffix(output.Ending, ".json")) {
+		return errors.New("it is a terminal, to which only JSON is written; redirect it to a file")
+	}
+	d.formats.Codec, d.formats.Compression = output.Codec, compression
+	return nil
+}
+
+func (d *destination) write(c *console, a *archive.Archive) error {
+	return d.explain(inspect.Interruptible(c.ctx, "writing", func(pause func()) error {
+		d.formats.Env.Pause = pause
+		if d.slot {
+			return d.replace(c, a)
+		}
+		data, err := formats.Encode(a, d.formats.Codec, d.formats.Compression, d.formats.Env)
+		switch {
+		case err != nil:
+			return err
+		case d.store != nil:
+			return writeFiles([]newFile{{d.path, data}}, d.force)
+		case c.width > 0:
+			for line := range strings.Lines(string(data)) {
+				fmt.Fprintf(c.out, "%s\n", plainJSON([]byte(strings.TrimSuffix(line, "\n"))))
+			}
+			return nil
+		}
+		_, err = c.out.Write(data)
+		return err
+	}))
+}
+
+// replace starts a new generation of a slot, as persist.Save does, and keeps the old one.
+func (d *destination) replace(c *console, a *archive.Archive) error {
+	slot := &wal.Slot{Store: d.store, Name: d.name, Formats: d.formats, History: wal.DefaultHistory}
+	if err := wal.CheckName(d.name); err != nil {
+		return err
+	}
+	unlock, err := slot.Lock(c.ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	old, damage := slot.Read(c.ctx)
+	switch {
+	case damage != nil && !wal.Unreadable(damage):
+		return damage
+	case !old.Fresh() && !d.force:
+		return errExists
+	}
+	return slot.Replace(c.ctx, old, a, damage != nil)
+}
