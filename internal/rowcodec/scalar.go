@@ -131,8 +131,11 @@ func (d *Decoder) special(text []byte, width int) uint64 {
 			return bits
 		}
 	}
-	token.Failf(d.r, `expected a number, and found %s; only "NaN", "Infinity" and "-Infinity" take quotes`, token.Quote(text))
-	return 0
+	bits, err := token.Numeral{Text: text}.Float(width)
+	if err != nil {
+		d.r.Fail(d.r.Pos(), err)
+	}
+	return bits
 }
 
 // base64 reads a string that is not UTF-8.
