@@ -71,7 +71,9 @@ func (c call) send(contentType string, body []byte) {
 	header.Set("Content-Type", contentType)
 	header.Set("Content-Length", size)
 	header.Set(api.Size, size)
-	_, _ = c.w.Write(body) // a client that has gone will ask again
+	if len(body) > 0 { // in the Worker, a write of nothing leaves the answer's stream waiting for ever
+		_, _ = c.w.Write(body) // a client that has gone will ask again
+	}
 }
 
 func (c call) list() error {

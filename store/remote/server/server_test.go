@@ -8,6 +8,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -141,16 +143,39 @@ func TestLimitsAreExplainedAndLeaveAWayOut(t *testing.T) {
 }
 
 func TestRacingPutsDoNotPassTheLimitTogether(t *testing.T) {
-	saves := file.New(t.TempDir())
-	c := serve(t, saves, server.Config{MaxPlayerBytes: 10})
-	var group sync.WaitGroup
-	for i := range 20 {
-		group.Go(func() { c.do(fmt.Sprintf("PUT /v1/blobs/%d 123", i)) })
+	// Small puts meet in one server, and large ones in several.
+	for size, servers := range map[int]int{3: 1, 300: 20} {
+		saves, fleet := file.New(t.TempDir()), make([]client, servers)
+		for i := range fleet {
+			fleet[i] = serve(t, saves, server.Config{MaxPlayerBytes: 1000})
+		}
+		fleet[0].want(204, "", "PUT /v1/blobs/first "+strings.Repeat("x", 999-3*size))
+		put := func(i int) { fleet[i%servers].do(fmt.Sprintf("PUT /v1/blobs/%d %s", i, strings.Repeat("x", size))) }
+		var group sync.WaitGroup
+		for i := range 20 {
+			group.Go(func() { put(i) })
+		}
+		group.Wait()
+		for i := range 20 { // those that were told to try again
+			put(i)
+		}
+		if infos, err := saves.List(t.Context(), ""); len(infos) != 4 {
+			t.Errorf("%d bytes each: the store holds %v (%v)", size, infos, err)
+		}
 	}
-	group.Wait()
-	if infos, err := saves.List(t.Context(), ""); len(infos) != 3 {
-		t.Errorf("%d blobs of 3 bytes (%v)", len(infos), err)
+}
+
+func TestTheRoomThatADeadServerReservedComesBack(t *testing.T) {
+	dir := t.TempDir()
+	c, left := serve(t, file.New(dir), server.Config{MaxPlayerBytes: 10}), "colony/ada+puts/9.X"
+	if _, err := file.New(dir).Put(t.Context(), left, nil, store.Always()); err != nil {
+		t.Fatal(err)
 	}
+	c.want(503, "other uploads", "PUT /v1/blobs/a 123")
+	if err := os.Chtimes(filepath.Join(dir, left), time.Time{}, time.Now().Add(-time.Hour)); err != nil {
+		t.Fatal(err)
+	}
+	c.want(204, "", "PUT /v1/blobs/a 123")
 }
 
 type failing struct {

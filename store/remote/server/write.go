@@ -2,10 +2,8 @@ package server
 
 import (
 	"bytes"
-	"context"
 	"io"
 	"net/http"
-	"sync"
 
 	"github.com/cairn-ecs/cairn/store"
 	"github.com/cairn-ecs/cairn/store/remote/internal/api"
@@ -24,6 +22,11 @@ func (c call) put(name string) error {
 		return err
 	}
 	defer done()
+	reserved, release, err := c.reserve(ctx, int64(len(data)))
+	defer release()
+	if err != nil {
+		return err
+	}
 	infos, err := c.store.List(ctx, c.folder)
 	if err != nil {
 		return err
@@ -35,13 +38,16 @@ func (c call) put(name string) error {
 			old = info
 		}
 	}
+	added := int64(len(data)) - old.Size
 	// A put that adds nothing is always allowed, so that a player who is over a limit can get back under it.
 	switch match, noneMatch := c.preconditions(old.Version); {
 	case !match || !noneMatch:
 		return store.ErrConflict
-	case int64(len(data)) > old.Size && used-old.Size+int64(len(data)) > c.MaxPlayerBytes:
+	case added > 0 && used+added > c.MaxPlayerBytes:
 		return refuse(http.StatusInsufficientStorage, api.Full,
-			"this player's saves take %d of the %d bytes allowed, which leaves no room for %d more; delete a save", used, c.MaxPlayerBytes, int64(len(data))-old.Size)
+			"this player's saves take %d of the %d bytes allowed, which leaves no room for %d more; delete a save", used, c.MaxPlayerBytes, added)
+	case added > 0 && used+added+reserved > c.MaxPlayerBytes:
+		return refuse(http.StatusServiceUnavailable, api.Unavailable, "other uploads of this player may take the room that is left; try again")
 	case old.Version == "" && len(infos) >= c.MaxPlayerBlobs:
 		return refuse(http.StatusInsufficientStorage, api.Full, "this player has all of the %d blobs allowed; delete a save", c.MaxPlayerBlobs)
 	}
@@ -85,35 +91,4 @@ func (c call) delete(name string) error {
 	}
 	c.w.WriteHeader(http.StatusNoContent)
 	return nil
-}
-
-// turns lets each player put one blob at a time, so that two puts do not both count on the same room.
-type turns struct {
-	mu   sync.Mutex
-	busy map[string]chan struct{} // by folder; closed when the turn is over
-}
-
-func (t *turns) take(ctx context.Context, folder string) (done func(), err error) {
-	for {
-		t.mu.Lock()
-		over, busy := t.busy[folder]
-		if !busy {
-			over = make(chan struct{})
-			t.busy[folder] = over
-		}
-		t.mu.Unlock()
-		if !busy {
-			return func() {
-				t.mu.Lock()
-				defer t.mu.Unlock()
-				delete(t.busy, folder)
-				close(over)
-			}, nil
-		}
-		select {
-		case <-over:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
 }

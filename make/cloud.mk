@@ -1,0 +1,18 @@
+.PHONY: worker worker-code postgres test-cloud bench-cloud
+
+# wasm/worker/wrangler.toml deploys these two folders.
+worker: worker-code site
+
+worker-code:
+	go run github.com/syumai/workers/cmd/workers-assets-gen -mode go -o build/worker
+	$(WASM) go build -trimpath -ldflags '-s -w' -o build/worker/app.wasm ./wasm/worker
+
+postgres:
+	@scripts/need-postgres
+
+test-cloud: postgres chromium $(NODE_TOOLS) worker
+	go test -tags cloud -count 1 -timeout 30m ./e2e/cloud
+
+# For example: make bench-cloud FLEET='-worlds 20 -seconds 5'
+bench-cloud: postgres
+	go test -tags cloud -run '^$$' -bench Fleet -benchtime 1x -timeout 30m ./e2e/cloud $(FLEET)
