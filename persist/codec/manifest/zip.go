@@ -19,12 +19,8 @@ func isZIP(data []byte) bool {
 	if !zipfile.Is(data) {
 		return false
 	}
-	// The first member of what Encode writes is named at this offset, even if the rest is lost.
-	const firstName = 30
-	for _, name := range []string{"cairn.toml", "cairn.json"} {
-		if bytes.HasPrefix(data[min(len(data), firstName):], []byte(name)) {
-			return true
-		}
+	if zipfile.StartsWith(data, "cairn.toml") || zipfile.StartsWith(data, "cairn.json") {
+		return true
 	}
 	z, err := zipfile.Open(data, archive.Env{Limits: archive.Limits{Bytes: len(data)}})
 	return err == nil && len(z.Manifests(isManifest)) > 0

@@ -21,6 +21,12 @@ import (
 // Is reports whether data starts as a ZIP does.
 func Is(data []byte) bool { return bytes.HasPrefix(data, []byte("PK\x03\x04")) }
 
+// StartsWith reports whether the first member of a ZIP has the name, even if the rest is lost.
+func StartsWith(data []byte, name string) bool {
+	const offset = 30
+	return bytes.HasPrefix(data[min(len(data), offset):], []byte(name))
+}
+
 // A Reader is an open ZIP.
 type Reader struct {
 	// Names are those of the files, with slashes, apart from what macOS adds.
