@@ -86,6 +86,9 @@ func (w *World) against(t *archive.Type, op syntax.Op, o syntax.Operand) (func([
 			return op.Holds(cmp.Compare((&wire.Reader{Data: data}).Uvarint(), uint64(i+1)))
 		}, nil
 	}
+	if t.Kind == archive.Prefab && text == "none" && o.Is(syntax.Text) {
+		text = keyNone
+	}
 	ranks, err := w.ranks(t, op, text)
 	if err != nil {
 		return nil, o.Errorf("%v", err)

@@ -36,6 +36,7 @@ type differ struct {
 	job     *job
 	yield   func(Change) bool
 	stopped bool
+	emitted int
 	subject Change
 	// samePrefabs means that equal prefab references have equal keys.
 	samePrefabs bool
@@ -62,6 +63,7 @@ func Diff(ctx context.Context, a, b *World, yield func(Change) bool) error {
 func (d *differ) emit(kind ChangeKind, path, before, after string) {
 	c := d.subject
 	c.Kind, c.Path, c.Old, c.New = kind, path, before, after
+	d.emitted++
 	d.stopped = d.stopped || !d.yield(c)
 }
 

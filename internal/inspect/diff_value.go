@@ -25,6 +25,7 @@ func (d *differ) values(x, y Node, alike bool) {
 	for x.Type.Kind == archive.Pointer && y.Type.Kind == archive.Pointer && x.Data[0] != 0 && y.Data[0] != 0 {
 		x.Type, x.Data, y.Type, y.Data = x.Type.Elem, x.Data[1:], y.Type.Elem, y.Data[1:]
 	}
+	emitted := d.emitted
 	switch kind := x.Type.Kind; {
 	case kind != y.Type.Kind || kind <= archive.String || nilable(x.Type) && (x.Data[0] == 0 || y.Data[0] == 0):
 		d.leaves(x, y)
@@ -33,6 +34,12 @@ func (d *differ) values(x, y Node, alike bool) {
 	default:
 		d.members(x, y, alike)
 	}
+	// Some values look the same and are not: two NaNs, or nil and a pointer to nil.
+	nan := x.Type.Kind == y.Type.Kind && (isFloat(x.Type) || isComplex(x.Type))
+	if d.emitted == emitted && (alike || nan) && !bytes.Equal(x.Data, y.Data) {
+		const layout = "%s (bytes %.64x)"
+		d.emit(Changed, y.Path, fmt.Sprintf(layout, d.a.Literal(x, changeLimit), x.Data), fmt.Sprintf(layout, d.b.Literal(y, changeLimit), y.Data))
+	}
 }
 
 func (d *differ) leaves(x, y Node) {
@@ -40,11 +47,7 @@ func (d *differ) leaves(x, y Node) {
 	if x.Type.Kind > archive.String || y.Type.Kind > archive.String {
 		limit = changeLimit
 	}
-	before, after := d.a.Literal(x, limit), d.b.Literal(y, limit)
-	if before == after && x.Type.Kind == y.Type.Kind && (isFloat(x.Type) || isComplex(x.Type)) && !bytes.Equal(x.Data, y.Data) {
-		before, after = fmt.Sprintf("%s (bytes %x)", before, x.Data), fmt.Sprintf("%s (bytes %x)", after, y.Data) // two NaNs
-	}
-	if before != after {
+	if before, after := d.a.Literal(x, limit), d.b.Literal(y, limit); before != after {
 		d.emit(Changed, y.Path, before, after)
 	}
 }

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"bytes"
 	"iter"
 	"strconv"
 
@@ -53,6 +54,7 @@ func (n Node) target() Node {
 type part struct {
 	position int // of the field, variant, element or entry
 	key      []byte
+	again    bool // the entry before has the same key, as two pointers to equal values do
 	t        *archive.Type
 	data     []byte
 }
@@ -73,10 +75,11 @@ func parts(t *archive.Type, data []byte) iter.Seq[part] {
 				yield(part{position: i, t: t.Fields[i].Type, data: value.Skip(&r, t.Fields[i].Type)})
 			}
 		case archive.Array, archive.Slice, archive.Map:
-			for i := range value.Len(&r, t) {
-				p := part{position: i, t: t.Elem}
+			p := part{t: t.Elem}
+			for p.position = range value.Len(&r, t) {
 				if t.Key != nil {
-					p.key = value.Skip(&r, t.Key)
+					key := value.Skip(&r, t.Key)
+					p.key, p.again = key, p.position > 0 && bytes.Equal(key, p.key)
 				}
 				if p.data = value.Skip(&r, t.Elem); !yield(p) {
 					return
@@ -95,7 +98,7 @@ func (w *World) child(parent Node, p part) Node {
 	case archive.Map:
 		n.Name = w.Text(Node{Type: t.Key, Data: p.key}, 0)
 		key := n.Name
-		if !writableKey(t.Key) {
+		if !writableKey(t.Key) || p.again {
 			key = "#" + strconv.Itoa(p.position)
 		} else if t.Key.Kind == archive.String || !syntax.IsWord(key) {
 			key = strconv.Quote(key)

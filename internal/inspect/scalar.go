@@ -144,8 +144,13 @@ func (w *World) parseBits(t *archive.Type, text string) (uint64, error) {
 		return uint64(id), err
 	case archive.Prefab:
 		i := slices.Index(w.Archive.Prefabs, text)
+		if i < 0 && text == keyNone {
+			i = slices.Index(w.Archive.Prefabs, "none")
+		}
 		switch {
-		case i >= 0 || text == "none":
+		case text == "none":
+			return 0, nil
+		case i >= 0:
 			return uint64(i + 1), nil
 		case w.past:
 			return math.MaxUint32, nil

@@ -10,8 +10,8 @@ import (
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
-// gather calls f with the first value at the path for each of ids that has one, in no order. ids are
-// distinct. Reading the columns through is faster than looking up each entity.
+// gather calls f with the first value at the path for each of ids that has one, in no order. ids have
+// distinct indices. Reading the columns through is faster than looking up each entity.
 func (p *Path) gather(j *job, ids []archive.ID, f func(position int, data []byte)) {
 	position := 0
 	read := p.reader(func(data []byte) bool {

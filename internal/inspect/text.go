@@ -129,7 +129,13 @@ func (w *World) prefab(ref uint64) string {
 	if ref == 0 || ref > uint64(len(w.Archive.Prefabs)) {
 		return "none"
 	}
-	return w.Archive.Prefabs[ref-1]
+	if key := w.Archive.Prefabs[ref-1]; key != "none" {
+		return key
+	}
+	return keyNone
 }
+
+// keyNone tells a prefab whose key is "none" from no prefab.
+const keyNone = `"none"`
 
 func decimal(n uint64) string { return strconv.FormatUint(n, 10) }
