@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cairn-ecs/cairn/internal/fault"
 	"github.com/cairn-ecs/cairn/internal/formats/all"
 	"github.com/cairn-ecs/cairn/internal/inspect"
 	"github.com/cairn-ecs/cairn/internal/wal"
@@ -65,6 +66,9 @@ func (r *reading) source(cmd *cobra.Command, arg string) (*opened, error) {
 				return nil, err
 			}
 			return r.source(cmd, inside)
+		}
+		if b, ok := wal.ParseBlob(p.path); ok && b.Chunk {
+			return nil, fmt.Errorf("%s is a chunk of a log, and means nothing alone; give its slot, %s", arg, b.Slot)
 		}
 		formats.Env.ReadFile = r.beside(filepath.Dir(p.path))
 		if wal.CheckName(p.name) != nil || statErr == nil && !info.Mode().IsRegular() { // it can be no slot
@@ -180,6 +184,9 @@ func (r *reading) world(c *console, arg string, at tickFlag) (*inspect.World, er
 func (o *opened) world(c *console, at tickFlag) (*inspect.World, error) {
 	if !at.given {
 		w, err := o.Open(c.ctx)
+		if fault.Is(err, fault.ErrCorrupt, fault.ErrDiverged) && o.hasPast(c.ctx) {
+			err = fmt.Errorf("%w; 'cairn verify' says what 'cairn repair' could save", err)
+		}
 		return w, o.explain(err)
 	}
 	h, err := o.history(c)
@@ -192,6 +199,14 @@ func (o *opened) world(c *console, at tickFlag) (*inspect.World, error) {
 	}
 	w, err := h.At(c.ctx, i)
 	return w, o.explain(err)
+}
+
+func (o *opened) hasPast(ctx context.Context) bool {
+	if o.store == nil {
+		return false
+	}
+	blobs, _ := (&wal.Slot{Store: o.store, Name: o.name}).Blobs(ctx)
+	return len(blobs) > 0
 }
 
 func (o *opened) history(c *console) (*inspect.History, error) {

@@ -3,11 +3,11 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,19 +21,23 @@ import (
 
 // writing holds the flags of every command that writes a save.
 type writing struct {
-	force bool
-	as    string
+	force, embed bool
+	as, tables   string
 }
 
 func (w *writing) flags(cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.BoolVarP(&w.force, "force", "f", false, "replace OUT if it exists")
 	f.StringVar(&w.as, "as", "", "the format of OUT as an `ending`, such as json.gz, if its name does not say")
+	f.StringVar(&w.tables, "tables", "", "the `format` of a manifest's tables: csv, msgpack or parquet")
+	f.BoolVar(&w.embed, "embed", false, "keep a manifest's tables inside it, and not in a folder beside it")
 }
+
+func outputs() formats.Outputs { return append(all.Outputs(), parquetFolder) }
 
 func endingsHelp() string {
 	var help strings.Builder
-	for _, o := range all.Outputs() {
+	for _, o := range outputs() {
 		fmt.Fprintf(&help, "  %-16s%s\n", o.Ending, o.Name)
 	}
 	return help.String() + "\nAdd .gz or .zst to compress a file. An OUT of - is standard output."
@@ -45,6 +49,9 @@ type destination struct {
 	force   bool
 	formats wal.Formats
 	slot    bool // it is in a database, or has a log that a plain write would strand
+
+	beside   bool     // the codec may write more files, in the folder of path
+	replaced []string // the tables of the folder that is there
 }
 
 var errExists = errors.New("it exists; give another name, or --force to replace it")
@@ -59,14 +66,18 @@ func (w *writing) destination(c *console, arg string, limits archive.Limits) (*d
 			return nil, err
 		}
 	}
-	if err := cmp.Or(d.inspect(c), d.choose(c, w)); err != nil {
+	err := d.survey(c)
+	if err == nil {
+		err = d.choose(c, w)
+	}
+	if err != nil {
 		d.release()
 		return nil, d.explain(err)
 	}
 	return d, nil
 }
 
-func (d *destination) inspect(c *console) error {
+func (d *destination) survey(c *console) error {
 	if d.store == nil {
 		return nil
 	}
@@ -101,7 +112,7 @@ func (d *destination) choose(c *console, w *writing) error {
 	} else if d.store == nil {
 		return errors.New("say which format with --as, as in --as json")
 	}
-	output, compression, err := all.Outputs().For(name)
+	output, compression, err := outputs().For(name)
 	if err != nil {
 		return err
 	}
@@ -109,7 +120,7 @@ func (d *destination) choose(c *console, w *writing) error {
 		return errors.New("it is a terminal, to which only JSON is written; redirect it to a file")
 	}
 	d.formats.Codec, d.formats.Compression = output.Codec, compression
-	return nil
+	return d.arrange(w, output.Ending)
 }
 
 func (d *destination) write(c *console, a *archive.Archive) error {
@@ -118,12 +129,19 @@ func (d *destination) write(c *console, a *archive.Archive) error {
 		if d.slot {
 			return d.replace(c, a)
 		}
+		var files []newFile
+		if d.beside {
+			d.formats.Env.WriteFile = func(name string, data []byte) error {
+				files = append(files, newFile{filepath.Join(filepath.Dir(d.path), filepath.FromSlash(name)), slices.Clone(data)})
+				return nil
+			}
+		}
 		data, err := formats.Encode(a, d.formats.Codec, d.formats.Compression, d.formats.Env)
 		switch {
 		case err != nil:
 			return err
 		case d.store != nil:
-			return writeFiles([]newFile{{d.path, data}}, d.force)
+			return d.publish(append(files, newFile{d.path, data}))
 		case c.width > 0:
 			for line := range strings.Lines(string(data)) {
 				fmt.Fprintf(c.out, "%s\n", plainJSON([]byte(strings.TrimSuffix(line, "\n"))))

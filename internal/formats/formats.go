@@ -11,16 +11,20 @@ import (
 	"github.com/cairn-ecs/cairn/internal/fault"
 	"github.com/cairn-ecs/cairn/internal/wal"
 	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/codec/arkserde"
 	"github.com/cairn-ecs/cairn/persist/codec/gzipcompress"
 	"github.com/cairn-ecs/cairn/persist/codec/jsoncodec"
 	"github.com/cairn-ecs/cairn/persist/codec/msgpackcodec"
 	"github.com/cairn-ecs/cairn/persist/codec/zstdcompress"
 )
 
-// Light returns the formats that are small enough to link always. A save in any other that Cairn knows
-// gives fault.ErrCodec.
-func Light() wal.Formats {
-	f := wal.Formats{Codecs: []archive.Codec{jsoncodec.Codec, msgpackcodec.Codec}}
+// Light returns the formats that are small enough to link always. A save that may be in another gives
+// fault.ErrCodec.
+func Light() wal.Formats { return With(unlinked{}) }
+
+// With returns the light formats, and others that are tried after them.
+func With(others ...archive.Codec) wal.Formats {
+	f := wal.Formats{Codecs: append([]archive.Codec{jsoncodec.Codec, msgpackcodec.Codec, arkserde.Codec}, others...)}
 	for _, p := range Packings() {
 		f.Compressions = append(f.Compressions, p.Compression)
 	}

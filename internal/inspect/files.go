@@ -25,10 +25,10 @@ type File struct {
 // Saves returns the names among loose files that may be saves, the likeliest first. A chunk or an earlier
 // checkpoint counts for its slot, unless one earlier checkpoint is all that there is of it.
 func Saves(files []File) []string {
-	scores := map[string]int{}
+	scores, owner := map[string]int{}, owners(files)
 	for _, f := range files {
 		if b, ok := wal.ParseBlob(f.Name); ok && (b.Chunk || len(files) > 1) {
-			scores[b.Slot] = 100
+			scores[owner(b)] = 100
 		} else if len(files) == 1 || !strings.HasPrefix(path.Base(f.Name), ".") {
 			scores[f.Name] = max(scores[f.Name], likelihood(f.Name))
 		}
@@ -36,6 +36,21 @@ func Saves(files []File) []string {
 	return slices.SortedFunc(maps.Keys(scores), func(a, b string) int {
 		return cmp.Or(scores[b]-scores[a], strings.Count(a, "/")-strings.Count(b, "/"), strings.Compare(a, b))
 	})
+}
+
+// owners returns a function that names the checkpoint of a blob: the one beside it, or else one of that
+// name in another folder, from which the log was kept apart.
+func owners(files []File) func(wal.Blob) string {
+	present, byBase := map[string]bool{}, map[string]string{}
+	for _, f := range slices.Backward(files) {
+		present[f.Name], byBase[path.Base(f.Name)] = true, f.Name
+	}
+	return func(b wal.Blob) string {
+		if present[b.Slot] {
+			return b.Slot
+		}
+		return cmp.Or(byBase[path.Base(b.Slot)], b.Slot)
+	}
 }
 
 // likelihood ranks a manifest above the formats in which its tables may be.
@@ -61,12 +76,12 @@ func FromFiles(ctx context.Context, files []File, name string, formats wal.Forma
 		slot = "save"
 	}
 	blobs := mem.New()
-	byName := map[string][]byte{}
+	byName, owner := map[string][]byte{}, owners(files)
 	for _, f := range files {
 		byName[path.Clean(f.Name)] = f.Data
 		to := slot
 		if b, ok := wal.ParseBlob(f.Name); f.Name != name {
-			if !ok || path.Base(b.Slot) != path.Base(name) || b.Slot != name && slices.ContainsFunc(files, func(f File) bool { return f.Name == b.Slot }) {
+			if !ok || owner(b) != name {
 				continue
 			}
 			b.Slot = slot

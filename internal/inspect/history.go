@@ -109,15 +109,16 @@ func (h *History) pause() { h.job.pause() }
 // error that says which are kept.
 func (h *History) Find(tick uint64) (int, error) {
 	newest := h.Commits[len(h.Commits)-1].Tick
-	if tick > newest {
-		return 0, fmt.Errorf("there is no tick %d yet: the newest is %d", tick, newest)
-	}
-	oldest := newest
+	oldest, passed := newest, false
 	for i, c := range slices.Backward(h.Commits) {
-		if c.Tick <= tick {
+		// A generation that went further than the present one still has the later ticks.
+		if passed = passed || c.Tick >= tick; passed && c.Tick <= tick {
 			return i, nil
 		}
 		oldest = min(oldest, c.Tick)
+	}
+	if !passed {
+		return 0, fmt.Errorf("there is no tick %d yet: the newest is %d", tick, newest)
 	}
 	return 0, fmt.Errorf("tick %d is no longer kept: the oldest is %d", tick, oldest)
 }

@@ -112,6 +112,10 @@ func parseWhole(text string) (floor, ceiling *big.Int, err error) {
 	return floor, new(big.Int).Add(floor, big.NewInt(1)), nil
 }
 
+// numeral reports whether the name of an enum's member would be taken for another's number, and so
+// cannot be used.
+func numeral(name string) bool { return strings.Trim(name, "-0123456789") == "" }
+
 func memberNames(t *archive.Type) []string {
 	names := make([]string, len(t.Members))
 	for i, m := range t.Members {
@@ -130,7 +134,7 @@ func (w *World) parseScalar(t *archive.Type, text string) ([]byte, error) {
 }
 
 func (w *World) parseBits(t *archive.Type, text string) (uint64, error) {
-	if i := slices.Index(memberNames(t), text); i >= 0 {
+	if i := slices.Index(memberNames(t), text); i >= 0 && !numeral(text) {
 		return t.Members[i].Value, nil
 	}
 	switch t.Kind {

@@ -99,7 +99,7 @@ func (p *printer) list(t *archive.Type, data []byte) {
 func (p *printer) scalar(t *archive.Type, data []byte) {
 	bits := bitsOf(t, data)
 	for _, m := range t.Members {
-		if m.Value == bits {
+		if m.Value == bits && !numeral(m.Name) {
 			p.add(m.Name)
 			return
 		}
