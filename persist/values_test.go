@@ -146,7 +146,9 @@ func TestTimesKeepTheirZones(t *testing.T) {
 	paris, err := time.LoadLocation("Europe/Paris")
 	noError(t, err)
 	winter := time.Date(2030, 1, 2, 3, 4, 5, 6, paris)
-	inSummer := func(t time.Time) string { return t.Add(180*24*time.Hour).Format(time.RFC3339Nano+" MST ") + t.Location().String() }
+	inSummer := func(t time.Time) string {
+		return t.Add(180*24*time.Hour).Format(time.RFC3339Nano+" MST ") + t.Location().String()
+	}
 	onEachShelf(t, func(s shelf) {
 		for _, want := range []time.Time{winter, winter.In(time.FixedZone("CET", 3600)), winter.In(time.FixedZone("", -1234)), winter.AddDate(20000, 0, 0)} {
 			s.equal(inSummer(reloaded(s, nil, want)), inSummer(want))

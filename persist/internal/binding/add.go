@@ -32,10 +32,10 @@ func (b *Binding) Admits(a *archive.Archive) error {
 	return nil
 }
 
-// Add puts an archive with no prefab state into the world. Its new entities are the first that are
-// [Binding.Upcoming]. A table of entities that are alive already sets its values on them. If spent is not
+// Add puts an archive with no prefab state into the world. Its new entities, spawned, are the first
+// that are [Binding.Upcoming]. A table of entities that are alive already sets its values on them. If spent is not
 // zero, the next upcoming entity gives up that many generations, which will never be alive.
-func (s *Staged) Add(spent int, merged []archive.ID) {
+func (s *Staged) Add(spawned []archive.ID, spent int) {
 	b, w := s.b, s.b.World
 	w.Sealed = true
 	var arriving, commands []stagedTable
@@ -55,10 +55,8 @@ func (s *Staged) Add(spent int, merged []archive.ID) {
 			arriving = append(arriving, t)
 		}
 	}
-	for _, t := range arriving {
-		for i := 0; t.Role == archive.Component && i < len(t.IDs); i++ {
-			w.Reserve()
-		}
+	for range spawned {
+		w.Reserve()
 	}
 	if spent > 0 {
 		w.AdoptFree([]storage.Entity{w.Reserve() + storage.Entity(spent)<<32})
@@ -68,7 +66,7 @@ func (s *Staged) Add(spent int, merged []archive.ID) {
 	}
 	s.enqueue(commands)
 	CloseGaps(b.carried)
-	w.Loaded(recast[storage.Entity](append([]archive.ID{}, merged...)))
+	w.Loaded(recast[storage.Entity](append([]archive.ID{}, spawned...))) // nil would mean a load
 }
 
 // array returns the type of column i, and its values in an array of their own.

@@ -16,7 +16,7 @@ const byMigration = "raise the type's ecs.Version and add a persist.Migrate step
 func New(from *archive.Type, to *plan.Plan, defaults *Defaults) *Converter {
 	c := compiler{Defaults: defaults, seen: map[pair]*node{}}
 	root := c.compile(from, to, nil, "")
-	return &Converter{root: root, nodes: c.nodes}
+	return &Converter{root: root, nodes: c.nodes, limit: defaults.Encoder.Limits.Bytes}
 }
 
 type compiler struct {

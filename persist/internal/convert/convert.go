@@ -13,6 +13,7 @@ import (
 type Converter struct {
 	root  *node
 	nodes []*node
+	limit int // of the bytes written, which defaults can multiply
 
 	r      wire.Reader
 	sorter wire.Sorter
@@ -100,6 +101,9 @@ func (c *Converter) fail(n *node, err error) {
 func (c *Converter) value(dst []byte, n *node) []byte {
 	if n.refusal != nil {
 		c.fail(n, n.refusal)
+	}
+	if len(dst) > c.limit {
+		c.fail(n, archive.Exceeded("Bytes", c.limit))
 	}
 	if c.r.Err != nil {
 		return dst

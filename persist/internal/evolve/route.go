@@ -66,7 +66,7 @@ func (e *evolver) route(saved *archive.Schema, heir *binding.Bound) (*route, err
 		return nil, tooNew(saved, heir)
 	}
 	if saved.Role != now.Role && (saved.Role > archive.Sparse || now.Role > archive.Sparse) {
-		return nil, fault.New(fault.ErrSchema, "%s: it is saved as a %s, and is now a %s; give the %[3]s another name, and move the data in a persist.MigrateWorld step", saved.Name, saved.Role, now.Role)
+		return nil, fault.New(fault.ErrSchema, "%s: it is saved with the role %s, and now has the role %s; give the new type another name, and move the data in a persist.MigrateWorld step", saved.Name, saved.Role, now.Role)
 	}
 	if err := r.find(); err != nil {
 		return nil, fmt.Errorf("%s: %w", now.Name, err)

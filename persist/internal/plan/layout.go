@@ -72,7 +72,7 @@ func (p *Plan) layOut() bool {
 		}
 		p.Min, p.checked, p.lossy, p.steps = p.StandIn.Min, p.StandIn.checked, true, []step{{op: opStandIn, of: p}}
 	case ok:
-		p.Min, p.checked, p.lossy, p.steps = 1, true, op == opUnion, []step{{op: op, of: p}}
+		p.Min, p.checked, p.lossy, p.steps = 1, true, op == opUnion || op == opPointer && p.Elem.size == 0, []step{{op: op, of: p}}
 	case p.Kind == archive.Array:
 		if !p.Elem.layOut() {
 			return false

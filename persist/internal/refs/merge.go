@@ -15,9 +15,9 @@ type Merger struct {
 	IDs      map[archive.ID]archive.ID
 	Dangling []Reference
 
-	staged *binding.Staged
-	merged []archive.ID
-	spent  int
+	staged  *binding.Staged
+	spawned []archive.ID
+	spent   int
 }
 
 // NewMerger does all of merging that can fail, for an archive with the game's schemas. The saved entities
@@ -38,8 +38,7 @@ func NewMerger(b *binding.Binding, a *archive.Archive, mapping map[archive.ID]ar
 		r.ids[saved], taken[live] = live, saved
 	}
 	// The new entities keep their order by index, and with it the order of their relations.
-	saved := Entities(a)
-	newcomers := slices.DeleteFunc(slices.Clone(saved), func(id archive.ID) bool { return r.ids[id] != 0 })
+	newcomers := slices.DeleteFunc(Entities(a), func(id archive.ID) bool { return r.ids[id] != 0 })
 	ids := make([]archive.ID, len(newcomers))
 	for i := range ids {
 		ids[i] = b.Upcoming(i)
@@ -61,10 +60,7 @@ func NewMerger(b *binding.Binding, a *archive.Archive, mapping map[archive.ID]ar
 	if err != nil {
 		return nil, err
 	}
-	m := &Merger{IDs: r.ids, Dangling: r.dangling, spent: len(r.outsiders)}
-	for _, id := range saved {
-		m.merged = append(m.merged, r.ids[id])
-	}
+	m := &Merger{IDs: r.ids, Dangling: r.dangling, spawned: ids, spent: len(r.outsiders)}
 	m.staged, err = b.Stage(part)
 	return m, err
 }
@@ -91,4 +87,4 @@ func (r *renumbering) arriving(a *archive.Archive, mapped func(archive.ID) bool)
 }
 
 // Join adds the save to the world. It cannot fail.
-func (m *Merger) Join() { m.staged.Add(m.spent, m.merged) }
+func (m *Merger) Join() { m.staged.Add(m.spawned, m.spent) }
