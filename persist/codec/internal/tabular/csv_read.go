@@ -206,6 +206,9 @@ func (r *csvReader) float(t *archive.Type, text string) (uint64, error) {
 		return token.Numeral{Text: r.bytes(number)}.Float(t.Size())
 	}
 	word := specials.Replace(strings.ToLower(csvtext.Unguard(text)))
+	if !strings.Contains(word, "Inf") && !strings.Contains(word, "NaN") {
+		return 0, err
+	}
 	if special, failed := r.Values.Parse(nil, t, strconv.AppendQuote(nil, word)); failed == nil {
 		return wire.Uint(special), nil
 	}
