@@ -10,7 +10,7 @@ import (
 func TestTheLikelyNameIsFound(t *testing.T) {
 	candidates := []string{"id", "HP", "MaxHP", "a.Health", "b.Health", "game.Position", strings.Repeat("long", 50)}
 	for name, want := range map[string]string{
-		"hp": "HP", "PH": "HP", "max_hp": "MaxHP", "b.Helth": "b.Health", "postion": "game.Position", "main.Position": "game.Position",
+		"hp": "HP", "PH": "HP", "max_hp": "MaxHP", "b.Helth": "b.Health", "positin": "game.Position", "main.Position": "game.Position",
 		strings.Repeat("long", 5000): strings.Repeat("long", 50),
 	} {
 		if got := nearest.Name(name, candidates); got != want {
