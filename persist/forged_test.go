@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -266,4 +267,23 @@ func FuzzChunk(f *testing.F) {
 func TestForgedFilesPassTheirChecksums(t *testing.T) {
 	world, tables, commits := forgeSeed(t)
 	wantChurnAt(t, forgeSlot(t, forgeSave(world, tables...), forgeChunk(commits)), 25)
+}
+
+// Each type has a table, so whatever is kept for each pair of them takes gigabytes.
+func TestManyTypesAndTablesStayWithinCaps(t *testing.T) {
+	const n = 20_000
+	type Known struct{}
+	world, tables := forge("", 0, 0, 0, n), make([][]byte, n)
+	for i := range n {
+		world = append(world, forge(fmt.Sprintf("T%05d", i), 0, 0, "{}")...)
+		tables[i] = forge(0, 1, i, 1, wire.AppendUint(nil, uint64(i+1), 8))
+	}
+	s, w := forgeSlot(t, forgeSave(append(world, 0), tables...), nil), ecs.NewWorld()
+	ecs.Register[Known](w, ecs.Name("T00000"))
+	if err := withinCaps(t, func() error {
+		_, err := persist.Load(t.Context(), w, s, "w")
+		return err
+	}); err != nil {
+		wantSlotError(t, err, persist.ErrLimit)
+	}
 }
