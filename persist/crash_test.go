@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/internal/vfs"
 	"github.com/cairn-ecs/cairn/internal/vfs/simdisk"
 	"github.com/cairn-ecs/cairn/internal/wal"
@@ -174,6 +175,9 @@ func (c *crashRun) play(doing string, version int, extra persist.Option) error {
 	opts := append(c.opts, persist.Game("churn", version))
 	if extra != nil {
 		opts = append(opts, extra)
+	}
+	if version > 1 {
+		persist.MigrateWorld(game.World, version, func(*ecs.World) func() error { return func() error { return nil } })
 	}
 	c.update(func() { c.doing = "open to " + doing })
 	slot, err := persist.Open(ctx, game.World, c.store, "w", opts...)

@@ -269,21 +269,20 @@ func TestForgedFilesPassTheirChecksums(t *testing.T) {
 	wantChurnAt(t, forgeSlot(t, forgeSave(world, tables...), forgeChunk(commits)), 25)
 }
 
-// Each type has a table, so whatever is kept for each pair of them takes gigabytes.
+// Each type has a table, so whatever is kept for each pair of them grows as the square.
 func TestManyTypesAndTablesStayWithinCaps(t *testing.T) {
-	const n = 20_000
 	type Known struct{}
-	world, tables := forge("", 0, 0, 0, n), make([][]byte, n)
-	for i := range n {
-		world = append(world, forge(fmt.Sprintf("T%05d", i), 0, 0, "{}")...)
-		tables[i] = forge(0, 1, i, 1, wire.AppendUint(nil, uint64(i+1), 8))
-	}
-	s, w := forgeSlot(t, forgeSave(append(world, 0), tables...), nil), ecs.NewWorld()
-	ecs.Register[Known](w, ecs.Name("T00000"))
-	if err := withinCaps(t, func() error {
-		_, err := persist.Load(t.Context(), w, s, "w")
-		return err
-	}); err != nil {
-		wantSlotError(t, err, persist.ErrLimit)
+	for n, want := range map[int]error{1400: nil, 5000: persist.ErrLimit} {
+		world, tables := forge("", 0, 0, 0, n), make([][]byte, n)
+		for i := range n {
+			world = append(world, forge(fmt.Sprintf("T%05d", i), 0, 0, "{}")...)
+			tables[i] = forge(0, 1, i, 1, wire.AppendUint(nil, uint64(i+1), 8))
+		}
+		s, w := forgeSlot(t, forgeSave(append(world, 0), tables...), nil), ecs.NewWorld()
+		ecs.Register[Known](w, ecs.Name("T00000"))
+		wantSlotError(t, withinCaps(t, func() error {
+			_, err := persist.Load(t.Context(), w, s, "w")
+			return err
+		}), want)
 	}
 }

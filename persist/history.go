@@ -82,5 +82,6 @@ func AtTick(tick uint64) Option {
 }
 
 func rewinding(choose func(*wal.History) (*wal.Timeline, int, error)) Option {
-	return option(func(c *config) { c.rewind = choose })
+	rewind := func(ctx context.Context, s *wal.Slot) (*wal.State, error) { return s.Rewind(ctx, choose) }
+	return option(func(c *config) { c.rewind = rewind })
 }

@@ -1,6 +1,7 @@
 package persist
 
 import (
+	"context"
 	"math"
 	"unicode/utf8"
 
@@ -24,7 +25,7 @@ type config struct {
 	label   func() string
 	replace bool
 	salvage bool
-	rewind  func(*wal.History) (*wal.Timeline, int, error)
+	rewind  func(context.Context, *wal.Slot) (*wal.State, error) // finds an earlier state, if one is wanted
 	writing
 	evolving
 }

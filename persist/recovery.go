@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
 // A Recovery is the part of a [Report] that tells how the save was found.
@@ -36,8 +37,33 @@ func Salvage() Option { return option(func(c *config) { c.salvage = true }) }
 
 // recover reads the slot, which may be fresh.
 func (c *config) recover(ctx context.Context) (*wal.State, Recovery, error) {
+	st, recovery, err := c.find(ctx)
+	if err == nil && !st.Fresh() {
+		err = c.checkBreadth(st.Archive)
+	}
+	return st, recovery, err
+}
+
+// checkBreadth bounds what types that the game does not know can cost. A world keeps a pointer for each
+// pair of a type and a table, so a megabyte that declares many of both would take gigabytes.
+func (c *config) checkBreadth(a *archive.Archive) error {
+	unknown, own := 0, archive.Archive{Schemas: c.slot.Env.Schemas}
+	for _, s := range a.Schemas {
+		if own.Schema(s.Name) == nil {
+			unknown++
+		}
+	}
+	limit := max(c.slot.Env.Limits.Bytes, archive.Limits{}.WithDefaults().Bytes)
+	if int64(unknown)*int64(unknown+len(a.Tables)) > int64(limit/256) {
+		return fmt.Errorf("with %d types that this game does not know and %d tables, %w", unknown, len(a.Tables), archive.Exceeded("Bytes", limit))
+	}
+	return nil
+}
+
+// find returns the newest state, or the one that the options ask for.
+func (c *config) find(ctx context.Context) (*wal.State, Recovery, error) {
 	if c.rewind != nil {
-		st, err := c.slot.Rewind(ctx, c.rewind)
+		st, err := c.rewind(ctx, &c.slot)
 		return st, Recovery{}, err
 	}
 	st, cause := c.slot.Recover(ctx)

@@ -3,6 +3,7 @@ package persist
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,8 +40,8 @@ func begin(w *ecs.World, s store.Store, name string, opts []Option) (*config, *b
 	if b.World.Busy() {
 		return nil, nil, errBusy
 	}
-	c.slot.Env.Schemas = b.Schemas()
-	return c, b, nil
+	c.slot.Env.Schemas = slices.DeleteFunc(slices.Clone(b.Schemas()), func(s *archive.Schema) bool { return b.Known(s.Name) == nil })
+	return c, b, c.checkRelease(b)
 }
 
 // save replaces the slot's contents with what snapshot returns.
@@ -70,8 +71,9 @@ func (c *config) save(ctx context.Context, b *binding.Binding, snapshot func() (
 	return c.slot.Replace(ctx, old, a, pin)
 }
 
-// displace reads the save that is about to be replaced, and reports whether only [Replace] allows that.
-func (c *config) displace(ctx context.Context, b *binding.Binding) (old *wal.State, forced bool, err error) {
+// displace reads the save that is about to be replaced, and reports whether it must be kept for good:
+// if only [Replace] allows that, or it is the original of a migration.
+func (c *config) displace(ctx context.Context, b *binding.Binding) (old *wal.State, pin bool, err error) {
 	old, refusal := c.slot.Read(ctx)
 	if refusal != nil && !wal.Unreadable(refusal) {
 		return nil, false, refusal
@@ -82,7 +84,7 @@ func (c *config) displace(ctx context.Context, b *binding.Binding) (old *wal.Sta
 	if refusal != nil && !c.replace {
 		return nil, false, fmt.Errorf("the save that is there is not replaced without persist.Replace(): %w", refusal)
 	}
-	return old, refusal != nil, nil
+	return old, refusal != nil || !old.Fresh() && outdated(b, old.Archive), nil
 }
 
 // describe gives the first archive of a lineage its game, and checks that its names could be read back.

@@ -72,7 +72,9 @@ func chunkHash(head, commits uint64) uint64 {
 // pack returns c, encoded and compressed, in a buffer of chunkPool.
 func (f *Formats) pack(c *Chunk, commits []byte, env archive.Env) (*bytebufferpool.ByteBuffer, error) {
 	buf := chunkPool.Get()
-	buf.B = c.encode(buf.B, commits, env.Pause)
+	if buf.B = c.encode(buf.B, commits, env.Pause); len(commits) == 0 {
+		return buf, nil // a claim is known by its size
+	}
 	return f.compress(buf, &chunkPool, env)
 }
 

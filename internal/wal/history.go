@@ -3,8 +3,8 @@ package wal
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
+	"sort"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -38,6 +38,7 @@ type strand struct {
 	newest  Stamp    // that any of its blobs tells of, even one that cannot be used
 	known   uint64   // the highest sequence number whose stamp is known
 	blind   uint64   // the highest whose stamp is not
+	edited  bool     // it is one checkpoint, whose stamp cannot be trusted
 	age     int      // 0 unless an envelope names it as replaced; then higher for older ones
 }
 
@@ -95,8 +96,8 @@ func (s *Slot) historyOf(ctx context.Context, b *Bundle) *History {
 		}
 		v.env.Yield()
 	}
-	for _, lineage := range slices.Sorted(maps.Keys(v.lineages)) {
-		v.join(b.Name, v.lineages[lineage])
+	for _, t := range v.strands { // not the forks that this adds
+		v.join(b.Name, t)
 	}
 	v.order()
 	return &v.History
@@ -107,6 +108,7 @@ func (v *survey) damaged(name string, err error) { v.Damage = append(v.Damage, D
 func (v *survey) strand(lineage uint64) *strand {
 	if v.lineages[lineage] == nil {
 		v.lineages[lineage] = &strand{Timeline: Timeline{Lineage: lineage, env: v.env}, aliases: []uint64{lineage}}
+		v.strands = append(v.strands, v.lineages[lineage])
 	}
 	return v.lineages[lineage]
 }
@@ -138,6 +140,7 @@ func (v *survey) checkpoint(name string, data []byte, named uint64, head bool) {
 		e.Lineage = xxhash.Sum64(data) // as when it is kept: no chunk continues it
 	}
 	t := v.strand(e.Lineage)
+	t.edited = c.Edited
 	if t.saw(e.Seq, stampOf(a)); !head {
 		t.aliases = append(t.aliases, named)
 	}
@@ -167,7 +170,10 @@ func (v *survey) chunk(f File) {
 func (v *survey) join(slot string, t *strand) {
 	// A checkpoint comes after the chunk with its number, and NAME after a copy of it.
 	rank := func(l link) int { return count(l.base != nil) + count(l.head) }
-	slices.SortStableFunc(t.links, func(a, b link) int { return cmp.Or(cmp.Compare(a.seq, b.seq), rank(a)-rank(b)) })
+	sort.Slice(t.links, func(i, j int) bool {
+		a, b := t.links[i], t.links[j]
+		return cmp.Or(cmp.Compare(a.seq, b.seq), rank(a)-rank(b), cmp.Compare(a.name, b.name)) < 0
+	})
 	var end position
 	open := false // the last moment is the state at end
 	for _, l := range t.links {
@@ -197,7 +203,6 @@ func (v *survey) join(slot string, t *strand) {
 			}
 		}
 	}
-	v.strands = append(v.strands, t)
 }
 
 func count(b bool) int {
@@ -230,7 +235,10 @@ func (v *survey) order() {
 			t.age, t.Pinned = max(t.age, ages[lineage]), t.Pinned || pinned[lineage]
 		}
 	}
-	slices.SortStableFunc(v.strands, func(a, b *strand) int { return cmp.Or(a.age-b.age, compareStamps(b.newest, a.newest)) })
+	sort.Slice(v.strands, func(i, j int) bool {
+		a, b := v.strands[i], v.strands[j]
+		return cmp.Or(a.age-b.age, count(a.edited)-count(b.edited), compareStamps(b.newest, a.newest), cmp.Compare(a.Lineage, b.Lineage)) < 0
+	})
 	for _, t := range v.strands {
 		if t.Current {
 			v.Timelines = slices.Insert(v.Timelines, 0, &t.Timeline)

@@ -191,7 +191,7 @@ func (s *Slot) following(st *State) ([]Blob, error) {
 	case !anchored:
 		return nil, fault.New(errLogMissing, "the store given to persist.WithLog does not hold its log; pass the right one")
 	case st.Edited && len(log) > 0:
-		return nil, fault.New(fault.ErrDiverged, "the checkpoint was edited while %d chunks of later play follow it; %s", len(log), waysOut)
+		return nil, fault.New(fault.ErrDiverged, "the checkpoint was edited while its log holds later play, from chunk %q on; %s", log[0].Name(), waysOut)
 	}
 	return log, nil
 }

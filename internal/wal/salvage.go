@@ -83,8 +83,8 @@ func (s *Slot) SalvageAfter(ctx context.Context, cause error) (*State, *Loss, er
 		if err != nil {
 			h.Damage = append(h.Damage, Damage{s.Name, err})
 		}
-		if a != nil && (best == nil || compareStamps(stampOf(a), loss.Kept) > 0) {
-			best, loss.Kept, loss.Earlier = a, stampOf(a), t.age > 0
+		if a != nil && (best == nil || t.beats(a, best)) {
+			best, loss.Kept, loss.Earlier, loss.Exact = a, stampOf(a), t.age > 0, loss.Exact && !t.edited
 		}
 	}
 	if best == nil {
@@ -92,6 +92,14 @@ func (s *Slot) SalvageAfter(ctx context.Context, cause error) (*State, *Loss, er
 	}
 	loss.Damage = h.Damage
 	return b.detach(best), loss, nil
+}
+
+// beats reports whether a, which is from t, is newer than best.
+func (t *strand) beats(a, best *archive.Archive) bool {
+	if t.edited && a.Envelope.Lineage == best.Envelope.Lineage {
+		return a.Envelope.Seq >= best.Envelope.Seq
+	}
+	return compareStamps(stampOf(a), stampOf(best)) > 0
 }
 
 // lastSound returns the newest archive that is valid, and the reason if that is not the last. Chunks with

@@ -30,6 +30,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -170,8 +171,12 @@ func (s *Slot) Blobs(ctx context.Context) ([]Blob, error) {
 			}
 		}
 	}
-	slices.SortFunc(blobs, compareBlobs)
+	sortBlobs(blobs)
 	return s.fillGaps(ctx, blobs)
+}
+
+func sortBlobs(blobs []Blob) {
+	sort.Slice(blobs, func(i, j int) bool { return compareBlobs(blobs[i], blobs[j]) < 0 })
 }
 
 func compareBlobs(a, b Blob) int {
@@ -203,6 +208,6 @@ func (s *Slot) fillGaps(ctx context.Context, blobs []Blob) ([]Blob, error) {
 			blobs = append(blobs, b)
 		}
 	}
-	slices.SortFunc(blobs, compareBlobs)
+	sortBlobs(blobs)
 	return blobs, nil
 }

@@ -120,7 +120,7 @@ func TestTypesPrintInOneFormAndKnowTheirSize(t *testing.T) {
 		}
 	}
 	for expr, want := range map[string]string{
-		"": "expected a type", "int": `found "int"`, "bool bool": "character 6: expected the end", "{A bool, A bool}": "occurs twice",
+		"": "expected a type", "int": `found "int"`, "bool bool": "character 5: expected the end", "{A bool, A bool}": "occurs twice",
 		"uint8(A=256)": "fits uint8", "uint8(A=1, B=1)": "value of its own", "#1={A #1}": "contains itself", "#2": "defined once",
 		"{A #1=bool}": "may have a label", "[-1]bool": "length of an array",
 	} {
