@@ -24,8 +24,9 @@ func RegisterCommand[T any](w *World, opts ...Option) *Command[T] {
 	return c
 }
 
-// Handle sets the function that carries out each command. It runs outside any loop, so its changes apply at
-// once. A command may come from a save or a network, and its entities may have died: check it here.
+// Handle sets the function that carries out each command. Like a system, it runs outside any loop, and its
+// changes are posted when it returns. A command may come from a save or a network, and its entities may have
+// died: check it here.
 func (c *Command[T]) Handle(handler func(T)) { c.handler = handler }
 
 // Send queues a command from the world's own goroutine. One that a system sends is handled when that
@@ -43,16 +44,13 @@ func (c *Command[T]) run(value unsafe.Pointer) {
 	c.handler(*(*T)(value))
 }
 
-// drain handles the commands that are waiting, but not those that their handlers send.
+// drain handles the commands that are waiting, but not those that they lead to. Observers hear of each before
+// the next is handled, so the outcome does not depend on how a network happened to group them into ticks.
 func (w *World) drain() {
 	queue := &w.s.Commands
 	for range len(queue.Waiting()) {
 		next := queue.Take()
 		next.Type.Handle.(runner).run(next.Value())
-		w.s.AbandonLoops()
-		w.checkMarks("the handler of", next.Type.Name)
-	}
-	if len(queue.Waiting()) == 0 {
-		queue.Clear()
+		w.publish("the handler of", next.Type.Name)
 	}
 }

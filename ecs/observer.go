@@ -37,8 +37,8 @@ type Event struct {
 	_      struct{}
 }
 
-// An Observer is a subscription to changes. They are posted inside [World.Update], before the first system
-// and after each: resources first, then entities by index. For one entity, observers are called in the order
+// An Observer is a subscription to changes. They are posted inside [World.Update], before the first system,
+// and after each system and command: resources first, then entities by index. For one entity, observers are called in the order
 // that they subscribed, those of just that entity last. Posting counts as a loop, so the structural changes
 // that observers make are queued, and posted in a further round.
 //

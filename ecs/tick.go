@@ -3,6 +3,7 @@ package ecs
 import "time"
 
 // maxRounds is how often handlers and observers may give each other more to do, in one place of a tick.
+// What is still waiting then is dropped, so that the next tick can run.
 const maxRounds = 10_000
 
 // Delta returns the time that the running system stands for: the tick's, or the step of its fixed group.
@@ -46,30 +47,33 @@ func (w *World) tick(dt time.Duration) {
 
 // settle posts changes and handles commands until there are none. The arguments say what ran last.
 func (w *World) settle(kind, name string) {
-	s := &w.s
-	s.AbandonLoops()
-	w.checkMarks(kind, name)
-	for round := 0; s.Journal.Pending() || len(s.Commands.Waiting()) > 0; round++ {
+	w.publish(kind, name)
+	queue := &w.s.Commands
+	for round := 0; len(queue.Waiting()) > 0; round++ {
 		if round == maxRounds {
-			w.stopRunaway()
-		}
-		if s.Journal.Pending() {
-			w.post()
+			name := queue.Waiting()[0].Type.Name
+			queue.Clear()
+			panic("ecs: commands keep leading to more, lately " + name + "; repeat work in a system")
 		}
 		w.drain()
 	}
-	s.Commands.Clear() // a handler that panicked may have been the last in the queue
+	queue.Clear()
 }
 
-// stopRunaway drops what is waiting, so that the next tick can run, and panics.
-func (w *World) stopRunaway() {
-	s, example := &w.s, "entities"
-	if waiting := s.Commands.Waiting(); len(waiting) > 0 {
-		example = waiting[0].Type.Name
-	} else if t := s.Journal.Notes()[0].Type; t != nil {
-		example = t.Name
+// publish posts changes until there are none. The arguments say what ran last.
+func (w *World) publish(kind, name string) {
+	s := &w.s
+	s.AbandonLoops()
+	w.checkMarks(kind, name)
+	for round := 0; s.Journal.Pending(); round++ {
+		if round == maxRounds {
+			name := "entities"
+			if t := s.Journal.Notes()[0].Type; t != nil {
+				name = t.Name
+			}
+			s.Journal.Drop(s.Types)
+			panic("ecs: observers keep giving each other more to do, lately about " + name + "; change a value only if it differs")
+		}
+		w.post()
 	}
-	s.Commands.Clear()
-	s.Journal.Drop(s.Types)
-	panic("ecs: observers and command handlers keep giving each other more to do, lately about " + example + "; change a value only if it differs, and repeat work in a system")
 }
