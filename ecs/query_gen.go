@@ -23,10 +23,10 @@ func (q *Query1[A]) All() iter.Seq2[Entity, Row1[A]] {
 		var at storage.Cursor
 		q.q.Begin(&at)
 	runs:
-		for q.q.Next(&at) {
-			a, aStride := at.Base[0], at.Stride[0]
+		for q.q.NextRows(&at) {
+			a := at.Base[0]
 			for i, id := range at.IDs {
-				if !yield(Entity{id}, Row1[A]{(*A)(unsafe.Add(a, uintptr(i)*aStride))}) {
+				if !yield(Entity{id}, Row1[A]{(*A)(unsafe.Add(a, uintptr(i)*unsafe.Sizeof(*new(A))))}) {
 					break runs
 				}
 			}
@@ -106,11 +106,11 @@ func (q *Query2[A, B]) All() iter.Seq2[Entity, Row2[A, B]] {
 		var at storage.Cursor
 		q.q.Begin(&at)
 	runs:
-		for q.q.Next(&at) {
-			a, aStride := at.Base[0], at.Stride[0]
-			b, bStride := at.Base[1], at.Stride[1]
+		for q.q.NextRows(&at) {
+			a := at.Base[0]
+			b := at.Base[1]
 			for i, id := range at.IDs {
-				if !yield(Entity{id}, Row2[A, B]{(*A)(unsafe.Add(a, uintptr(i)*aStride)), (*B)(unsafe.Add(b, uintptr(i)*bStride))}) {
+				if !yield(Entity{id}, Row2[A, B]{(*A)(unsafe.Add(a, uintptr(i)*unsafe.Sizeof(*new(A)))), (*B)(unsafe.Add(b, uintptr(i)*unsafe.Sizeof(*new(B))))}) {
 					break runs
 				}
 			}
@@ -191,12 +191,12 @@ func (q *Query3[A, B, C]) All() iter.Seq2[Entity, Row3[A, B, C]] {
 		var at storage.Cursor
 		q.q.Begin(&at)
 	runs:
-		for q.q.Next(&at) {
-			a, aStride := at.Base[0], at.Stride[0]
-			b, bStride := at.Base[1], at.Stride[1]
-			c, cStride := at.Base[2], at.Stride[2]
+		for q.q.NextRows(&at) {
+			a := at.Base[0]
+			b := at.Base[1]
+			c := at.Base[2]
 			for i, id := range at.IDs {
-				if !yield(Entity{id}, Row3[A, B, C]{(*A)(unsafe.Add(a, uintptr(i)*aStride)), (*B)(unsafe.Add(b, uintptr(i)*bStride)), (*C)(unsafe.Add(c, uintptr(i)*cStride))}) {
+				if !yield(Entity{id}, Row3[A, B, C]{(*A)(unsafe.Add(a, uintptr(i)*unsafe.Sizeof(*new(A)))), (*B)(unsafe.Add(b, uintptr(i)*unsafe.Sizeof(*new(B)))), (*C)(unsafe.Add(c, uintptr(i)*unsafe.Sizeof(*new(C))))}) {
 					break runs
 				}
 			}
@@ -278,13 +278,13 @@ func (q *Query4[A, B, C, D]) All() iter.Seq2[Entity, Row4[A, B, C, D]] {
 		var at storage.Cursor
 		q.q.Begin(&at)
 	runs:
-		for q.q.Next(&at) {
-			a, aStride := at.Base[0], at.Stride[0]
-			b, bStride := at.Base[1], at.Stride[1]
-			c, cStride := at.Base[2], at.Stride[2]
-			d, dStride := at.Base[3], at.Stride[3]
+		for q.q.NextRows(&at) {
+			a := at.Base[0]
+			b := at.Base[1]
+			c := at.Base[2]
+			d := at.Base[3]
 			for i, id := range at.IDs {
-				if !yield(Entity{id}, Row4[A, B, C, D]{(*A)(unsafe.Add(a, uintptr(i)*aStride)), (*B)(unsafe.Add(b, uintptr(i)*bStride)), (*C)(unsafe.Add(c, uintptr(i)*cStride)), (*D)(unsafe.Add(d, uintptr(i)*dStride))}) {
+				if !yield(Entity{id}, Row4[A, B, C, D]{(*A)(unsafe.Add(a, uintptr(i)*unsafe.Sizeof(*new(A)))), (*B)(unsafe.Add(b, uintptr(i)*unsafe.Sizeof(*new(B)))), (*C)(unsafe.Add(c, uintptr(i)*unsafe.Sizeof(*new(C)))), (*D)(unsafe.Add(d, uintptr(i)*unsafe.Sizeof(*new(D))))}) {
 					break runs
 				}
 			}
@@ -369,7 +369,7 @@ func (q *Query5[A, B, C, D, E]) All() iter.Seq2[Entity, Row5[A, B, C, D, E]] {
 		var at storage.Cursor
 		q.q.Begin(&at)
 	runs:
-		for q.q.Next(&at) {
+		for q.q.NextRows(&at) {
 			for i, id := range at.IDs {
 				if !yield(Entity{id}, Row5[A, B, C, D, E]{&at, uintptr(i)}) {
 					break runs
@@ -423,11 +423,11 @@ type Row5[A, B, C, D, E any] struct {
 
 // Get returns the values, in the order of the query's components.
 func (r Row5[A, B, C, D, E]) Get() (*A, *B, *C, *D, *E) {
-	return (*A)(unsafe.Add(r.at.Base[0], r.i*r.at.Stride[0])),
-		(*B)(unsafe.Add(r.at.Base[1], r.i*r.at.Stride[1])),
-		(*C)(unsafe.Add(r.at.Base[2], r.i*r.at.Stride[2])),
-		(*D)(unsafe.Add(r.at.Base[3], r.i*r.at.Stride[3])),
-		(*E)(unsafe.Add(r.at.Base[4], r.i*r.at.Stride[4]))
+	return (*A)(unsafe.Add(r.at.Base[0], r.i*unsafe.Sizeof(*new(A)))),
+		(*B)(unsafe.Add(r.at.Base[1], r.i*unsafe.Sizeof(*new(B)))),
+		(*C)(unsafe.Add(r.at.Base[2], r.i*unsafe.Sizeof(*new(C)))),
+		(*D)(unsafe.Add(r.at.Base[3], r.i*unsafe.Sizeof(*new(D)))),
+		(*E)(unsafe.Add(r.at.Base[4], r.i*unsafe.Sizeof(*new(E))))
 }
 
 // A Table5 is a run of entities whose values are contiguous. It is good until its loop ends.
@@ -458,7 +458,7 @@ func (q *Query6[A, B, C, D, E, F]) All() iter.Seq2[Entity, Row6[A, B, C, D, E, F
 		var at storage.Cursor
 		q.q.Begin(&at)
 	runs:
-		for q.q.Next(&at) {
+		for q.q.NextRows(&at) {
 			for i, id := range at.IDs {
 				if !yield(Entity{id}, Row6[A, B, C, D, E, F]{&at, uintptr(i)}) {
 					break runs
@@ -512,12 +512,12 @@ type Row6[A, B, C, D, E, F any] struct {
 
 // Get returns the values, in the order of the query's components.
 func (r Row6[A, B, C, D, E, F]) Get() (*A, *B, *C, *D, *E, *F) {
-	return (*A)(unsafe.Add(r.at.Base[0], r.i*r.at.Stride[0])),
-		(*B)(unsafe.Add(r.at.Base[1], r.i*r.at.Stride[1])),
-		(*C)(unsafe.Add(r.at.Base[2], r.i*r.at.Stride[2])),
-		(*D)(unsafe.Add(r.at.Base[3], r.i*r.at.Stride[3])),
-		(*E)(unsafe.Add(r.at.Base[4], r.i*r.at.Stride[4])),
-		(*F)(unsafe.Add(r.at.Base[5], r.i*r.at.Stride[5]))
+	return (*A)(unsafe.Add(r.at.Base[0], r.i*unsafe.Sizeof(*new(A)))),
+		(*B)(unsafe.Add(r.at.Base[1], r.i*unsafe.Sizeof(*new(B)))),
+		(*C)(unsafe.Add(r.at.Base[2], r.i*unsafe.Sizeof(*new(C)))),
+		(*D)(unsafe.Add(r.at.Base[3], r.i*unsafe.Sizeof(*new(D)))),
+		(*E)(unsafe.Add(r.at.Base[4], r.i*unsafe.Sizeof(*new(E)))),
+		(*F)(unsafe.Add(r.at.Base[5], r.i*unsafe.Sizeof(*new(F))))
 }
 
 // A Table6 is a run of entities whose values are contiguous. It is good until its loop ends.
@@ -548,7 +548,7 @@ func (q *Query7[A, B, C, D, E, F, G]) All() iter.Seq2[Entity, Row7[A, B, C, D, E
 		var at storage.Cursor
 		q.q.Begin(&at)
 	runs:
-		for q.q.Next(&at) {
+		for q.q.NextRows(&at) {
 			for i, id := range at.IDs {
 				if !yield(Entity{id}, Row7[A, B, C, D, E, F, G]{&at, uintptr(i)}) {
 					break runs
@@ -602,13 +602,13 @@ type Row7[A, B, C, D, E, F, G any] struct {
 
 // Get returns the values, in the order of the query's components.
 func (r Row7[A, B, C, D, E, F, G]) Get() (*A, *B, *C, *D, *E, *F, *G) {
-	return (*A)(unsafe.Add(r.at.Base[0], r.i*r.at.Stride[0])),
-		(*B)(unsafe.Add(r.at.Base[1], r.i*r.at.Stride[1])),
-		(*C)(unsafe.Add(r.at.Base[2], r.i*r.at.Stride[2])),
-		(*D)(unsafe.Add(r.at.Base[3], r.i*r.at.Stride[3])),
-		(*E)(unsafe.Add(r.at.Base[4], r.i*r.at.Stride[4])),
-		(*F)(unsafe.Add(r.at.Base[5], r.i*r.at.Stride[5])),
-		(*G)(unsafe.Add(r.at.Base[6], r.i*r.at.Stride[6]))
+	return (*A)(unsafe.Add(r.at.Base[0], r.i*unsafe.Sizeof(*new(A)))),
+		(*B)(unsafe.Add(r.at.Base[1], r.i*unsafe.Sizeof(*new(B)))),
+		(*C)(unsafe.Add(r.at.Base[2], r.i*unsafe.Sizeof(*new(C)))),
+		(*D)(unsafe.Add(r.at.Base[3], r.i*unsafe.Sizeof(*new(D)))),
+		(*E)(unsafe.Add(r.at.Base[4], r.i*unsafe.Sizeof(*new(E)))),
+		(*F)(unsafe.Add(r.at.Base[5], r.i*unsafe.Sizeof(*new(F)))),
+		(*G)(unsafe.Add(r.at.Base[6], r.i*unsafe.Sizeof(*new(G))))
 }
 
 // A Table7 is a run of entities whose values are contiguous. It is good until its loop ends.
@@ -639,7 +639,7 @@ func (q *Query8[A, B, C, D, E, F, G, H]) All() iter.Seq2[Entity, Row8[A, B, C, D
 		var at storage.Cursor
 		q.q.Begin(&at)
 	runs:
-		for q.q.Next(&at) {
+		for q.q.NextRows(&at) {
 			for i, id := range at.IDs {
 				if !yield(Entity{id}, Row8[A, B, C, D, E, F, G, H]{&at, uintptr(i)}) {
 					break runs
@@ -693,14 +693,14 @@ type Row8[A, B, C, D, E, F, G, H any] struct {
 
 // Get returns the values, in the order of the query's components.
 func (r Row8[A, B, C, D, E, F, G, H]) Get() (*A, *B, *C, *D, *E, *F, *G, *H) {
-	return (*A)(unsafe.Add(r.at.Base[0], r.i*r.at.Stride[0])),
-		(*B)(unsafe.Add(r.at.Base[1], r.i*r.at.Stride[1])),
-		(*C)(unsafe.Add(r.at.Base[2], r.i*r.at.Stride[2])),
-		(*D)(unsafe.Add(r.at.Base[3], r.i*r.at.Stride[3])),
-		(*E)(unsafe.Add(r.at.Base[4], r.i*r.at.Stride[4])),
-		(*F)(unsafe.Add(r.at.Base[5], r.i*r.at.Stride[5])),
-		(*G)(unsafe.Add(r.at.Base[6], r.i*r.at.Stride[6])),
-		(*H)(unsafe.Add(r.at.Base[7], r.i*r.at.Stride[7]))
+	return (*A)(unsafe.Add(r.at.Base[0], r.i*unsafe.Sizeof(*new(A)))),
+		(*B)(unsafe.Add(r.at.Base[1], r.i*unsafe.Sizeof(*new(B)))),
+		(*C)(unsafe.Add(r.at.Base[2], r.i*unsafe.Sizeof(*new(C)))),
+		(*D)(unsafe.Add(r.at.Base[3], r.i*unsafe.Sizeof(*new(D)))),
+		(*E)(unsafe.Add(r.at.Base[4], r.i*unsafe.Sizeof(*new(E)))),
+		(*F)(unsafe.Add(r.at.Base[5], r.i*unsafe.Sizeof(*new(F)))),
+		(*G)(unsafe.Add(r.at.Base[6], r.i*unsafe.Sizeof(*new(G)))),
+		(*H)(unsafe.Add(r.at.Base[7], r.i*unsafe.Sizeof(*new(H))))
 }
 
 // A Table8 is a run of entities whose values are contiguous. It is good until its loop ends.

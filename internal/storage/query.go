@@ -23,10 +23,11 @@ type Query struct {
 
 // A Cursor is a position in a query, and the run of rows there.
 type Cursor struct {
-	IDs    []Entity
-	Base   [MaxTerms]unsafe.Pointer // nil for an optional term that is absent
-	Stride [MaxTerms]uintptr        // 0 then
+	IDs  []Entity
+	Base [MaxTerms]unsafe.Pointer // nil for an optional term that is absent
 
+	absent     bool     // some optional term is
+	rest       []Entity // of a run that NextRows gives row by row
 	table, row int
 	driver     *Set // if not nil, the loop goes over this and not over tables
 }
@@ -157,6 +158,25 @@ func (q *Query) Next(c *Cursor) bool {
 	return false
 }
 
+// NextRows is Next for a loop that adds a row's offset to every base. A nil base must stay nil, so a
+// run that lacks an optional term comes one row at a time. Other loops then need no test or multiplication.
+func (q *Query) NextRows(c *Cursor) bool {
+	if len(c.rest) == 0 {
+		found := q.Next(c)
+		if found && c.absent {
+			c.IDs, c.rest = c.IDs[:1], c.IDs[1:]
+		}
+		return found
+	}
+	c.IDs, c.rest = c.rest[:1], c.rest[1:]
+	for i, ty := range q.Terms {
+		if c.Base[i] != nil {
+			c.Base[i] = ty.At(c.Base[i], 1)
+		}
+	}
+	return true
+}
+
 func (q *Query) nextOfSet(c *Cursor) bool {
 	for c.row < len(c.driver.IDs) {
 		e := c.driver.IDs[c.row]
@@ -171,13 +191,14 @@ func (q *Query) nextOfSet(c *Cursor) bool {
 }
 
 func (q *Query) fill(c *Cursor, t *Table, from, to int) {
-	c.IDs = t.IDs[from:to:to]
+	c.IDs, c.absent = t.IDs[from:to:to], false
 	for i, ty := range q.Terms {
-		c.Base[i], c.Stride[i] = nil, 0
 		if t.Has(ty) {
-			c.Base[i], c.Stride[i] = ty.At(ty.Bases[t.ID], from), ty.Size
+			c.Base[i] = ty.At(ty.Bases[t.ID], from)
 		} else if row := ty.Set.Row(c.IDs[0]); row >= 0 {
 			c.Base[i] = ty.At(ty.Set.Base, row)
+		} else {
+			c.Base[i], c.absent = nil, true
 		}
 	}
 }
