@@ -26,10 +26,10 @@ func Register[T any](w *World, opts ...Option) *Component[T] {
 }
 
 // Get returns e's value, or nil if e is dead or lacks it. Whatever is written through it is saved.
-func (c *Component[T]) Get(e Entity) *T { return (*T)(c.w.Get(c.t, e.id)) }
+func (c *Component[T]) Get(e Entity) *T { return (*T)(c.t.Get(e.id)) }
 
 // Has reports whether e is alive and has the component.
-func (c *Component[T]) Has(e Entity) bool { return c.w.Get(c.t, e.id) != nil }
+func (c *Component[T]) Has(e Entity) bool { return c.t.Get(e.id) != nil }
 
 // Set gives e the value, adding the component if e lacks it.
 func (c *Component[T]) Set(e Entity, v T) {

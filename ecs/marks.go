@@ -80,7 +80,7 @@ func eachItem(s *storage.World, t *storage.Type, visit func(itemKey, unsafe.Poin
 	}
 	for _, table := range s.Tables {
 		for _, e := range table.IDs {
-			switch item := s.Get(t, e); {
+			switch item := t.Get(e); {
 			case item == nil || !s.Observed(t, e):
 			case t.Edges == nil:
 				visit(itemKey{t, e, 0}, item)

@@ -106,12 +106,12 @@ func (w *World) item(n *storage.Note) unsafe.Pointer {
 	case n.Target != 0:
 		return n.Type.Edge(n.Entity, n.Target)
 	}
-	return w.s.Get(n.Type, n.Entity)
+	return n.Type.Get(n.Entity)
 }
 
 // postMatch posts whether one entity entered a query, left it, or changed within it.
 func (o *Observer) postMatch(notes []storage.Note) {
-	s, e := &o.w.s, notes[0].Entity
+	e := notes[0].Entity
 	oldest := func(t *storage.Type) *storage.Note {
 		for i := range notes {
 			if n := &notes[i]; n.Type == t && n.Target == 0 && n.Seq >= o.since {
@@ -124,9 +124,9 @@ func (o *Observer) postMatch(notes []storage.Note) {
 		if n := oldest(t); n != nil {
 			return n.Had
 		}
-		return t == nil || s.Get(t, e) != nil
+		return t == nil || t.Get(e) != nil
 	}
-	written := func(t *storage.Type) bool { return oldest(t) != nil && (had(t) || s.Get(t, e) != nil) }
+	written := func(t *storage.Type) bool { return oldest(t) != nil && (had(t) || t.Get(e) != nil) }
 	change := netChange(had(nil) && o.query.Accepts(had), o.query.Contains(e))
 	if change != 0 && !o.done && (change != Changed || slices.ContainsFunc(o.query.Terms, written)) {
 		o.call(Event{Change: change, Entity: Entity{e}}, nil)

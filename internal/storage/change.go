@@ -47,7 +47,10 @@ func (w *World) placeNoted(e Entity, t *Table, parts []Part) {
 func (w *World) TableFor(parts []Part) *Table {
 	t := w.root
 	for _, p := range parts {
-		if ty := w.TypeOf(p); ty.Role == Component {
+		ty := w.TypeOf(p)
+		if next := known(t.with, ty); next != nil {
+			t = next
+		} else if ty.Role == Component {
 			t = w.With(t, ty)
 		}
 	}
@@ -55,6 +58,9 @@ func (w *World) TableFor(parts []Part) *Table {
 }
 
 func (w *World) place(e Entity, t *Table, parts []Part) {
+	if t.full() {
+		t.Grow(1)
+	}
 	row := t.push(e)
 	w.Records[e.Index()] = Record{e.Generation(), t.ID, uint32(row)}
 	w.Living++
@@ -125,7 +131,7 @@ func (w *World) Slot(ty *Type, e Entity) unsafe.Pointer {
 		}
 		return w.ensure(ty, e)
 	}
-	if p := w.Get(ty, e); p != nil && !ty.leaving[e] {
+	if p := ty.Get(e); p != nil && !ty.leaving[e] {
 		w.Mark(ty, e, 0)
 		return p
 	}
@@ -158,7 +164,7 @@ func (w *World) Remove(ty *Type, e Entity) {
 		return
 	}
 	if ty.Watched {
-		w.noteRemoval(ty, e, 0, w.Get(ty, e))
+		w.noteRemoval(ty, e, 0, ty.Get(e))
 	}
 	if ty.Role != Component {
 		if row := ty.Set.Row(e); row >= 0 {

@@ -85,7 +85,7 @@ func (w *World) Mark(ty *Type, e, target Entity) {
 
 func (w *World) noteSet(ty *Type, e Entity) {
 	if w.Find(e) != nil {
-		w.note(Note{Entity: e, Type: ty, Had: w.Get(ty, e) != nil})
+		w.note(Note{Entity: e, Type: ty, Had: ty.Get(e) != nil})
 	}
 }
 
@@ -105,11 +105,11 @@ func (w *World) noteWhole(e Entity, going bool) {
 	w.note(Note{Entity: e, Had: going})
 	for _, types := range [...][]*Type{w.Tables[w.Find(e).Table].Types, w.sets, w.relations} {
 		for _, ty := range types {
-			if !ty.Watched || ty.Opaque || w.Get(ty, e) == nil {
+			if !ty.Watched || ty.Opaque || ty.Get(e) == nil {
 				continue
 			}
 			if going {
-				w.noteRemoval(ty, e, 0, w.Get(ty, e))
+				w.noteRemoval(ty, e, 0, ty.Get(e))
 				continue
 			}
 			w.note(Note{Entity: e, Type: ty})

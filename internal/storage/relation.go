@@ -67,7 +67,7 @@ func (w *World) link(ty *Type, source Entity, edge unsafe.Pointer) bool {
 		w.removeSource(x, source, TargetOf(at))
 	}
 	if x.Many {
-		at = x.insert((*EdgeList)(w.Get(ty, source)), i)
+		at = x.insert((*EdgeList)(ty.Get(source)), i)
 	}
 	x.Copy(at, edge)
 	w.addSource(x, source, target)
@@ -99,7 +99,7 @@ func (w *World) unlink(ty *Type, source, target Entity) {
 	w.noteRemoval(ty, source, target, x.At(list.Data, i))
 	w.removeSource(x, source, target)
 	if list.Len > 1 {
-		x.delete((*EdgeList)(w.Get(ty, source)), i)
+		x.delete((*EdgeList)(ty.Get(source)), i)
 		return
 	}
 	w.note(Note{Entity: source, Type: ty, Had: true})

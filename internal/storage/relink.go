@@ -27,9 +27,9 @@ func (w *World) relink(ty *Type) {
 	if x.Acyclic {
 		w.breakCycles(ty)
 	}
-	for _, row := range ty.Set.index {
-		if row > 0 {
-			source := ty.Set.IDs[row-1]
+	for _, r := range ty.Set.index {
+		if r.Table != 0 {
+			source := ty.Set.IDs[r.Row]
 			for list, i := ty.From(source), 0; i < list.Len; i++ {
 				w.addSource(x, source, TargetOf(x.At(list.Data, i)))
 			}
@@ -67,11 +67,11 @@ func (w *World) tidy(x *Edges, list *EdgeList) int {
 func (w *World) breakCycles(ty *Type) {
 	walks := make([]uint32, len(w.Records)) // by entity index: where the walk that passed it began
 	for start := range ty.Set.index {
-		row := ty.Set.index[start]
-		if row == 0 || walks[start] != 0 {
+		r := ty.Set.index[start]
+		if r.Table == 0 || walks[start] != 0 {
 			continue
 		}
-		e := ty.Set.IDs[row-1]
+		e := ty.Set.IDs[r.Row]
 		for ; e != 0 && walks[e.Index()] == 0; e = ty.Target(e) {
 			walks[e.Index()] = uint32(start)
 		}

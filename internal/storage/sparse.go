@@ -36,35 +36,40 @@ func (r *Rows) Clear(l *Layout) {
 	r.IDs = r.IDs[:0]
 }
 
-// A Set is a sparse set: rows in the order that adding and swap-removing leaves them.
+// A Set is a sparse set: rows in the order that adding and swap-removing leaves them. It is indexed as
+// if it were table 1 of a world of its own, so that one lookup, small enough to inline, serves both
+// kinds of storage.
 type Set struct {
 	Rows
-	index []uint32 // by entity index: the row plus 1, or 0
+	index []Record // by entity index
+	bases [2]unsafe.Pointer
 }
 
 // Row returns the row of e, or -1.
 func (s *Set) Row(e Entity) int {
 	if i := uint(e.Index()); i < uint(len(s.index)) {
-		if row := int(s.index[i]) - 1; row >= 0 && s.IDs[row] == e {
-			return row
+		if r := &s.index[i]; r.Table != 0 && r.Generation == e.Generation() {
+			return int(r.Row)
 		}
 	}
 	return -1
 }
 
+// link indexes a row that was just added.
 func (s *Set) link(e Entity, row int) {
 	i := int(e.Index())
 	if i >= len(s.index) {
 		s.index = slices.Grow(s.index, i+1-len(s.index))
 		s.index = s.index[:cap(s.index)]
 	}
-	s.index[i] = uint32(row + 1)
+	s.index[i], s.bases[1] = Record{e.Generation(), 1, uint32(row)}, s.Base
 }
 
 // Add gives e, which has no row, a value that the caller must write whole.
 func (s *Set) Add(l *Layout, e Entity) unsafe.Pointer {
-	s.link(e, len(s.IDs))
-	return s.Push(l, e)
+	value := s.Push(l, e)
+	s.link(e, len(s.IDs)-1)
+	return value
 }
 
 // Remove drops a row.
@@ -72,8 +77,8 @@ func (s *Set) Remove(l *Layout, row int) {
 	last := len(s.IDs) - 1
 	gone, moved := s.IDs[row], s.IDs[last]
 	l.swapRemove(s.Base, row, last)
-	s.IDs[row], s.index[moved.Index()] = moved, uint32(row+1)
-	s.IDs, s.index[gone.Index()] = s.IDs[:last], 0
+	s.IDs[row], s.index[moved.Index()].Row = moved, uint32(row)
+	s.IDs, s.index[gone.Index()].Table = s.IDs[:last], 0
 }
 
 // Adopt adds rows for ids to a type that is not a Component, and returns the first of their values,

@@ -13,6 +13,7 @@ type Table struct {
 	ID    uint32
 
 	sized         []*Type  // the types that are not tags
+	pointing      []*Type  // those that hold pointers
 	with, without []*Table // by type ID; filled as needed
 }
 
@@ -34,23 +35,15 @@ func (t *Table) Grow(n int) {
 	}
 }
 
+// full reports whether push needs Grow first. The two are apart so that each is inlined.
+func (t *Table) full() bool { return len(t.IDs) == cap(t.IDs) }
+
 // push adds a row, whose values the caller must write whole.
 func (t *Table) push(e Entity) int {
 	row := len(t.IDs)
-	if row == cap(t.IDs) {
-		t.Grow(1)
-	}
 	t.IDs = t.IDs[:row+1]
 	t.IDs[row] = e
 	return row
-}
-
-// empty drops all rows, and keeps their memory.
-func (t *Table) empty() {
-	for _, ty := range t.sized {
-		ty.release(ty.Bases[t.ID], len(t.IDs))
-	}
-	t.IDs = t.IDs[:0]
 }
 
 // TableOf returns the table of exactly these components, which it may reorder.
@@ -74,23 +67,34 @@ func (w *World) TableOf(types []*Type) *Table {
 		if ty.Size > 0 {
 			t.sized = append(t.sized, ty)
 		}
+		if ty.pointers != nil {
+			t.pointing = append(t.pointing, ty)
+		}
 	}
 	w.byKey[string(key)], w.Tables = t, append(w.Tables, t)
 	return t
 }
 
+// known returns the table at the end of an edge, or nil if it was never followed.
+func known(edges []*Table, ty *Type) *Table {
+	if uint(ty.ID) < uint(len(edges)) {
+		return edges[ty.ID]
+	}
+	return nil
+}
+
 // With returns the table that has the components of t, and ty.
 func (w *World) With(t *Table, ty *Type) *Table {
-	if int(ty.ID) < len(t.with) && t.with[ty.ID] != nil {
-		return t.with[ty.ID]
+	if next := known(t.with, ty); next != nil {
+		return next
 	}
 	return w.connect(t, ty, &t.with, ty)
 }
 
 // Without returns the table that has the components of t, but for ty.
 func (w *World) Without(t *Table, ty *Type) *Table {
-	if int(ty.ID) < len(t.without) && t.without[ty.ID] != nil {
-		return t.without[ty.ID]
+	if next := known(t.without, ty); next != nil {
+		return next
 	}
 	return w.connect(t, ty, &t.without)
 }
@@ -119,22 +123,37 @@ func (w *World) Adopt(t *Table, ids []Entity) int {
 // removeRow swap-removes a row.
 func (w *World) removeRow(t *Table, row int) {
 	last := len(t.IDs) - 1
-	for _, ty := range t.sized {
-		ty.swapRemove(ty.Bases[t.ID], row, last)
-	}
 	if row != last {
+		for _, ty := range t.sized {
+			base := ty.Bases[t.ID]
+			ty.Copy(ty.At(base, row), ty.At(base, last))
+		}
 		moved := t.IDs[last]
 		t.IDs[row], w.Records[moved.Index()].Row = moved, uint32(row)
+	}
+	for _, ty := range t.pointing {
+		ty.ClearAll(ty.At(ty.Bases[t.ID], last), 1)
 	}
 	t.IDs = t.IDs[:last]
 }
 
 // move takes an entity to another table, with the components that shared lists.
 func (w *World) move(e Entity, r *Record, from, to *Table, shared []*Type) {
+	if to.full() {
+		to.Grow(1)
+	}
 	old, row := int(r.Row), to.push(e)
 	for _, ty := range shared {
 		ty.Copy(ty.At(ty.Bases[to.ID], row), ty.At(ty.Bases[from.ID], old))
 	}
-	w.removeRow(from, old)
 	r.Table, r.Row = to.ID, uint32(row)
+	w.removeRow(from, old)
+}
+
+// empty drops all rows, and keeps their memory.
+func (t *Table) empty() {
+	for _, ty := range t.sized {
+		ty.release(ty.Bases[t.ID], len(t.IDs))
+	}
+	t.IDs = t.IDs[:0]
 }

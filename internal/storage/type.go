@@ -21,11 +21,14 @@ const (
 // A Type is a Go type registered with one world.
 type Type struct {
 	Layout
-	Bases []unsafe.Pointer // for a Component: its column in each table, by table ID; nil where absent
-	Set   Set
-	Value unsafe.Pointer // of a Resource; it never moves
-	ID    uint32
-	Role  Role
+	// Records locates an entity's value in Bases: the columns by table ID, nil where absent. They are the
+	// world's records for a Component, and otherwise those of Set.
+	Records *[]Record
+	Bases   []unsafe.Pointer
+	Set     Set
+	Value   unsafe.Pointer // of a Resource; it never moves
+	ID      uint32
+	Role    Role
 	// Watched means that changes of this type may be wanted in the journal.
 	Watched bool
 	Edges   *Edges // of a Relation that is not Opaque
@@ -121,7 +124,7 @@ func (l *Layout) At(base unsafe.Pointer, i int) unsafe.Pointer {
 	return unsafe.Add(base, uintptr(i)*l.Size)
 }
 
-// Copy copies one value. src does not escape, though what it points to does.
+// Copy copies one value. src does not escape, though what it points to does. It is just small enough to inline.
 func (l *Layout) Copy(dst, src unsafe.Pointer) {
 	if l.pointers != nil {
 		for i, pointer := range l.pointers {
@@ -135,7 +138,6 @@ func (l *Layout) Copy(dst, src unsafe.Pointer) {
 		return
 	}
 	switch l.Size {
-	case 0:
 	case 4:
 		*(*[4]byte)(dst) = *(*[4]byte)(src)
 	case 8:

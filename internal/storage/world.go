@@ -109,11 +109,12 @@ func (w *World) Register(t *Type) {
 	if w.Sealed && !t.Transient && !t.Opaque {
 		panic(fmt.Sprintf("ecs: %v is registered after a save was opened, loaded or merged; register it before, or make it ecs.Transient()", t.Declared))
 	}
+	t.Records, t.Bases = &t.Set.index, t.Set.bases[:]
 	t.ID, w.Types = uint32(len(w.Types)), append(w.Types, t)
 	t.Watched = len(w.Journal.entities) > 0
 	switch {
 	case t.Role == Component:
-		t.Bases = make([]unsafe.Pointer, len(w.Tables))
+		t.Records, t.Bases = &w.Records, make([]unsafe.Pointer, len(w.Tables))
 	case t.Edges != nil:
 		t.Edges.scratch = t.Edges.Make(1)
 		w.relations = append(w.relations, t)
@@ -138,14 +139,14 @@ func (w *World) Find(e Entity) *Record {
 	return nil
 }
 
-// Get returns the address of e's value of a type that lives on entities, or nil.
-func (w *World) Get(t *Type, e Entity) unsafe.Pointer {
-	if t.Role != Component {
-		if row := t.Set.Row(e); row >= 0 {
-			return t.At(t.Set.Base, row)
+// Get returns the address of e's value of a type that lives on entities, or nil. It is written
+// to stay within the compiler's budget for inlining, together with its callers in package ecs.
+func (t *Type) Get(e Entity) unsafe.Pointer {
+	if records := *t.Records; uint(uint32(e)) < uint(len(records)) {
+		r := &records[uint32(e)]
+		if base := t.Bases[r.Table]; base != nil && r.Generation == uint32(e>>32) {
+			return unsafe.Add(base, uintptr(r.Row)*t.Size)
 		}
-	} else if r := w.Find(e); r != nil && t.Bases[r.Table] != nil {
-		return t.At(t.Bases[r.Table], int(r.Row))
 	}
 	return nil
 }
