@@ -24,11 +24,17 @@ func (q *Query1[A]) All() iter.Seq2[Entity, Row1[A]] {
 		q.q.Begin(&at)
 	runs:
 		for q.q.NextRows(&at) {
+			e, left := unsafe.Pointer(unsafe.SliceData(at.IDs)), len(at.IDs)
 			a := at.Base[0]
-			for i, id := range at.IDs {
-				if !yield(Entity{id}, Row1[A]{(*A)(unsafe.Add(a, uintptr(i)*unsafe.Sizeof(*new(A))))}) {
+			for {
+				if !yield(*(*Entity)(e), Row1[A]{(*A)(a)}) {
 					break runs
 				}
+				if left--; left == 0 {
+					break
+				}
+				e = unsafe.Add(e, unsafe.Sizeof(Entity{}))
+				a = unsafe.Add(a, unsafe.Sizeof(*new(A)))
 			}
 		}
 		q.q.World.EndLoop()
@@ -107,12 +113,19 @@ func (q *Query2[A, B]) All() iter.Seq2[Entity, Row2[A, B]] {
 		q.q.Begin(&at)
 	runs:
 		for q.q.NextRows(&at) {
+			e, left := unsafe.Pointer(unsafe.SliceData(at.IDs)), len(at.IDs)
 			a := at.Base[0]
 			b := at.Base[1]
-			for i, id := range at.IDs {
-				if !yield(Entity{id}, Row2[A, B]{(*A)(unsafe.Add(a, uintptr(i)*unsafe.Sizeof(*new(A)))), (*B)(unsafe.Add(b, uintptr(i)*unsafe.Sizeof(*new(B))))}) {
+			for {
+				if !yield(*(*Entity)(e), Row2[A, B]{(*A)(a), (*B)(b)}) {
 					break runs
 				}
+				if left--; left == 0 {
+					break
+				}
+				e = unsafe.Add(e, unsafe.Sizeof(Entity{}))
+				a = unsafe.Add(a, unsafe.Sizeof(*new(A)))
+				b = unsafe.Add(b, unsafe.Sizeof(*new(B)))
 			}
 		}
 		q.q.World.EndLoop()
@@ -192,13 +205,21 @@ func (q *Query3[A, B, C]) All() iter.Seq2[Entity, Row3[A, B, C]] {
 		q.q.Begin(&at)
 	runs:
 		for q.q.NextRows(&at) {
+			e, left := unsafe.Pointer(unsafe.SliceData(at.IDs)), len(at.IDs)
 			a := at.Base[0]
 			b := at.Base[1]
 			c := at.Base[2]
-			for i, id := range at.IDs {
-				if !yield(Entity{id}, Row3[A, B, C]{(*A)(unsafe.Add(a, uintptr(i)*unsafe.Sizeof(*new(A)))), (*B)(unsafe.Add(b, uintptr(i)*unsafe.Sizeof(*new(B)))), (*C)(unsafe.Add(c, uintptr(i)*unsafe.Sizeof(*new(C))))}) {
+			for {
+				if !yield(*(*Entity)(e), Row3[A, B, C]{(*A)(a), (*B)(b), (*C)(c)}) {
 					break runs
 				}
+				if left--; left == 0 {
+					break
+				}
+				e = unsafe.Add(e, unsafe.Sizeof(Entity{}))
+				a = unsafe.Add(a, unsafe.Sizeof(*new(A)))
+				b = unsafe.Add(b, unsafe.Sizeof(*new(B)))
+				c = unsafe.Add(c, unsafe.Sizeof(*new(C)))
 			}
 		}
 		q.q.World.EndLoop()
@@ -279,14 +300,23 @@ func (q *Query4[A, B, C, D]) All() iter.Seq2[Entity, Row4[A, B, C, D]] {
 		q.q.Begin(&at)
 	runs:
 		for q.q.NextRows(&at) {
+			e, left := unsafe.Pointer(unsafe.SliceData(at.IDs)), len(at.IDs)
 			a := at.Base[0]
 			b := at.Base[1]
 			c := at.Base[2]
 			d := at.Base[3]
-			for i, id := range at.IDs {
-				if !yield(Entity{id}, Row4[A, B, C, D]{(*A)(unsafe.Add(a, uintptr(i)*unsafe.Sizeof(*new(A)))), (*B)(unsafe.Add(b, uintptr(i)*unsafe.Sizeof(*new(B)))), (*C)(unsafe.Add(c, uintptr(i)*unsafe.Sizeof(*new(C)))), (*D)(unsafe.Add(d, uintptr(i)*unsafe.Sizeof(*new(D))))}) {
+			for {
+				if !yield(*(*Entity)(e), Row4[A, B, C, D]{(*A)(a), (*B)(b), (*C)(c), (*D)(d)}) {
 					break runs
 				}
+				if left--; left == 0 {
+					break
+				}
+				e = unsafe.Add(e, unsafe.Sizeof(Entity{}))
+				a = unsafe.Add(a, unsafe.Sizeof(*new(A)))
+				b = unsafe.Add(b, unsafe.Sizeof(*new(B)))
+				c = unsafe.Add(c, unsafe.Sizeof(*new(C)))
+				d = unsafe.Add(d, unsafe.Sizeof(*new(D)))
 			}
 		}
 		q.q.World.EndLoop()
