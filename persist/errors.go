@@ -27,11 +27,12 @@ var (
 )
 
 var (
-	errBusy   = errors.New("it was called inside a tick or a query loop; call it between ticks, or use Slot.Commit")
-	errTorn   = errors.New("the last tick panicked, so the world is not at a whole tick; run another tick, or load")
-	errClosed = errors.New("the slot is closed")
-	errManual = errors.New("the slot was opened with persist.Manual(), so only Slot.Save writes")
-	errAbsent = wal.ErrAbsent
+	errBusy    = errors.New("it was called inside a tick or a query loop; call it between ticks, or use Slot.Commit")
+	errTorn    = errors.New("the last tick panicked, so the world is not at a whole tick; run another tick, or load")
+	errLoading = errors.New("the slot is loading; wait for Slot.Load to return")
+	errClosed  = errors.New("the slot is closed")
+	errManual  = errors.New("the slot was opened with persist.Manual(), so only Slot.Save writes")
+	errAbsent  = wal.ErrAbsent
 )
 
 // failed puts the operation and the slot's name before an error, if there is one.

@@ -177,6 +177,48 @@ func TestFullDiskIsToldAndCostsNoGeneration(t *testing.T) {
 	})
 }
 
+func TestSlotCanBeDeletedFromAFullStore(t *testing.T) {
+	for _, needed := range []int{3, 6, 100} {
+		base, freed := leftSlot(t, 2, 10), 0
+		s := storehook.Wrap(base, true, func(c storehook.Call) error {
+			if c.Op == "delete" {
+				freed++
+			} else if c.Op == "put" && freed < needed {
+				return store.ErrFull
+			}
+			return c.Run(c.Ctx)
+		})
+		noError(t, persist.Delete(t.Context(), s, "w"))
+		if left := storeNames(t, base, ""); len(left) > 0 {
+			t.Errorf("%q remain", left)
+		}
+	}
+}
+
+// In a browser, other goroutines run while Load waits for the store.
+func TestNothingIsCommittedWhileASlotLoads(t *testing.T) {
+	var meanwhile atomic.Pointer[func()]
+	base := mem.New()
+	c, slot := playSlot(t, storehook.Wrap(base, true, func(c storehook.Call) error {
+		if c.Op == "get" {
+			if f := meanwhile.Swap(nil); f != nil {
+				(*f)()
+			}
+		}
+		return c.Run(c.Ctx)
+	}), 0, 5)
+	meanwhile.Store(new(func() {
+		c.run(3)
+		if slot.Commit(); slot.Flush(t.Context()) == nil {
+			t.Error("Flush went ahead")
+		}
+	}))
+	noError(t, slot.Load(t.Context()))
+	c.run(1)
+	noError(t, slot.Close(t.Context()))
+	wantChurnAt(t, base, 6)
+}
+
 func TestFailureToPruneIsToldAndDoesNotStopSaving(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var game hearing

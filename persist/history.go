@@ -11,8 +11,8 @@ import (
 )
 
 // KeepHistory sets how many earlier checkpoints a slot keeps, with the commits since, and how many
-// earlier generations. The default is 3, which takes about ten times the space of one save at most. With
-// 0 it keeps one earlier generation, and nothing to [Salvage] a damaged checkpoint from.
+// earlier generations. The default is 3. The log after each checkpoint is about as large as it, or 256 KiB.
+// With 0 it keeps one earlier generation, and nothing to [Salvage] a damaged checkpoint from.
 func KeepHistory(checkpoints int) Option {
 	if checkpoints < 0 {
 		panic("persist: KeepHistory needs a count that is not negative")

@@ -43,7 +43,7 @@ func Open(ctx context.Context, w *ecs.World, s store.Store, name string, opts ..
 	if err != nil {
 		return nil, failed("open", name, err)
 	}
-	unlock, err := c.slot.Lock(ctx)
+	unlock, err := c.lock(ctx)
 	if err != nil {
 		return nil, failed("open", name, err)
 	}

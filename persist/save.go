@@ -46,7 +46,7 @@ func begin(w *ecs.World, s store.Store, name string, opts []Option) (*config, *b
 
 // save replaces the slot's contents with what snapshot returns.
 func (c *config) save(ctx context.Context, b *binding.Binding, snapshot func() (*archive.Archive, error)) error {
-	unlock, err := c.slot.Lock(ctx)
+	unlock, err := c.lock(ctx)
 	if err != nil {
 		return err
 	}

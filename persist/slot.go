@@ -163,6 +163,8 @@ func (s *Slot) ready() error {
 		return errClosed
 	case s.world.Busy():
 		return errBusy
+	case s.loading:
+		return errLoading // a commit now would not follow from the state that is being read
 	}
 	return nil
 }

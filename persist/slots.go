@@ -104,9 +104,16 @@ func (c *config) copyFrom(ctx context.Context, b *wal.Bundle) error {
 	return c.slot.Graft(ctx, old, source, st, !sound)
 }
 
+func (c *config) lock(ctx context.Context) (unlock func(), err error) {
+	if unlock, err = c.slot.Lock(ctx); errors.Is(err, ErrLocked) {
+		err = fmt.Errorf("%w, or still open in this one; close it there first", err)
+	}
+	return unlock, err
+}
+
 // locked runs f with the slot's lock.
 func (c *config) locked(ctx context.Context, f func() error) error {
-	unlock, err := c.slot.Lock(ctx)
+	unlock, err := c.lock(ctx)
 	if err != nil {
 		return err
 	}

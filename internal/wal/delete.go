@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/cairn-ecs/cairn/internal/fault"
@@ -46,7 +47,7 @@ func (s *Slot) Delete(ctx context.Context) error {
 		if round > 0 {
 			cond = store.IfAbsent()
 		}
-		if v, err = s.Store.Put(ctx, s.Name, newTombstone(), cond); err == nil {
+		if v, err = s.bury(ctx, cond); err == nil {
 			err = s.sweep(ctx, v)
 		}
 		if err == nil {
@@ -57,6 +58,34 @@ func (s *Slot) Delete(ctx context.Context) error {
 		}
 	}
 	return errRestless
+}
+
+// bury puts the tombstone. A full store is the very reason to delete a slot, so it makes room if it must:
+// first from earlier checkpoints, then from the end of the log, and last from NAME. Only then can an
+// interruption leave a slot that has lost commits.
+func (s *Slot) bury(ctx context.Context, cond store.Condition) (store.Version, error) {
+	v, err := s.Store.Put(ctx, s.Name, newTombstone(), cond)
+	if !errors.Is(err, store.ErrFull) {
+		return v, err
+	}
+	blobs, err := s.Blobs(ctx)
+	if err != nil {
+		return "", err
+	}
+	for _, chunks := range []bool{false, true} {
+		for _, b := range slices.Backward(blobs) {
+			if b.Chunk != chunks {
+				continue
+			}
+			if err := s.StoreOf(b).Delete(ctx, b.Name()); err != nil {
+				return "", err
+			}
+			if v, err = s.Store.Put(ctx, s.Name, newTombstone(), cond); !errors.Is(err, store.ErrFull) {
+				return v, err
+			}
+		}
+	}
+	return "", s.Store.Delete(ctx, s.Name)
 }
 
 // settleAbsence repeats the last step of a deletion, which may have failed in its sync. Without a lock

@@ -20,8 +20,12 @@
 //  4. A put that failed may have landed, so the same bytes are sent again. On a conflict they are read
 //     back: different means fenced. Equal bytes are put once more, since the failure may have been the sync.
 //  5. Puts are atomic, so a gap, a bad chunk or a log without its checkpoint is damage, not a torn tail.
+//     Only [Slot.Salvage] accepts a loss. A slot is deleted by first making NAME a tombstone.
 //  6. Reading writes nothing. An edited text checkpoint is accepted only if no chunk follows it.
 //  7. Schemas are fixed and prefab keys only grow within a lineage.
+//
+// A game recovers a slot with [Slot.Recover] and continues it with a [Writer]. Tools use [Slot.Summary],
+// [Slot.ReadHistory], and [Slot.Gather] for a [Bundle] to copy or export.
 package wal
 
 import (

@@ -102,6 +102,9 @@ func TestFullDiskLeavesTheOldBlobAndNoTemporaryFile(t *testing.T) {
 	is(t, put(t, s, "w", "new"), store.ErrFull)
 	holds(t, s, "w", "old")
 	wantFiles(t, disk, "/saves", "w")
+	disk.Before = func(op simdisk.Op) error { return map[string]error{"lock": syscall.ENOSPC}[op.Kind] }
+	is(t, s.Delete(t.Context(), "w"), nil)
+	wantFiles(t, disk, "/saves")
 }
 
 func TestRenameWaitsForAScannerButNotForEver(t *testing.T) {

@@ -175,10 +175,13 @@ func (s *Store) Delete(ctx context.Context, name string) error {
 		dir := filepath.Dir(path)
 		info, err := s.stat(name, path)
 		if err == nil {
-			err = s.guarded(ctx, dir, func() error {
+			remove := func() error {
 				s.bury(path, info.Modified)
 				return patiently(ctx, func() error { return s.fs.Remove(path) })
-			})
+			}
+			if err = s.guarded(ctx, dir, remove); vfs.Full(err) {
+				err = remove() // there is no room for the guard, so no put can hold it
+			}
 		}
 		if err != nil && !errors.Is(err, store.ErrNotFound) && !errors.Is(err, fs.ErrNotExist) {
 			return err
