@@ -1,0 +1,40 @@
+//go:build js
+
+// Minimal is the least that a browser game needs: reload the page, and the count goes on.
+package main
+
+import (
+	"context"
+	"syscall/js"
+	"time"
+
+	"github.com/cairn-ecs/cairn/ecs"
+	"github.com/cairn-ecs/cairn/persist"
+	"github.com/cairn-ecs/cairn/store/idb"
+)
+
+// Counter is a component.
+type Counter struct{ N int }
+
+func main() {
+	body, w := js.Global().Get("document").Get("body"), ecs.NewWorld()
+	counter := ecs.Register[Counter](w)
+	slot, err := persist.Open(context.Background(), w, idb.New("minimal"), "world.cairn")
+	if err != nil {
+		body.Set("textContent", err.Error())
+		return
+	}
+	if slot.Fresh() {
+		w.Spawn(counter.With(Counter{}))
+	}
+	all := ecs.NewQuery1(counter)
+	w.AddSystem("count", func(*ecs.World) {
+		for _, row := range all.All() {
+			row.Get().N++
+			body.Set("textContent", row.Get().N)
+		}
+	})
+	for range time.Tick(time.Second / 60) {
+		w.Update(time.Second / 60)
+	}
+}
