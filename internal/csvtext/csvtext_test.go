@@ -71,7 +71,7 @@ func TestMisshapenRowsAreRefused(t *testing.T) {
 		"":                 "no header",
 		"1,2\nid,x\n3,4":   "above the header",
 		"id,x\n1,2,5":      "more cells",
-		"id,x,y\n1,2":      "has 2 cells",
+		"id,x,y\n1,2":      "only 2 of the header's 3",
 		"id,x\n1,\"a":      "never closed",
 		"id,x\n1,\"a\"b\"": "follows a closing quote",
 	} {

@@ -171,7 +171,7 @@ func ambiguous(cell string, mark byte) error {
 
 func notNumber(cell string) error {
 	lower := strings.ToLower(cell)
-	date := strings.ContainsAny(cell, "0123456789") && (strings.ContainsAny(strings.TrimLeft(cell, "-"), "/:-") || strings.Count(cell, ".") == 2)
+	date := strings.ContainsAny(cell, "0123456789") && (strings.ContainsAny(strings.Trim(cell, "-"), "/:-") || strings.Count(cell, ".") == 2)
 	for word := range strings.FieldsFuncSeq(lower, func(r rune) bool { return r < 'a' }) {
 		date = date || word != lower && among(months, word)
 	}

@@ -114,7 +114,7 @@ func (r *Reader) Next(row []Cell) ([]Cell, error) {
 		case slices.EqualFunc(row, r.Header, func(a, b Cell) bool { return a.Text == b.Text }):
 		case len(row) < named:
 			r.At = row[len(row)-1].At
-			return nil, fault.Corrupt("this row has %d cells and the header has %d; an empty cell needs its %q too", len(row), named, r.Delimiter)
+			return nil, fault.Corrupt("this row has only %d of the header's %d cells; an empty cell needs its %q too", len(row), named, r.Delimiter)
 		default:
 			for len(row) < len(r.Header) {
 				row = append(row, Cell{At: r.next})

@@ -79,7 +79,7 @@ func TestCSVFromASpreadsheetLoadsAsTheCleanFile(t *testing.T) {
 		"BOM and CRLF":   {"\ufeff" + strings.ReplaceAll(units, "\n", "\r\n"), ""},
 		"UTF-16":         {inUTF16(units), ""},
 		"a code page":    {strings.Replace(units, "ë", "\xeb", 1), `encoding = "windows-1252"`},
-		"German":         {"Einheiten;;;\n;;;\nName;Pos.Y;ID;Pos.X\nZoë;-2,00;1;1,5\n;;;\n\"Bo; \"\"B\"\"\";0,25;2;1.234,125\n007;1E+03;3;0\n;;;\n", ""},
+		"German":         {"Einheiten;;;\n;;;\nNAME;pos.y;ID;Pos.X\nZoë;-2,00;1;1,5\n;;;\n\"Bo; \"\"B\"\"\";0,25;2;1.234,125\n007;1E+03;3;0\n;;;\n", ""},
 		"a given mark":   {"id;Pos.X;Pos.Y;Name\n1;1,5;-2;Zoë\n2;1234,125;0,25;\"Bo; \"\"B\"\"\"\n3;0;1.000;007\n", `decimal = ","`},
 		"tabs and notes": {"id\t# why\ta/game.Pos.X\tPos.Y\tName\t\n1\tfirst\t1.5\t−2\tZoë\t\n\tsee above\t\t\t\t\n2.0\t\t1,234.125\t.25\tBo; \"B\"\n3\t\t0\t1,000\t'007", ""},
 	} {
@@ -151,6 +151,7 @@ func TestMistakesGiveTheirPlaceAndARemedy(t *testing.T) {
 		{"id\n", "[schemas]", `line 16, column 2: the key "schemas" occurs twice`},
 		{"id\n", `data = "id"`, "not both"},
 		{"id\n", `format = csv`, "line 16, column 10"},
+		{"id\n", `format = “csv”`, `line 16, column 10: unexpected '“'`},
 		{"id\n", "[[tables]]", `needs a "file" or "data"`},
 		{"id\n", "[[tables]]\nfile = 'b.csv'", `line 17, column 8: the file "b.csv" is missing`},
 		{"id\n", "[[tables]]\nfile = 'b.xlsx'", "names no format"},
@@ -198,6 +199,18 @@ id,"""#""","""ID""","""a"".b","a.""b.c""","""a.b"""
 		t.Fatal(err)
 	}
 	if got := rows(a); got != "1 #=1 ID=2 a={b: 3, b.c: 4} a.b=5" {
+		t.Errorf("got %s", got)
+	}
+	archivetest.RoundTrip(t, manifest.TOML, a)
+}
+
+func TestTextThatLooksLikeSomethingElseSurvives(t *testing.T) {
+	const text = `cairn = 1
+schemas.P = { role = "prefab-state", type = "*string" }
+tables = [{ role = "prefab-state", data = "id,p\nid,P\nnew,null\n'# a,\\\"null\"" }]`
+	a, err := manifest.TOML.Decode([]byte(text), archive.Env{})
+	check(t, err)
+	if got := fmt.Sprintf("%q %q", a.Prefabs, a.Tables[0].Columns[0].Data); got != `["id" "new" "# a"] "\x01\x01P\x00\x01\x04null"` {
 		t.Errorf("got %s", got)
 	}
 	archivetest.RoundTrip(t, manifest.TOML, a)

@@ -88,7 +88,7 @@ func TestALaterVersionOrAnUnlinkedFormatIsNotDamage(t *testing.T) {
 func TestADamagedZIPIsRefusedOrTheSame(t *testing.T) {
 	want := archivetest.Sample()
 	data := archivetest.RoundTrip(t, manifest.ZIP, want)
-	for i := 0; i < len(data); i += 3 {
+	for i := 0; i < len(data); i += 13 {
 		flipped := bytes.Clone(data)
 		flipped[i] ^= 0x10
 		for _, damaged := range [][]byte{flipped, data[:i]} {

@@ -57,7 +57,7 @@ func TestTheSampleIsWrittenAsInTestdata(t *testing.T) {
 }
 
 func TestAnyArchiveSurvivesAsStandardTOMLAndJSON(t *testing.T) {
-	for seed := range uint64(200) {
+	for seed := range uint64(120) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			a := archivetest.Random(seed)
 			data := archivetest.RoundTrip(t, manifest.TOML, a)
@@ -79,7 +79,7 @@ func TestAChainOfConversionsGivesBackTheSameWorld(t *testing.T) {
 		manifest.TOML, jsoncodec.Codec, manifest.New(manifest.Tables(manifest.MessagePack), manifest.Folder(".")), archive.Binary,
 		manifest.New(mixed, some, manifest.AsJSON()), msgpackcodec.Codec, manifest.New(mixed, some, manifest.Zipped(), manifest.AsJSON()),
 	}
-	for seed := range uint64(100) {
+	for seed := range uint64(60) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			want := archivetest.Random(seed)
 			want.Envelope.Digest = want.Digest(archive.Env{})

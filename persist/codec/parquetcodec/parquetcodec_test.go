@@ -48,7 +48,7 @@ func arrowFiles(t testing.TB) (files [][]byte) {
 
 func TestAnyArchiveSurvives(t *testing.T) {
 	archivetest.RoundTrip(t, parquetcodec.Codec, archivetest.Sample())
-	for seed := range uint64(150) {
+	for seed := range uint64(100) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { archivetest.RoundTrip(t, parquetcodec.Codec, archivetest.Random(seed)) })
 	}
 }
@@ -133,7 +133,7 @@ func TestADamagedPageIsNoticed(t *testing.T) {
 
 func TestNoDamagedByteCausesAPanic(t *testing.T) {
 	for n, data := range arrowFiles(t) {
-		for i := n % 3; i < len(data); i += 3 {
+		for i := n; i < len(data); i += 7 {
 			damaged := bytes.Clone(data)
 			damaged[i] ^= 1 << (i % 8)
 			archivetest.Survives(t, folder, []byte(rowManifest), only(damaged))

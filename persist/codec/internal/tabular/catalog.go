@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -14,15 +15,18 @@ import (
 // A Catalog gives names to the columns of some schemas, and finds the column that a name means.
 type Catalog struct {
 	schemas []*archive.Schema
-	aliases map[string][]alias
+	byName  map[string]*archive.Schema
+	aliases map[string][]alias // in lower case
 	longest int
 	layouts map[*archive.Schema]*layout
 }
 
 // An alias is one way to name a schema. The lowest rank wins: the full name, then the short name,
-// then the last part, and all of a save's own schemas before the game's.
+// then the last part, and all of a save's own schemas before the game's. A name in
+// another case comes after all of those.
 type alias struct {
 	schema *archive.Schema
+	name   string
 	rank   int
 }
 
@@ -30,33 +34,25 @@ const ranks = 3
 
 // NewCatalog returns the catalog of a save's schemas and, where it lacks them, of the game's.
 func NewCatalog(own, game []*archive.Schema) *Catalog {
-	c := &Catalog{aliases: map[string][]alias{}, layouts: map[*archive.Schema]*layout{}}
+	c := &Catalog{byName: map[string]*archive.Schema{}, aliases: map[string][]alias{}, layouts: map[*archive.Schema]*layout{}}
 	for i, schemas := range [][]*archive.Schema{own, game} {
 		for _, s := range schemas {
-			if c.exactly(s.Name) != nil {
+			if c.byName[s.Name] != nil {
 				continue
 			}
-			c.schemas, c.longest = append(c.schemas, s), max(c.longest, len(s.Name))
+			c.schemas, c.byName[s.Name], c.longest = append(c.schemas, s), s, max(c.longest, len(s.Name))
 			short := document.ShortName(s.Name)
 			head, _, _ := strings.Cut(short, "[")
 			names := [ranks]string{s.Name, short, short[strings.LastIndexByte(head, '.')+1:]}
 			for rank, name := range names {
 				if rank == 0 || name != names[rank-1] {
-					c.aliases[name] = append(c.aliases[name], alias{s, ranks*i + rank})
+					key := strings.ToLower(name)
+					c.aliases[key] = append(c.aliases[key], alias{s, name, ranks*i + rank})
 				}
 			}
 		}
 	}
 	return c
-}
-
-func (c *Catalog) exactly(name string) *archive.Schema {
-	for _, a := range c.aliases[name] {
-		if a.schema.Name == name {
-			return a.schema
-		}
-	}
-	return nil
 }
 
 func (c *Catalog) layout(s *archive.Schema) *layout {
@@ -93,26 +89,32 @@ type match struct {
 
 // matches returns the leaves of the best rank that a name could mean.
 func (c *Catalog) matches(name string) (found []match) {
-	if quoted, err := strconv.QuotedPrefix(name); err == nil && name[0] == '"' {
-		full, _ := strconv.Unquote(quoted)
-		if s := c.exactly(full); s != nil {
-			if i, ok := c.layout(s).byPath[name[len(quoted):]]; ok {
-				return []match{{s, i}}
+	best := math.MaxInt
+	try := func(a alias, prefix, path string) {
+		l := c.layout(a.schema)
+		for _, i := range l.byPath[strings.ToLower(path)] {
+			rank := a.rank
+			if a.name != prefix || l.leaves[i].path != path {
+				rank += 2 * ranks
+			}
+			if rank < best {
+				best, found = rank, found[:0]
+			}
+			if rank == best {
+				found = append(found, match{a.schema, i})
 			}
 		}
-		return nil
 	}
-	best := 2 * ranks
-	for end := range min(len(name), c.longest) + 1 {
-		if end < len(name) && name[end] != '.' {
-			continue
+	if quoted, err := strconv.QuotedPrefix(name); err == nil && name[0] == '"' {
+		if full, _ := strconv.Unquote(quoted); c.byName[full] != nil {
+			try(alias{schema: c.byName[full]}, "", name[len(quoted):])
 		}
-		for _, a := range c.aliases[name[:end]] {
-			if i, ok := c.layout(a.schema).byPath[name[end:]]; ok && a.rank <= best {
-				if a.rank < best {
-					best, found = a.rank, found[:0]
-				}
-				found = append(found, match{a.schema, i})
+		return found
+	}
+	for end := range min(len(name), c.longest) + 1 {
+		if end == len(name) || name[end] == '.' {
+			for _, a := range c.aliases[strings.ToLower(name[:end])] {
+				try(a, name[:end], name[end:])
 			}
 		}
 	}
@@ -123,7 +125,7 @@ func (c *Catalog) matches(name string) (found []match) {
 func (c *Catalog) find(name string) (match, error) {
 	switch found := c.matches(name); len(found) {
 	case 0:
-		return match{}, fault.Corrupt("there is no column %s%s", token.Quote(name), nearest.Hint(name, c.candidates(name)))
+		return match{}, fault.Corrupt("there is no column %s%s, and a column of notes starts with #", token.Quote(name), nearest.Hint(name, c.candidates(name)))
 	case 1:
 		return found[0], nil
 	default:
@@ -140,7 +142,7 @@ func (c *Catalog) candidates(name string) []string {
 	}
 	columns := []string{ID}
 	for tries := 0; tries < 4 && name != "" && len(names) > 0; tries++ {
-		s := c.exactly(nearest.Name(name, names))
+		s := c.byName[nearest.Name(name, names)]
 		for i := range c.layout(s).leaves {
 			columns = append(columns, c.name(s, i))
 		}

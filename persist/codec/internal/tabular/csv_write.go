@@ -81,9 +81,10 @@ func (w *csvWriter) value(t *archive.Type, cell []byte) {
 	}
 }
 
+// notNull writes text that must not read as null, nor start a row that reads as the header again.
 func (w *csvWriter) notNull(text string) {
-	if text == null {
-		w.Raw(`\"null"`)
+	if text == null || text == ID {
+		w.Raw(`\"` + text + `"`)
 	} else {
 		w.Text(text)
 	}

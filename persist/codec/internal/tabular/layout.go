@@ -46,18 +46,19 @@ type leaf struct {
 
 type layout struct {
 	leaves []leaf
-	byPath map[string]int
+	byPath map[string][]int // in lower case
 }
 
 func newLayout(t *archive.Type) *layout {
-	l := &layout{byPath: map[string]int{}}
+	l := &layout{byPath: map[string][]int{}}
 	if t.Size() == 0 {
 		l.leaves = []leaf{{typ: boolType, tag: true}}
 	} else if !l.add("", t) {
 		l.leaves = []leaf{{typ: t}}
 	}
 	for i, leaf := range l.leaves {
-		l.byPath[leaf.path] = i
+		key := strings.ToLower(leaf.path)
+		l.byPath[key] = append(l.byPath[key], i)
 	}
 	return l
 }

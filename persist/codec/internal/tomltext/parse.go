@@ -5,8 +5,10 @@ package tomltext
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"math"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
@@ -62,7 +64,11 @@ func NewReader(data []byte, env archive.Env) *Reader {
 	}
 	if e, ok := errors.AsType[*unstable.ParserError](p.toml.Error()); ok {
 		// The highlight is a part of the text, so what it lacks in capacity is where it starts.
-		r.failAt(max(0, cap(r.text)-cap(e.Highlight)), fault.Corrupt("%s", e.Message))
+		at, message := min(max(0, cap(r.text)-cap(e.Highlight)), len(r.text)), e.Message
+		if c, size := utf8.DecodeRune(r.text[at:]); size > 1 { // go-toml would name its first byte
+			message = fmt.Sprintf("unexpected %q; outside a string, TOML takes only plain spaces and straight quotes", c)
+		}
+		r.failAt(at, fault.Corrupt("%s", message))
 	}
 	return r
 }
