@@ -110,7 +110,7 @@ func printInfo(c *console, w *inspect.World) {
 		table.add(u.Short, u.Schema.Role.String(), grouped(u.Count), size(u.Bytes), share(u.Bytes))
 		ids -= u.Bytes
 	}
-	table.add("(ids)", "", grouped(ids/8), size(ids), share(ids))
+	table.add("(ids)", "", "", size(ids), share(ids))
 	c.line("")
 	table.print(c.out)
 }

@@ -77,7 +77,7 @@ func (l *listing) appendCell(dst []byte, p *inspect.Path, id archive.ID) []byte 
 }
 
 // fit returns the columns of a table, and the names of the components for which there is no room.
-func (l *listing) fit(sample []archive.ID) (paths []*inspect.Path, hidden []string) {
+func (l *listing) fit(sample []archive.ID) (paths []*inspect.Path, hidden []string, tooWide bool) {
 	room := cmp.Or(l.width, pipeWidth) - len(slices.MaxFunc(sample, byTextLength).String())
 	for _, group := range l.columns() {
 		need := 0
@@ -98,7 +98,7 @@ func (l *listing) fit(sample []archive.ID) (paths []*inspect.Path, hidden []stri
 	if len(hidden) > most {
 		hidden = append(hidden[:most], "and "+grouped(len(hidden)-most)+" more")
 	}
-	return paths, hidden
+	return paths, hidden, room < 0
 }
 
 func byTextLength(a, b archive.ID) int { return len(a.String()) - len(b.String()) }
@@ -107,12 +107,12 @@ func (l *listing) table() (hidden []string, err error) {
 	if len(l.ids) == 0 {
 		return nil, nil
 	}
-	if len(l.ids) == 1 && l.chosen == nil && (l.width > 0 || l.ids[0] == 0) {
-		l.record()
-		return nil, nil
-	}
 	sample := l.ids[:min(len(l.ids), sampleRows)]
-	paths, hidden := l.fit(sample)
+	paths, hidden, tooWide := l.fit(sample)
+	// A script gets a table however many entities match, and however wide it is.
+	if l.ids[0] == 0 || l.width > 0 && (tooWide || len(l.ids) == 1) {
+		return nil, l.records()
+	}
 	g, head := grid{right: []bool{true}}, []string{"id"}
 	for _, p := range paths {
 		numeric := p.Numeric() && len(p.Type.Members) == 0 && !p.Many()
@@ -140,20 +140,27 @@ func (l *listing) table() (hidden []string, err error) {
 	})
 }
 
-// record prints a lone match with a line for each field, which leaves room for them all. Scripts get the
-// same table for one entity as for many.
-func (l *listing) record() {
-	const limit = 2000
+// records prints each match with a line for each field, which leaves room for them all.
+func (l *listing) records() error {
+	paths, limit := slices.Concat(l.columns()...), 2000
+	if l.chosen != nil {
+		limit = 0
+	}
 	var g grid
-	if l.ids[0] != 0 {
-		g.add("id", l.ids[0].String())
-	}
-	for _, p := range slices.Concat(l.columns()...) {
-		if n, ok := p.Get(l.ids[0]); ok {
-			g.add(p.String(), l.w.Literal(n, limit))
+	return l.each(l.ids, func(id archive.ID) {
+		if id != l.ids[0] {
+			l.line("")
 		}
-	}
-	g.print(l.out)
+		if id != 0 {
+			g.add("id", id.String())
+		}
+		for _, p := range paths {
+			if text, ok := p.Text(id, limit); ok {
+				g.add(p.String(), cmp.Or(text, `""`))
+			}
+		}
+		g.print(l.out)
+	})
 }
 
 func (l *listing) each(ids []archive.ID, f func(archive.ID)) error {

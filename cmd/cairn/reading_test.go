@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -65,6 +66,21 @@ id  Name     Unit.Skills["a,b"]  Likes[*].Target
 	query("Health.HP", "<", "1").is(t, 2, "").says(t, "put quotes around")
 }
 
+func TestATableTooWideForATerminalBecomesRecords(t *testing.T) {
+	w := inspect.NewWorld(archivetest.Sample())
+	for width, want := range map[int]string{
+		30: "id  Position.X  Position.Y\n 1         1.5           2\n 2         0.1          20\n",
+		20: "id          1\nPosition.X  1.5\nPosition.Y  2\n\nid          2\nPosition.X  0.1\nPosition.Y  20\n",
+	} {
+		var screen strings.Builder
+		c := &console{ctx: t.Context(), out: bufio.NewWriter(&screen), width: width}
+		l := listing{console: c, w: w, ids: []archive.ID{1, 2}, chosen: []*inspect.Path{orPanic(w.Path("Position"))}}
+		if orPanic(l.table()); c.out.Flush() != nil || screen.String() != want {
+			t.Errorf("in %d columns:\n%s", width, &screen)
+		}
+	}
+}
+
 func TestSchemaShowsAFieldOnEachLine(t *testing.T) {
 	besideSample(t)
 	cairn(t, "schema", "sample.cairn", "Health", "Dead", "Unit").is(t, 0, `
@@ -122,6 +138,13 @@ sample.cairn is sound: tick 600, 4 entities; 4 suspects
 `
 	cairn(t, "verify", "sample.cairn", "--limit", "1").is(t, 0, report)
 	cairn(t, "verify", "sample.cairn", "--limit", "1", "--strict").is(t, 1, report)
+	text := cairn(t, "convert", "sample.cairn", "-", "--as", "json").stdout
+	for name, edited := range map[string]bool{`"Ada"`: false, `"Eve"`: true} {
+		putFile(t, "a.json", []byte(strings.Replace(text, `"Ada"`, name, 1)))
+		if got := cairn(t, "verify", "a.json"); got.code != 0 || strings.Contains(got.stdout, "edited: ") != edited {
+			t.Errorf("%s: %+v", name, got)
+		}
+	}
 	whole := orPanic(os.ReadFile("sample.cairn"))
 	for _, cut := range []int{0, 5, 100, len(whole) - 1} {
 		putFile(t, "cut.cairn", whole[:cut])

@@ -37,7 +37,7 @@ a broken relation. Suspects are listed, and change the exit code only with --str
 		Args: arguments(1, 1),
 		RunE: withConsole(func(c *console, args []string) error { return f.run(c, args[0]) }),
 	}
-	cmd.Flags().BoolVar(&f.strict, "strict", false, "count suspects as damage")
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "count suspects, and an edit by hand, as damage")
 	cmd.Flags().UintVar(&f.limit, "limit", 20, "list at most `N` suspects of each kind")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print one JSON object")
 	cmd.Flags().Var(&f.at, "tick", "look for suspects at this tick, and not the newest")
@@ -70,7 +70,7 @@ func (f *verifyFlags) run(c *console, save string) error {
 			return err
 		}
 	}
-	failed := len(v.Damage) > 0 || f.strict && suspects.Total() > 0
+	failed := len(v.Damage) > 0 || f.strict && (suspects.Total() > 0 || v.Edited)
 	if f.json {
 		err = c.json(verdictObject(v, w, suspects, !failed))
 	} else {
@@ -101,6 +101,9 @@ func printSuspects(c *console, w *inspect.World, suspects inspect.Suspects) {
 func printVerdict(c *console, shown string, v *inspect.Verdict, suspects int) {
 	for _, damage := range v.Damage {
 		c.line("damage: %s", damage)
+	}
+	if v.Edited {
+		c.line("edited: its contents do not match its digest, so it was changed after it was saved")
 	}
 	switch {
 	case len(v.Damage) == 0:
@@ -142,6 +145,7 @@ func verdictObject(v *inspect.Verdict, w *inspect.World, suspects inspect.Suspec
 	return struct {
 		OK          bool                        `json:"ok"`
 		Loads       bool                        `json:"loads"`
+		Edited      bool                        `json:"edited"`
 		Tick        *uint64                     `json:"tick"`
 		Checkpoints int                         `json:"checkpoints"`
 		Chunks      int                         `json:"chunks"`
@@ -150,5 +154,5 @@ func verdictObject(v *inspect.Verdict, w *inspect.World, suspects inspect.Suspec
 		Salvage     string                      `json:"salvage,omitempty"`
 		Counts      map[inspect.SuspectKind]int `json:"counts"`
 		Suspects    []suspect                   `json:"suspects"`
-	}{ok, v.Loads, tick, v.Checkpoints, v.Chunks, v.Commits, append([]string{}, v.Damage...), strings.Join(v.Lost, "; "), counts, list}
+	}{ok, v.Loads, v.Edited, tick, v.Checkpoints, v.Chunks, v.Commits, append([]string{}, v.Damage...), strings.Join(v.Lost, "; "), counts, list}
 }

@@ -47,9 +47,9 @@ func (c *compiler) comparison(e syntax.Expr) (filter, error) {
 	if e.Op.Orders() && (t.Kind == archive.Bool || t.Kind == archive.Prefab || t.Kind == archive.Union) {
 		return nil, e.At.Errorf("%s is %s, which has no order; use == or !=", p, describe(t))
 	}
-	test, err := c.w.against(t, e.Op, e.Right)
+	f, err := c.against(p, e.Op, e.Right)
 	if err == nil {
-		return c.where(p, test), nil
+		return f, nil
 	}
 	// What is no value of the type may be another field.
 	if e.Right.Is(syntax.Number) || e.Right.Is(syntax.Text) {
@@ -65,9 +65,9 @@ func (c *compiler) comparison(e syntax.Expr) (filter, error) {
 	return nil, err
 }
 
-// against returns the test that compares a value of type t with a constant.
-func (w *World) against(t *archive.Type, op syntax.Op, o syntax.Operand) (func([]byte) bool, error) {
-	text := o.Tokens[0].Text
+// against compares the value at a path with a constant.
+func (c *compiler) against(p *Path, op syntax.Op, o syntax.Operand) (filter, error) {
+	t, text := p.Type, o.Tokens[0].Text
 	switch {
 	case len(o.Tokens) > 1 || o.Length:
 		return nil, o.Errorf("expected a value")
@@ -76,24 +76,27 @@ func (w *World) against(t *archive.Type, op syntax.Op, o syntax.Operand) (func([
 			return nil, o.Errorf("the field is text; put %s in quotes", text)
 		}
 		constant := []byte(text)
-		return func(data []byte) bool { return op.Holds(bytes.Compare(textOf(data), constant)) }, nil
+		return c.where(p, func(data []byte) bool { return op.Holds(bytes.Compare(textOf(data), constant)) }), nil
 	case t.Kind == archive.Union:
 		i := fieldIndex(t, text)
 		if i < 0 {
 			return nil, o.Errorf("the interface has no variant %s%s", text, hint(text, fieldNames(t)))
 		}
-		return func(data []byte) bool {
+		return c.where(p, func(data []byte) bool {
 			return op.Holds(cmp.Compare((&wire.Reader{Data: data}).Uvarint(), uint64(i+1)))
-		}, nil
+		}), nil
 	}
 	if t.Kind == archive.Prefab && text == "none" && o.Is(syntax.Text) {
 		text = keyNone
 	}
-	ranks, err := w.ranks(t, op, text)
+	ranks, err := c.w.ranks(t, op, text)
 	if err != nil {
 		return nil, o.Errorf("%v", err)
 	}
-	return func(data []byte) bool { return ranks.hold(rankOf(t, data)) }, nil
+	if p.flat() {
+		return c.within(p, ranks), nil
+	}
+	return c.where(p, func(data []byte) bool { return ranks.hold(rankOf(t, data)) }), nil
 }
 
 // identity tests the entity itself. An index without a generation stands for any.
@@ -144,6 +147,9 @@ func (c *compiler) fields(left, right *Path, e syntax.Expr) (filter, error) {
 	lt, rt := left.Type, right.Type
 	if !scalar(lt) || !scalar(rt) || lt.Kind != rt.Kind && (!isNumber(lt) || !isNumber(rt)) {
 		return nil, e.At.Errorf("%s is %s, and cannot be compared with %s, which is %s", left, describe(lt), right, describe(rt))
+	}
+	if f := c.flatFields(left, right, op.Holds); f != nil {
+		return f, nil
 	}
 	var first, otherRow []byte
 	second := right.reader(func(data []byte) bool {

@@ -33,7 +33,7 @@ func (w *World) WriteCSV(ctx context.Context, to io.Writer, ids []archive.ID, pa
 				}
 			}
 			out.EndRow()
-			j.row()
+			j.rows(1)
 		}
 		_, err := to.Write(out.File())
 		return err

@@ -143,12 +143,15 @@ func (d *differ) touched(indices int) (marks set, some bool) {
 			}
 			u := counterpart(pair[1], t)
 			alike := u != nil && slices.EqualFunc(t.Columns, u.Columns, func(x, y archive.Column) bool { return d.alike(x.Schema, y.Schema) })
+			if alike && slices.Equal(t.IDs, u.IDs) && (side == 1 || slices.EqualFunc(t.Columns, u.Columns, equalColumns)) {
+				continue
+			}
 			for row, id := range t.IDs {
 				same := alike && row < len(u.IDs) && u.IDs[row] == id
 				for i := 0; same && side == 0 && i < len(t.Columns); i++ {
 					same = bytes.Equal(t.Columns[i].Row(row), u.Columns[i].Row(row))
 				}
-				if d.job.row(); !same {
+				if d.job.rows(1); !same {
 					marks.add(id)
 					some = true
 				}
@@ -156,6 +159,10 @@ func (d *differ) touched(indices int) (marks set, some bool) {
 		}
 	}
 	return marks, some
+}
+
+func equalColumns(x, y archive.Column) bool {
+	return bytes.Equal(x.Data, y.Data) && slices.Equal(x.Ends, y.Ends)
 }
 
 // alike reports whether equal bytes are equal values.
@@ -171,7 +178,7 @@ func (d *differ) entities() {
 		if !marks.has(archive.ID(i)) {
 			continue
 		}
-		d.job.row()
+		d.job.rows(1)
 		x, y := d.a.Index().At(uint32(i)), d.b.Index().At(uint32(i))
 		before, after = d.a.Index().Cells(before[:0], x), d.b.Index().Cells(after[:0], y)
 		if d.subject = (Change{Subject: x.String(), ID: x}); x == y {

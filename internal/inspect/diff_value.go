@@ -21,7 +21,7 @@ func (d *differ) values(x, y Node, alike bool) {
 	if d.stopped || alike && bytes.Equal(x.Data, y.Data) {
 		return
 	}
-	d.job.row()
+	d.job.rows(1)
 	for x.Type.Kind == archive.Pointer && y.Type.Kind == archive.Pointer && x.Data[0] != 0 && y.Data[0] != 0 {
 		x.Type, x.Data, y.Type, y.Data = x.Type.Elem, x.Data[1:], y.Type.Elem, y.Data[1:]
 	}
@@ -64,7 +64,7 @@ func (d *differ) elements(x, y Node, alike bool) {
 		case !alike || !bytes.Equal(p.data, q.data):
 			d.values(d.a.child(x, p), d.b.child(y, q), alike)
 		}
-		d.job.row()
+		d.job.rows(1)
 	}
 	for q, ok := next(); ok && !d.stopped; q, ok = next() {
 		d.added(d.b.child(y, q))

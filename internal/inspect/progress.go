@@ -54,9 +54,9 @@ func (j *job) pause() {
 	}
 }
 
-// row counts one row of work.
-func (j *job) row() {
-	if j.done++; j.done%batch == 0 {
+// rows counts work.
+func (j *job) rows(n int) {
+	if j.done += n; j.done%batch < n {
 		j.pause()
 	}
 }

@@ -165,12 +165,16 @@ func (c *compiler) where(p *Path, test func(data []byte) bool) filter {
 	return c.scan(p.Schema, func(_ archive.ID, row []byte) bool { return read(row) })
 }
 
-// scan finds the entities that have a row of which test holds, or any row if test is nil. What is
-// true of a resource is true of every entity.
-func (c *compiler) scan(s *archive.Schema, test func(id archive.ID, row []byte) bool) filter {
+func (c *compiler) expect(s *archive.Schema) {
 	for t := range c.w.columns(s) {
 		c.rows += len(t.IDs)
 	}
+}
+
+// scan finds the entities that have a row of which test holds, or any row if test is nil. What is
+// true of a resource is true of every entity.
+func (c *compiler) scan(s *archive.Schema, test func(id archive.ID, row []byte) bool) filter {
+	c.expect(s)
 	return func(j *job) set {
 		found := newSet(c.w.indices())
 		for t, column := range c.w.columns(s) {
@@ -178,7 +182,7 @@ func (c *compiler) scan(s *archive.Schema, test func(id archive.ID, row []byte) 
 				if test == nil || test(id, column.Row(row)) {
 					found.add(id)
 				}
-				j.row()
+				j.rows(1)
 			}
 		}
 		if s.Role == archive.Resource && found.has(0) {

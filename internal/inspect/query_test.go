@@ -87,6 +87,8 @@ var operators = map[string]func(int) bool{
 }
 
 var edges = map[string][]string{
+	"int32":   {"-2147483648", "-1", "16777217"},
+	"float32": {"-1", "0.5", "16777216"},
 	"int8":    {"-128", "-1", "0", "127"},
 	"uint16":  {"0", "255", "65535"},
 	"int64":   {"-9223372036854775808", "-9223372036854775807", "-9007199254740993", "-1", "0", "9007199254740992", "9007199254740993", "9223372036854775807"},
@@ -106,7 +108,7 @@ func TestIntegersCompareExactlyWithAnyNumber(t *testing.T) {
 		constants = append(constants, values...)
 	}
 	for kind, values := range edges {
-		if kind == "float64" {
+		if strings.HasPrefix(kind, "float") {
 			continue
 		}
 		w := column(kind, values...)
@@ -144,6 +146,17 @@ func TestFieldsOfAnyNumericKindsCompareExactly(t *testing.T) {
 						t.Errorf("%s %s %s is wrong for %s", left, op, right, rows[i])
 					}
 				}
+			}
+		}
+	}
+}
+
+func TestNaNIsOnlyUnequalToAnotherField(t *testing.T) {
+	for _, tail := range [][2]string{{"", ""}, {", S string", `, "S": ""`}} { // rows of fixed and of variable size
+		w := column("{A float32, B float64"+tail[0]+"}", `{"A": "NaN", "B": "NaN"`+tail[1]+"}", `{"A": 1, "B": "NaN"`+tail[1]+"}", `{"A": -0.0, "B": 0`+tail[1]+"}")
+		for op, want := range map[string]string{"==": "3", "!=": "1 2", "<": "", "<=": "3", ">": "", ">=": "3"} {
+			if got := list(must(w.Query(t.Context(), "V.A "+op+" V.B"))); got != want {
+				t.Errorf("%s%s: %s", op, tail[0], got)
 			}
 		}
 	}

@@ -26,20 +26,26 @@ func (p *Path) gather(j *job, ids []archive.ID, f func(position int, data []byte
 		}
 		return
 	}
-	positions := make([]uint32, p.w.indices())
-	for i, id := range ids {
-		if int64(id.Index()) < int64(len(positions)) {
-			positions[id.Index()] = uint32(i + 1)
-		}
-	}
+	positions := p.w.positions(ids)
 	for t, c := range p.w.columns(p.Schema) {
 		for row, id := range t.IDs {
 			if position = int(positions[id.Index()]) - 1; position >= 0 && ids[position] == id {
 				read(c.Row(row))
 			}
-			j.row()
+			j.rows(1)
 		}
 	}
+}
+
+// positions returns, for each entity index, its position among ids plus 1.
+func (w *World) positions(ids []archive.ID) []uint32 {
+	positions := make([]uint32, w.indices())
+	for i, id := range ids {
+		if int64(id.Index()) < int64(len(positions)) {
+			positions[id.Index()] = uint32(i + 1)
+		}
+	}
+	return positions
 }
 
 // Numeric reports whether the path leads to a number, or to a wrapper around one.
@@ -64,17 +70,7 @@ func (p *Path) Sort(ctx context.Context, ids []archive.ID, descending bool) erro
 	p = p.settled(false)
 	return work(ctx, "sorting", 0, func(j *job) error {
 		sorter := radix.Sorter{Keys: make([]uint64, len(ids)), Descending: descending, Pause: j.pause}
-		present, rank := make([]bool, len(ids)), p.ranker()
-		if p.Type.Kind == archive.String {
-			sorter.Texts = make([][]byte, len(ids))
-		}
-		p.gather(j, ids, func(i int, data []byte) {
-			if present[i] = true; sorter.Texts != nil {
-				sorter.Texts[i] = textOf(data)
-			} else {
-				sorter.Keys[i] = rank(p.Type, data)
-			}
-		})
+		present := p.fillKeys(j, ids, &sorter)
 		order := make([]uint64, 0, len(ids))
 		for i := range ids {
 			if present[i] {
@@ -95,6 +91,29 @@ func (p *Path) Sort(ctx context.Context, ids []archive.ID, descending bool) erro
 		}
 		return nil
 	})
+}
+
+// fillKeys reports which of ids have a value.
+func (p *Path) fillKeys(j *job, ids []archive.ID, sorter *radix.Sorter) []bool {
+	present, keys := make([]bool, len(ids)), sorter.Keys
+	switch {
+	case p.Type.Kind == archive.String:
+		sorter.Texts = make([][]byte, len(ids))
+		p.gather(j, ids, func(i int, data []byte) { present[i], sorter.Texts[i] = true, textOf(data) })
+	case p.flat() && p.Type.Kind != archive.Prefab:
+		positions := p.w.positions(ids)
+		p.blocks(j, false, func(block []archive.ID, ranks []uint64) {
+			for row, id := range block {
+				if i := int(positions[id.Index()]) - 1; i >= 0 && ids[i] == id {
+					present[i], keys[i] = true, ranks[row]
+				}
+			}
+		})
+	default:
+		rank := p.ranker()
+		p.gather(j, ids, func(i int, data []byte) { present[i], keys[i] = true, rank(p.Type, data) })
+	}
+	return present
 }
 
 func (p *Path) ranker() func(*archive.Type, []byte) uint64 {

@@ -177,7 +177,7 @@ func (w *World) sweep(j *job, t *archive.Table, c *archive.Column, s *seeker, fe
 				return few > 0
 			})
 		}
-		j.row()
+		j.rows(1)
 	}
 	return count
 }
@@ -213,7 +213,7 @@ func (d *detective) edges(j *job, t *archive.Table, c *archive.Column) {
 	for row, id := range t.IDs {
 		source, last = id, 0
 		check(c.Row(row))
-		j.row()
+		j.rows(1)
 	}
 	// Other relations may well go round, as when two units attack each other.
 	if c.Schema.Type.Kind == archive.Struct && (c.Schema.Name == hierarchy || strings.HasSuffix(c.Schema.Name, "ChildOf")) {

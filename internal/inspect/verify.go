@@ -6,12 +6,14 @@ import (
 
 	"github.com/cairn-ecs/cairn/internal/fault"
 	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
 // A Verdict says whether a save is sound.
 type Verdict struct {
 	Damage []string // what is wrong and where; empty for a sound save
 	Loads  bool     // the newest state is whole, though its past may not be
+	Edited bool     // it is in a format that may be edited, and is no longer as it was written
 	World  *World   // the newest state, or else what can be salvaged, or else nil
 	Lost   []string // what a salvage gives up
 
@@ -60,6 +62,8 @@ func (v *Verdict) judge(ctx context.Context, r reading, h *History) error {
 		}
 	}
 	if v.Loads = r.cause == nil; v.Loads {
+		a := r.state.Archive
+		v.Edited = r.state.Edited && r.state.Codec != archive.Binary && a.Envelope.Digest != 0 && a.Envelope.Digest != a.Digest(r.slot.Env)
 		if v.World = worldOf(r.state); len(blobs) == 0 {
 			v.Commits = 1
 			return nil
