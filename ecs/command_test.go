@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cairn-ecs/cairn/ecs"
+	"github.com/cairn-ecs/cairn/persist"
 )
 
 func talkative(d *diary) (*ecs.World, *ecs.Command[int], *ecs.Command[string]) {
@@ -165,6 +166,21 @@ func TestARecordingWithACommandMissingIsRefused(t *testing.T) {
 	transfer(t, rec.World(), tape.World(), codecs[0])
 	equal(t, errors.Is(tape.Replay(), ecs.ErrReplay), true)
 	equal(t, other.Tick(), 1)
+}
+
+func TestARecordingIsSavedWithTheDeclarationsOfItsGame(t *testing.T) {
+	d, w := &diary{}, ecs.NewWorld()
+	persist.Variant[any, string](w, "string")
+	say := ecs.RegisterCommand[any](w)
+	say.Handle(func(v any) { d.add(v) })
+	rec, tape := ecs.NewRecording(w), ecs.NewRecording(w)
+	rec.Start()
+	say.Send("hello")
+	w.Update(0)
+	transfer(t, rec.World(), tape.World(), codecs[1])
+	w.Reset()
+	must(t, tape.Replay())
+	d.expect(t, "hello", "hello")
 }
 
 func TestRecordingStopsWhenTheWorldIsReplaced(t *testing.T) {

@@ -142,6 +142,42 @@ func TestPrefabStateIsLoggedAndCostsAnIdleTickNoAllocation(t *testing.T) {
 	must(t, slot.Close(ctx))
 }
 
+func TestAnyDifferenceFromTheDefaultIsSavedAndNothingElse(t *testing.T) {
+	type state struct {
+		zero    float64
+		wave    complex64
+		list    []int
+		table   map[string]*int
+		pointer *string
+		boxed   any
+		cache   func() `cairn:"-"`
+	}
+	w := ecs.NewWorld()
+	persist.Variant[any, int](w, "int")
+	persist.Variant[any, []int](w, "ints")
+	states := ecs.RegisterPrefabState[state](w)
+	s := states.Get(w.Prefabs().Define("p", states.With(state{table: map[string]*int{"a": new(1)}, pointer: new("a"), boxed: []int{1}})))
+	for i, change := range []func(){
+		func() { s.zero = math.Copysign(0, -1) }, func() { s.wave = 1i }, func() { s.list = []int{} },
+		func() { *s.table["a"] = 2 }, func() { s.table["b"] = nil }, func() { clear(s.table) }, func() { s.table = nil },
+		func() { *s.pointer = "b" }, func() { s.pointer = nil },
+		func() { s.boxed.([]int)[0] = 2 }, func() { s.boxed = 1 }, func() { s.boxed = nil },
+	} {
+		w.Reset()
+		s.cache = func() {}
+		before := len(savedKeys(t, w))
+		change()
+		equal(t, all(i, before, len(savedKeys(t, w))), all(i, 0, 1))
+	}
+}
+
+func TestAValueThatContainsItselfCannotBeATemplate(t *testing.T) {
+	type ring struct{ next *ring }
+	w, r := ecs.NewWorld(), &ring{}
+	r.next = r
+	panics(t, "contains itself", func() { w.Prefabs().Define("ring", ecs.Register[ring](w).With(*r)) })
+}
+
 func TestTheCatalogueIsListedByKey(t *testing.T) {
 	game := newTown("b", "c", "a")
 	game.Ref("placeholder")

@@ -37,7 +37,8 @@ type systemState struct {
 	Remainder time.Duration
 }
 
-func (s *schedule) init(w *World) {
+func (w *World) initSchedule() {
+	s := &w.schedule
 	s.root.w, s.groups = w, map[string]bool{}
 	s.states = RegisterResource[[]systemState](w, Name("cairn.Schedule"))
 	s.states.h.t.Idle = func() bool { return len(*s.states.Get()) == 0 }

@@ -25,7 +25,7 @@ func init() {
 func NewWorld() *World {
 	w := &World{}
 	w.s.Init()
-	w.schedule.init(w)
+	w.initSchedule()
 	w.hierarchy.init(w)
 	w.catalogue.init(w)
 	w.s.AfterLoad = append(w.s.AfterLoad, w.loaded)

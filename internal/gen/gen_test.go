@@ -17,7 +17,9 @@ import (
 	"github.com/cairn-ecs/cairn/store/mem"
 )
 
-func config(dir string) gen.Config { return gen.Config{Dir: dir, Output: "cairn_gen.go", Type: "Types"} }
+func config(dir string) gen.Config {
+	return gen.Config{Dir: dir, Output: "cairn_gen.go", Type: "Types"}
+}
 
 func must(t *testing.T, err error) {
 	t.Helper()
