@@ -13,21 +13,20 @@ import (
 	"github.com/cairn-ecs/cairn/store/idb"
 )
 
-// Counter is a component.
-type Counter struct{ N int }
+type counter struct{ N int }
 
 func main() {
 	body, w := js.Global().Get("document").Get("body"), ecs.NewWorld()
-	counter := ecs.Register[Counter](w)
+	counters := ecs.Register[counter](w)
 	slot, err := persist.Open(context.Background(), w, idb.New("minimal"), "world.cairn")
 	if err != nil {
 		body.Set("textContent", err.Error())
 		return
 	}
 	if slot.Fresh() {
-		w.Spawn(counter.With(Counter{}))
+		w.Spawn(counters.With(counter{}))
 	}
-	all := ecs.NewQuery1(counter)
+	all := ecs.NewQuery1(counters)
 	w.AddSystem("count", func(*ecs.World) {
 		for _, row := range all.All() {
 			row.Get().N++
