@@ -102,7 +102,7 @@ func (c *codec) decode(data []byte, json bool, env archive.Env) (*archive.Archiv
 
 // locator returns the entry's [tabular.Source].Locate.
 func (e *entry) locator(r token.Reader) func() (string, int) {
-	file, pos, isCSV := e.file, e.pos, e.format == CSV.Name()
+	file, pos, isCSV := e.file, e.pos, e.format == csv
 	return func() (string, int) {
 		if file != "" {
 			return file, 0
@@ -116,7 +116,9 @@ func (e *entry) locator(r token.Reader) func() (string, int) {
 	}
 }
 
-var formatNames = []string{"csv", "msgpack", "parquet"}
+const csv = "csv"
+
+var formatNames = []string{csv, "msgpack", "parquet"}
 
 func (c *codec) readEntry(r token.Reader) (e entry) {
 	r.Peek()
@@ -184,7 +186,7 @@ func (c *codec) settleFormat(r token.Reader, e *entry, pos int) {
 	switch {
 	case e.format != "":
 	case e.data != nil || ending == "tsv" || ending == "txt":
-		e.format = CSV.Name()
+		e.format = csv
 	case slices.Contains(formatNames, ending):
 		e.format = ending
 	default:
@@ -199,7 +201,7 @@ func (c *codec) settleFormat(r token.Reader, e *entry, pos int) {
 	if r.Err() != nil || e.data == nil {
 		return
 	}
-	if e.format != CSV.Name() {
+	if e.format != csv {
 		var err error
 		if e.data, err = base64.StdEncoding.AppendDecode([]byte{}, bytes.Join(bytes.Fields(e.data), nil)); err != nil {
 			token.FailAt(r, e.pos, "embedded %s must be base64: %w", e.format, err)

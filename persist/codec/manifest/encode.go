@@ -77,9 +77,6 @@ func (c *codec) writeTables(a *archive.Archive, env archive.Env) (entries []toke
 	size := quota.New(env.Limits, 1) // any more could not be read back
 	for _, t := range a.Tables {
 		format := c.choose(t)
-		if format == nil || c.formats[format.Name()] == nil {
-			return nil, fmt.Errorf("%s: the format chosen for it must also be given to manifest.Choose", t)
-		}
 		data, err := format.WriteTable(catalog.View(a, t, env))
 		if err == nil {
 			err = size.Take(int64(len(data)))
@@ -103,8 +100,8 @@ func (c *codec) writeTables(a *archive.Archive, env archive.Env) (entries []toke
 	return entries, nil
 }
 
-func (c *codec) embedded(format Format, data []byte) token.Node {
-	if format != CSV {
+func (c *codec) embedded(format tabular.Format, data []byte) token.Node {
+	if format.Name() != csv {
 		return text(keyData, base64.StdEncoding.EncodeToString(data))
 	}
 	all := token.View(bytes.TrimPrefix(data, []byte("\ufeff")))

@@ -5,7 +5,7 @@
 //   - Load what a modder made: pass [TOML], [JSON] and [ZIP] to persist.AlsoRead. The files that a
 //     manifest names are read from its own folder of the store, and never from outside it.
 //   - Save as one file: pass one of those to persist.WithCodec.
-//   - Choose the format of tables: [New], with [Tables] or [Choose].
+//   - Choose the format of tables: [New], with [Tables].
 //   - Read Parquet tables too: [AlsoRead], with the Format of package parquetcodec. A game that does
 //     not import that package links no Parquet code.
 //   - Write a folder: call Encode with an [archive.Env] that has WriteFile. See [Folder] and [Embed].
@@ -20,33 +20,33 @@ import (
 	"github.com/cairn-ecs/cairn/persist/codec/internal/tabular"
 )
 
-// These write their tables as CSV, and read CSV and MessagePack.
+// These are the usual results of [New]. They write tables as CSV, and read CSV and MessagePack.
 var (
 	TOML = New()         // named "manifest"
 	JSON = New(AsJSON()) // named "json-manifest"
 	ZIP  = New(Zipped()) // named "zip"
 )
 
-// A Format is how one table is stored. Only Cairn's own packages can implement it.
-type Format interface{ tabular.Format }
+// A Format is how one table is stored: [CSV], [MessagePack], or the Format of package parquetcodec.
+type Format interface{ tabular.Sealed }
 
 // The formats that are always linked.
 var (
-	CSV         Format = tabular.CSV{}
-	MessagePack Format = tabular.MessagePack{}
+	CSV         Format = tabular.Seal(tabular.CSV{})
+	MessagePack Format = tabular.Seal(tabular.MessagePack{})
 )
 
 type codec struct {
 	json, zip bool
 	folder    string
-	choose    func(*archive.Table) Format
+	choose    func(*archive.Table) tabular.Format
 	embed     func(*archive.Table) bool
-	formats   map[string]Format
+	formats   map[string]tabular.Format
 }
 
 // New returns a codec that is [TOML] but for the options.
 func New(opts ...Option) archive.Codec {
-	c := &codec{folder: "tables", formats: map[string]Format{}}
+	c := &codec{folder: "tables", formats: map[string]tabular.Format{}}
 	AlsoRead(MessagePack).apply(c)
 	Tables(CSV).apply(c)
 	for _, o := range opts {
@@ -78,17 +78,20 @@ func AsJSON() Option { return option(func(c *codec) { c.json = true }) }
 // Zipped puts the manifest and its files in one ZIP. Such a codec reads a ZIP with either kind of manifest.
 func Zipped() Option { return option(func(c *codec) { c.zip = true }) }
 
-// Tables writes every table in one format, and reads that format too.
-func Tables(format Format) Option {
-	return Choose(func(*archive.Table) Format { return format }, format)
-}
-
-// Choose asks for the format of each table that is written. Any other answer than [CSV] and
-// [MessagePack] must be among the formats, which are read too.
-func Choose(choose func(*archive.Table) Format, formats ...Format) Option {
+// Tables writes tables in a format, and reads that format too. Conditions narrow it to the tables that
+// meet them all. Where several of these options apply to a table, the last wins.
+func Tables(format Format, conditions ...func(*archive.Table) bool) Option {
+	chosen := tabular.Open(format)
 	return option(func(c *codec) {
-		c.choose = choose
-		AlsoRead(formats...).apply(c)
+		otherwise := c.choose
+		c.formats[chosen.Name()], c.choose = chosen, func(t *archive.Table) tabular.Format {
+			for _, holds := range conditions {
+				if !holds(t) {
+					return otherwise(t)
+				}
+			}
+			return chosen
+		}
 	})
 }
 
@@ -96,7 +99,7 @@ func Choose(choose func(*archive.Table) Format, formats ...Format) Option {
 func AlsoRead(formats ...Format) Option {
 	return option(func(c *codec) {
 		for _, f := range formats {
-			c.formats[f.Name()] = f
+			c.formats[tabular.Open(f).Name()] = tabular.Open(f)
 		}
 	})
 }

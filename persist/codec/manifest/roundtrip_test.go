@@ -72,12 +72,12 @@ func TestAnyArchiveSurvivesAsStandardTOMLAndJSON(t *testing.T) {
 }
 
 func TestAChainOfConversionsGivesBackTheSameWorld(t *testing.T) {
-	formats := []manifest.Format{manifest.CSV, manifest.MessagePack, parquetcodec.Format}
-	mixed := manifest.Choose(func(t *archive.Table) manifest.Format { return formats[t.Size()%3] }, formats...)
+	packed := manifest.Tables(manifest.MessagePack, func(t *archive.Table) bool { return t.Size()%3 > 0 })
+	typed := manifest.Tables(parquetcodec.Format, func(t *archive.Table) bool { return t.Size()%3 > 1 })
 	some := manifest.Embed(func(t *archive.Table) bool { return len(t.IDs)%2 == 0 })
 	chain := []archive.Codec{
 		manifest.TOML, jsoncodec.Codec, manifest.New(manifest.Tables(manifest.MessagePack), manifest.Folder(".")), archive.Binary,
-		manifest.New(mixed, some, manifest.AsJSON()), msgpackcodec.Codec, manifest.New(mixed, some, manifest.Zipped(), manifest.AsJSON()),
+		manifest.New(packed, typed, some, manifest.AsJSON()), msgpackcodec.Codec, manifest.New(packed, typed, some, manifest.Zipped(), manifest.AsJSON()),
 	}
 	for seed := range uint64(60) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {

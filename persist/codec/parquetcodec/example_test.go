@@ -11,12 +11,8 @@ import (
 
 // Large tables go in Parquet, and the rest in CSV.
 func ExampleFormat() {
-	codec := manifest.New(manifest.Choose(func(t *archive.Table) manifest.Format {
-		if len(t.IDs) > 2 {
-			return parquetcodec.Format
-		}
-		return manifest.CSV
-	}, parquetcodec.Format))
+	large := func(t *archive.Table) bool { return len(t.IDs) > 2 }
+	codec := manifest.New(manifest.Tables(parquetcodec.Format, large))
 
 	world, err := codec.Decode([]byte(`cairn = 1
 schemas = { Tree.type = "{Age int32}", King.type = "{}" }

@@ -8,10 +8,13 @@
 // Files that another program has written again are read too. The layout is in docs/table-formats.md.
 package parquetcodec
 
-import "github.com/cairn-ecs/cairn/persist/codec/manifest"
+import (
+	"github.com/cairn-ecs/cairn/persist/codec/internal/tabular"
+	"github.com/cairn-ecs/cairn/persist/codec/manifest"
+)
 
 // Format is Parquet as the format of a manifest's table.
-var Format manifest.Format = format{}
+var Format manifest.Format = tabular.Seal(format{})
 
 // Codec is a ZIP of a manifest and a Parquet file for each table. It reads whatever [manifest.ZIP] does too.
 var Codec = manifest.New(manifest.Zipped(), manifest.Tables(Format))

@@ -222,7 +222,7 @@ func (c *cursor) start(entries int, encoding format.Encoding, values []byte) {
 	c.encoding, c.values, c.indices = encoding, wire.Reader{Data: values}, runs{}
 	switch {
 	case len(values) == 0: // all are null
-	case encoding == format.PlainDictionary || encoding == format.RLEDictionary:
+	case encoding == format.PlainDictionary || encoding == format.RLEDictionary: //nolint:staticcheck // old writers use it
 		c.encoding, c.indices = format.RLEDictionary, newRuns(values[1:], int(values[0]))
 	case c.physical == format.Boolean && encoding == format.Plain:
 		c.indices = runs{width: 1, left: 8 * len(values), packed: values}

@@ -20,6 +20,19 @@ type Format interface {
 	ReadTable(data []byte, s *Sink) error
 }
 
+// A Sealed holds a format where a game can pass it around, and nothing more.
+type Sealed interface{ open() Format }
+
+type sealed struct{ format Format }
+
+func (s sealed) open() Format { return s.format }
+
+// Seal returns the format sealed.
+func Seal(f Format) Sealed { return sealed{f} }
+
+// Open undoes [Seal].
+func Open(s Sealed) Format { return s.open() }
+
 // A View is a table that is being written. Its first column is the id.
 type View struct {
 	Names   []string
