@@ -48,7 +48,7 @@ export function chart(label, redraw) {
           svg("line", { x1: x(v), x2: x(v), y2: height }),
           svg("text", { x: x(v), y: height + 17, "text-anchor": "middle" }, text),
         ]),
-        ...ticks(bottom, top, height / 36, axes.wholeY ? 1 : 0).flatMap((v) => [
+        ...ticks(Math.min(bottom, top), Math.max(bottom, top), height / 36, axes.wholeY ? 1 : 0).flatMap((v) => [
           svg("line", { y1: y(v), y2: y(v), x2: width }),
           svg("text", { x: -8, y: y(v) + 4, "text-anchor": "end" }, rounded(v, 8)),
         ]),

@@ -14,6 +14,7 @@ const icons = {
   download: "M8 2v8M4.5 7L8 10.3 11.5 7M3 13.5h10",
   edit: "M2.5 13.5l.7-3 8-8 2.3 2.3-8 8z",
   fit: "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",
+  flip: "M5 13V3M2.5 5.5L5 3l2.5 2.5M11 3v10M8.5 10.5L11 13l2.5-2.5",
   folder: "M2 3.5h4l1.5 2H14v7H2z",
   last: "M4 3.5L9 8l-5 4.5M12 3.5v9",
   minus: "M3 8h10",

@@ -15,6 +15,7 @@ const keys = /** @type {const} */ ([
   "x",
   "y",
   "color",
+  "flip", // the map's Y grows downwards
   "field", // of the histogram
   "plot", // the field that the timeline charts
   "of", // and its entity

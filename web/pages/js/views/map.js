@@ -24,6 +24,13 @@ function likelyAxes(fields) {
   return pairs.find(([x]) => /pos|trans|loc/i.test(x)) ?? pairs[0] ?? [fields[0]?.key, (fields[1] ?? fields[0])?.key];
 }
 
+/**
+ * Turns a distance from the least Y into one from the top of the map, or the reverse.
+ * @param {number} y
+ * @param {number} height
+ */
+const screenY = (y, height) => (route.flip ? y : height - y);
+
 /** @returns {import("../pane.js").View} */
 export function mapView() {
   const pickers = {
@@ -56,7 +63,7 @@ export function mapView() {
     const [sx, sy] = [width / (to.right - to.left), height / (to.top - to.bottom)];
     return {
       x: (/** @type {number} */ u) => (from.left - to.left + u * (from.right - from.left)) * sx,
-      y: (/** @type {number} */ v) => height - (from.bottom - to.bottom + v * (from.top - from.bottom)) * sy,
+      y: (/** @type {number} */ v) => screenY((from.bottom - to.bottom + v * (from.top - from.bottom)) * sy, height),
     };
   }
 
@@ -85,7 +92,7 @@ export function mapView() {
       }
     }
     const [cx, cy] = selected ? [x(selected[0]), y(selected[1])] : [-1, -1];
-    plot.draw(bounds, {}, () =>
+    plot.draw(route.flip ? { ...bounds, bottom: bounds.top, top: bounds.bottom } : bounds, {}, () =>
       cx >= 0 && cx <= width && cy >= 0 && cy <= height
         ? [svg("circle", { class: "ring", cx, cy, r: radius + 5 })]
         : [],
@@ -153,7 +160,10 @@ export function mapView() {
   function pan(right, down) {
     if (!bounds) return;
     const { width, height } = plot.size();
-    const [dx, dy] = [((bounds.right - bounds.left) * right) / width, ((bounds.top - bounds.bottom) * down) / height];
+    const [dx, dy] = [
+      ((bounds.right - bounds.left) * right) / width,
+      ((bounds.top - bounds.bottom) * (route.flip ? -down : down)) / height,
+    ];
     move({ left: bounds.left - dx, right: bounds.right - dx, bottom: bounds.bottom + dy, top: bounds.top + dy });
   }
 
@@ -212,7 +222,7 @@ export function mapView() {
   const wheel = (/** @type {WheelEvent} */ event) => {
     event.preventDefault();
     const [{ x, y }, { width, height }] = [plot.locate(event), plot.size()];
-    zoom(Math.exp(event.deltaY * (event.deltaMode ? 0.05 : 0.002)), x / width, 1 - y / height);
+    zoom(Math.exp(event.deltaY * (event.deltaMode ? 0.05 : 0.002)), x / width, screenY(y, height) / height);
   };
   canvas.addEventListener("wheel", wheel, { passive: false });
   onTheme(draw);
@@ -221,6 +231,7 @@ export function mapView() {
     "zoom",
     iconButton("add", "Zoom in", () => zoom(0.5)),
     iconButton("minus", "Zoom out", () => zoom(2)),
+    iconButton("flip", "Flip the Y axis", () => go({ flip: route.flip ? "" : "y" })),
     iconButton("fit", "Fit everything", () => move(undefined)),
   );
   return {
@@ -231,7 +242,7 @@ export function mapView() {
       vacancy,
       div("bar below", status, span("spacer"), legend),
     ),
-    inputs: () => [route.q, route.x, route.y, route.color, route.e],
+    inputs: () => [route.q, route.x, route.y, route.color, route.flip, route.e],
     async update(signal) {
       const { fields } = await ask("fields", {}, signal);
       const numeric = fields.filter((field) => field.numeric);

@@ -3,6 +3,7 @@
 import { chart } from "../chart.js";
 import { entityLink, iconButton } from "../controls.js";
 import { div, fill, h, span, svg } from "../dom.js";
+import { ticks } from "../format.js";
 import { go, route } from "../route.js";
 import { ask, moment } from "../session.js";
 
@@ -22,8 +23,8 @@ export function seriesChart() {
     const [low, high] = values.length > 0 ? [Math.min(...values), Math.max(...values)] : [0, 1];
     const room = (high / 2 - low / 2) * 0.16 || Math.max(1, Math.abs(high) / 10);
     // Commits are evenly spaced, as on the scrubber, since a game that loads a save goes back in ticks.
-    const marks = Math.max(1, Math.floor(plot.size().width / 110));
-    const labelled = new Set(Array.from({ length: marks + 1 }, (_, i) => at((last() * i) / marks).commit));
+    const marks = Math.max(1, Math.floor(plot.size().width / 60));
+    const labelled = new Set(ticks(0, last(), marks, 1).map((index) => at(index).commit));
     /** @type {[number, string][]} */
     const xTicks = [...labelled].map(({ index, tick }) => [index, tick]);
     const bounds = { left: 0, right: last(), bottom: low - room, top: high + room };

@@ -74,11 +74,14 @@ function sizes(schemas) {
     "tr",
     {},
     h("th", {}, "Name"),
-    h("th", {}, span("legend", roles)),
+    h("th", {}, "Share"),
     h("th", { class: "number" }, "Size"),
     h("th", { class: "number" }, "Rows"),
   );
-  return h("table", { class: "plain sizes" }, h("thead", {}, head), h("tbody", {}, rows));
+  return [
+    h("table", { class: "plain sizes" }, h("thead", {}, head), h("tbody", {}, rows)),
+    roles.length > 1 && div("legend note", roles),
+  ];
 }
 
 /** @param {import("../protocol.js").Suspect} suspect */

@@ -127,7 +127,7 @@ export function tableView() {
     const click = () => go({ sort: sort === "ascending" ? `-${key}` : sort && key ? "" : key });
     const label = h(
       "button",
-      { type: "button", "aria-label": `Sort by ${key || "entity"}`, title: key, click },
+      { type: "button", title: `Sort by ${key || "entity"}`, click },
       span("group", group),
       span("field", name),
     );
@@ -144,7 +144,7 @@ export function tableView() {
     });
     const cells = columns.map(({ key, group, name, numeric }, i) => {
       const first = columns[i - 1]?.group !== group;
-      const cell = placed(header(key, first && name ? group : "", name || group), i);
+      const cell = placed(header(key, name ? group : "", name || group), i);
       cell.classList.toggle("first", first);
       cell.classList.toggle("numeric", numeric);
       return cell;

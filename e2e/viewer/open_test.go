@@ -1,0 +1,136 @@
+//go:build !js
+
+package viewer_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+
+	"github.com/cairn-ecs/cairn/e2e/internal/browser"
+	"github.com/cairn-ecs/cairn/internal/formats/all"
+	"github.com/cairn-ecs/cairn/internal/village"
+	"github.com/cairn-ecs/cairn/persist"
+	"github.com/cairn-ecs/cairn/store/file"
+)
+
+func write(t testing.TB, name string, data []byte) string {
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, data, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// drop drags files or folders from outside the browser onto the page.
+func (p tab) drop(paths ...string) {
+	p.t.Helper()
+	p.Wait(query("main"))
+	data := &input.DragData{Items: []*input.DragDataItem{}, Files: paths, DragOperationsMask: 1}
+	for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
+		must(chromedp.Call(p.Ctx, input.DispatchDragEvent, input.DispatchDragEventParams{Type: step, X: 300, Y: 300, Data: data}))
+	}
+}
+
+func (p tab) shows(name, position string) {
+	p.t.Helper()
+	p.expect(".toolbar h1", name)
+	p.expect(".facts dt + dd", "village", "3", "10", "306")
+	p.expect(".position > *", "Tick 10", position)
+}
+
+func TestASaveOpensInEveryFormatByDropPickerAndPaste(t *testing.T) {
+	bothWays(t, func(t *testing.T, w way) {
+		save, _ := played(t)
+		p, world := w.start(), worldIn(t, filesOf(save)...)
+		endings := []string{".json.gz", ".cairn.zst"}
+		for _, output := range all.Outputs() {
+			endings = append(endings, output.Ending)
+		}
+		for _, ending := range endings {
+			p.drop(write(t, "one"+ending, must(all.Outputs().Encode(world.Archive, ending, all.Formats().Env))))
+			p.shows("one"+ending, "one moment, with no log")
+		}
+		p.show("Timeline")
+		p.expect("main .empty h2", "This save has no log")
+
+		folder := filepath.Dir(save)
+		p.drop(folder)
+		p.shows(filepath.Base(folder)+"/"+village.Slot, "11 of 11")
+		p.press("Open")
+		p.pick(filesOf(save)...)
+		p.shows(village.Slot, "11 of 11")
+		p.press("Open")
+		p.Upload("[webkitdirectory]", folder)
+		p.shows(filepath.Base(folder)+"/"+village.Slot, "11 of 11")
+
+		p.press("Open")
+		p.press("Paste an export")
+		text := must(persist.ExportText(t.Context(), file.New(folder), village.Slot))
+		must(chromedp.Call(p.Ctx, input.InsertText, input.InsertTextParams{Text: text}))
+		p.press("Open")
+		p.shows("pasted", "11 of 11")
+
+		p.Do(chromedp.Reload())
+		p.WaitText(".banner", "Choose the save again")
+		for name, cause := range map[string]string{"": "empty", "\x89PNG\r\n\x1a\n": "not a"} {
+			p.drop(write(t, "wrong.png", []byte(name)))
+			p.Wait(`/^wrong\.png: .*` + cause + `/.test(` + query(".cause") + ".textContent)")
+		}
+	})
+}
+
+func TestADamagedSaveSaysWhereAndShowsItsSalvage(t *testing.T) {
+	bothWays(t, func(t *testing.T, w way) {
+		save, _ := played(t)
+		chunk := must(filepath.Glob(save + ".wal.*"))[6] // of tick 7
+		data := must(os.ReadFile(chunk))
+		data[len(data)/2] ^= 1
+		if err := os.WriteFile(chunk, data, 0o666); err != nil {
+			t.Fatal(err)
+		}
+		p := w.open(save)
+		p.expect(".banner h2", "Damaged")
+		p.WaitText(".cause", filepath.Base(chunk))
+		p.expect(".facts dt + dd", "village", "3", "6", "306")
+		p.audit("damaged")
+		if salvage := worldIn(t, p.download(".cairn")); salvage.Archive.Tick != 6 {
+			t.Errorf("the salvage is of tick %d", salvage.Archive.Tick)
+		}
+	})
+}
+
+func TestTheSampleOpensAndHeavyReadersLoadOnlyWhenNeeded(t *testing.T) {
+	var mu sync.Mutex
+	var asked []string
+	heavy := func() bool {
+		mu.Lock()
+		defer mu.Unlock()
+		return slices.Contains(asked, "viewer-full.wasm")
+	}
+	p := way{t, true, browser.Start(t)}.visit(site(t, func(file string) {
+		mu.Lock()
+		defer mu.Unlock()
+		asked = append(asked, file)
+	}))
+	p.click(".card")
+	p.expect(".facts dt + dd", "colony", "1", "4500")
+	p.expect(".position > *", "Tick 4500", "4,501 of 4,501")
+	p.visitPart("view", "timeline", "plot", "Stock.Wood", "of", "none")
+	p.filter("Colony.Houses == 2")
+	p.WaitText(".finding", "It first holds at tick")
+	if heavy() {
+		t.Error("a binary save loaded the heavy readers")
+	}
+	save, _ := played(t)
+	p.drop(write(t, "tables.zip", must(all.Outputs().Encode(worldIn(t, filesOf(save)...).Archive, ".parquet.zip", all.Formats().Env))))
+	p.shows("tables.zip", "one moment, with no log")
+	if !heavy() {
+		t.Error("Parquet was read without the heavy readers, so they are in the first download")
+	}
+}
