@@ -6,10 +6,10 @@ SITE ?= build/site
 site:
 	mkdir -p $(SITE)
 	rm -rf $(SITE)/js $(SITE)/css
-	cp -R web/pages/index.html web/pages/icon.svg web/pages/css web/pages/js $(SITE)
+	cp -R web/pages/. $(SITE)
 	cat "$$(go env GOROOT)/lib/wasm/wasm_exec.js" > $(SITE)/wasm_exec.js
-	$(WASM) go build -ldflags "-s -w" -o $(SITE)/viewer.wasm ./wasm/viewer
-	$(WASM) go build -ldflags "-s -w" -o $(SITE)/viewer-full.wasm ./wasm/viewer-full
+	$(WASM) go build -trimpath -ldflags "-s -w" -o $(SITE)/viewer.wasm ./wasm/viewer
+	$(WASM) go build -trimpath -ldflags "-s -w" -o $(SITE)/viewer-full.wasm ./wasm/viewer-full
 	go run ./wasm/viewer/sample $(SITE)/sample.cairn
 
 ENTITIES ?= 1000000

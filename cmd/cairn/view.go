@@ -17,10 +17,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/formats/all"
-	"github.com/cairn-ecs/cairn/internal/inspect/protocol"
 	"github.com/cairn-ecs/cairn/internal/inspect/protocol/server"
-	"github.com/cairn-ecs/cairn/web/pages"
+	"github.com/cairn-ecs/cairn/web"
 )
 
 func init() { register(newViewCommand) }
@@ -49,9 +47,8 @@ listens only on loopback, and serves only the save that it was given.`,
 			if _, err := save.Open(cmd.Context()); err != nil && !fault.Is(err, fault.ErrCorrupt, fault.ErrDiverged) {
 				return save.explain(err)
 			}
-			config := protocol.Config{Formats: all.Formats(), Outputs: all.Outputs(), Served: save.Source}
-			config.Formats.Env.Limits = in.limits
-			handler := &server.Handler{Engine: protocol.New(config), Pages: pages.FS, Upload: int64(in.limits.WithDefaults().Bytes)}
+			upload := web.UploadLimit(int64(in.limits.WithDefaults().Bytes))
+			handler := web.Handler(nil, "", server.Serving(save.Source), web.WithLimits(in.limits), upload)
 			listener, err := listenOnLoopback(addr)
 			if err != nil {
 				return err
@@ -64,9 +61,9 @@ listens only on loopback, and serves only the save that it was given.`,
 					fmt.Fprintf(cmd.ErrOrStderr(), "No browser could be started (%v); open the address yourself.\n", err)
 				}
 			}
-			web := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}
-			defer context.AfterFunc(cmd.Context(), func() { _ = web.Close() })()
-			if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			service := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}
+			defer context.AfterFunc(cmd.Context(), func() { _ = service.Close() })()
+			if err := service.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 				return err
 			}
 			return nil

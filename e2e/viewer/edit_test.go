@@ -99,7 +99,8 @@ func TestAQueryExportsAsCSVInItsOrder(t *testing.T) {
 		p := w.village()
 		p.visitPart("view", "entities", "q", "Health", "sort", "Health.HP", "hide", "Bag\nFriend\nLikes\nParent\nPosition\nAsleep\nJob")
 		got := string(must(os.ReadFile(p.Download(func() { p.press("Export CSV") }))))
-		want := "id,Name.Text,Health.HP,Health.Max,Account.Balance,Account.Seed\n4,Bob,5,100,,\n3,Ann,50,100,9007199254740993,18446744073709551615\n"
+		// The apostrophes keep a spreadsheet from rounding.
+		want := "id,Name.Text,Health.HP,Health.Max,Account.Balance,Account.Seed\n4,Bob,5,100,,\n3,Ann,50,100,'9007199254740993,'18446744073709551615\n"
 		if strings.ReplaceAll(got, "\r", "") != want {
 			t.Errorf("got\n%s\nwant\n%s", got, want)
 		}

@@ -114,7 +114,7 @@ func filesOf(save string) []string { return append(must(filepath.Glob(save+".[wc
 
 // A way is one of the two ways of running the viewer.
 type way struct {
-	t      *testing.T
+	t      testing.TB
 	static bool
 	*browser.Browser
 }

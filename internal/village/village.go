@@ -83,7 +83,8 @@ func Open(t testing.TB, s store.Store) *Game {
 	treasury, unlocks := ecs.RegisterResource[Treasury](w), ecs.RegisterPrefabState[unlock](w, ecs.Name("village.Unlock"))
 	oak := w.Prefabs().Define("oak")
 
-	slot, err := persist.Open(t.Context(), w, s, Slot, persist.Game("village", 3), persist.EveryTick())
+	slot, err := persist.Open(t.Context(), w, s, Slot, persist.Game("village", 3), persist.EveryTick(),
+		persist.OnError(func(error) {})) // Play reports failures
 	if err != nil {
 		t.Fatal(err)
 	}

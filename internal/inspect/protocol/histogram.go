@@ -107,6 +107,8 @@ func (c *call) histogram(v *view) (result, error) {
 		bin := message.Bin{From: from, To: limits[i+1], Query: c.X + " >= " + text(from) + " && " + c.X + " < " + text(limits[i+1])}
 		if r.Whole && bin.To-from == 1 {
 			bin.Query = c.X + " == " + text(from)
+		} else if bin.To == math.MaxFloat64 { // no number is left to end the last bar
+			bin.Query = c.X + " >= " + text(from) + " && " + c.X + " <= " + text(bin.To)
 		}
 		r.Bins = append(r.Bins, bin)
 	}

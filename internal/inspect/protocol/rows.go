@@ -78,6 +78,10 @@ func (c *call) rows(v *view) (result, error) {
 		return nil, err
 	}
 	r, paths := message.Rows{Total: len(l.ids)}, c.columns(v, l)
+	r.Position = -1
+	if id, err := archive.ParseID(c.Entity); err == nil {
+		r.Position = slices.Index(l.ids, id)
+	}
 	for _, s := range l.schemas {
 		r.Groups = append(r.Groups, v.schema(s))
 	}

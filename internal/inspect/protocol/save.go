@@ -131,33 +131,23 @@ func (c *call) read(s *save) (err error) {
 		return errors.New(strings.Join(slices.Concat(verdict.Damage, verdict.Lost), "\n"))
 	}
 	s.Format, s.Damage, s.Lost = verdict.World.Format, verdict.Damage, verdict.Lost
-	if verdict.Commits > 1 {
-		// A damaged slot may have a state to show and no history.
-		if s.history, err = s.source.History(c.ctx); err != nil && (len(s.Damage) == 0 || c.ctx.Err() != nil) {
-			return err
-		}
-	}
-	c.keep(s, verdict.World)
-	return nil
-}
-
-func (c *call) keep(s *save, newest *inspect.World) {
 	commit := -1
-	if s.history != nil {
+	if s.history = verdict.History; s.history != nil {
 		s.keys = commitKeys(s.history.Commits)
-		// The game may have gone on between the two readings.
-		for i, later := range slices.Backward(s.history.Commits) {
-			if later.Tick == newest.Archive.Tick && later.Time <= newest.Archive.Envelope.Time {
+		// A salvage need not end where the history does.
+		for i, candidate := range slices.Backward(s.history.Commits) {
+			if candidate.Tick == verdict.World.Archive.Tick {
 				commit, s.Newest = i, s.keys[i]
 				break
 			}
 		}
 	}
-	s.ID, s.Commits, s.head = rand.Text(), len(s.keys), newView(newest, s, commit)
+	s.ID, s.Commits, s.head = rand.Text(), len(s.keys), newView(verdict.World, s, commit)
 	for _, o := range c.config.Outputs {
 		s.Formats = append(s.Formats, message.Format{Name: o.Name, Ending: o.Ending})
 	}
 	c.saves.add(s.ID, s)
+	return nil
 }
 
 // follow reads the save again if it has changed.
@@ -170,15 +160,7 @@ func (c *call) follow() (result, error) {
 	if err != nil || stamp == old.stamp {
 		return old.Save, err
 	}
-	s := &save{Save: message.Save{Name: old.Name, Format: old.Format, Live: old.Live}, source: old.source, stamp: stamp}
-	// While the slot stays sound, its history alone tells everything, at half the cost.
-	if h, err := s.source.History(c.ctx); err == nil && len(h.Damage) == 0 && len(old.Damage) == 0 {
-		if newest, err := h.At(c.ctx, len(h.Commits)-1); err == nil {
-			s.history = h
-			c.keep(s, newest)
-			return s.Save, nil
-		}
-	}
+	s := &save{Save: message.Save{Name: old.Name, Live: old.Live}, source: old.source}
 	err = c.read(s)
 	return s.Save, err
 }

@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/cairn-ecs/cairn/internal/inspect"
@@ -137,7 +138,10 @@ func (c *call) tree(v *view) (result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := message.Tree{Total: len(o.lines), Matches: len(matches), Nested: o.nested}
+	r := message.Tree{Total: len(o.lines), Matches: len(matches), Nested: o.nested, Position: -1}
+	if id, err := archive.ParseID(c.Entity); err == nil && v.Index().Alive(id) {
+		r.Position = slices.IndexFunc(o.lines, func(line outlineLine) bool { return line.index == id.Index() })
+	}
 	from, to := c.page(len(o.lines))
 	hierarchy := v.hierarchy()
 	for _, line := range o.lines[from:to] {

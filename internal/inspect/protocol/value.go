@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/cairn-ecs/cairn/internal/inspect"
 	"github.com/cairn-ecs/cairn/internal/inspect/protocol/message"
@@ -125,5 +126,5 @@ func (c *call) literal(v *view) (result, error) {
 	if len(n.Data) > editBytes {
 		return nil, fmt.Errorf("%s is too large to edit as a whole; unfold it, and edit a part", c.Path)
 	}
-	return message.Literal{Text: v.EditText(n)}, nil
+	return message.Literal{Text: v.EditText(n), Lossy: n.Type.Kind == archive.String && !utf8.ValidString(v.Text(n, 0))}, nil
 }

@@ -157,7 +157,7 @@ func endsIn(name, word string) bool {
 
 func (v *view) label(id archive.ID) string {
 	for _, p := range v.names {
-		if text, ok := p.Text(id, 60); ok && text != "" {
+		if text, ok := p.Text(id, 60); ok && text != "" && (p.Type.Kind != archive.Prefab || text != "none") {
 			return text
 		}
 	}

@@ -2,6 +2,7 @@
 
 import { div, h, styled } from "./dom.js";
 import { report } from "./notice.js";
+import { onRoute, route } from "./route.js";
 
 export const pageSize = 100;
 const rowHeight = 24;
@@ -18,9 +19,10 @@ let lists = 0;
  * @param {(item: T, index: number) => HTMLElement} options.render
  * @param {(item: T) => boolean} options.selected
  * @param {(item: T, byArrow: boolean) => void} options.choose
+ * @param {(signal: AbortSignal) => Promise<number>} [options.locate] finds the selected entity, or gives -1
  * @param {(event: KeyboardEvent, item: T) => void} [options.key]
  */
-export function virtualList({ label, role, head, render, selected, choose, key }) {
+export function virtualList({ label, role, head, render, selected, choose, locate, key }) {
   const prefix = `list${++lists}-`;
   const body = h("div", { class: "list-body", role: role === "grid" ? "rowgroup" : "none" });
   const el = h("div", { class: "list", role, tabindex: 0, "aria-label": label, scroll: draw, keydown }, head, body);
@@ -128,6 +130,28 @@ export function virtualList({ label, role, head, render, selected, choose, key }
     else if (item) key?.(event, item);
   }
 
+  let located = "";
+
+  /** Brings an entity that was selected elsewhere into sight, once. */
+  async function track() {
+    const { e } = route;
+    if (!locate || e === located || !el.isConnected || current.aborted) return;
+    const chosen = itemAt(active);
+    located = e;
+    if (!e || (chosen && selected(chosen))) return;
+    try {
+      const index = await locate(current);
+      if (index >= 0 && route.e === e) reveal(index);
+    } catch {
+      located = ""; // the list changed meanwhile, and tries again when it is shown
+    }
+  }
+
+  onRoute(() => {
+    draw();
+    track();
+  });
+
   const measure = () => {
     height = Math.max(0, el.clientHeight - (head?.offsetHeight ?? 0));
     draw();
@@ -137,7 +161,6 @@ export function virtualList({ label, role, head, render, selected, choose, key }
 
   return {
     el: div("list-frame", el, vacancy),
-    draw,
     reveal,
     /** The offset of the first page in sight. */
     offset: () => Math.floor((el.scrollTop * scale()) / rowHeight / pageSize) * pageSize,
@@ -172,6 +195,7 @@ export function virtualList({ label, role, head, render, selected, choose, key }
       vacancy.hidden = total > 0;
       vacancy.replaceChildren(content.vacant);
       measure();
+      await track();
     },
   };
 }

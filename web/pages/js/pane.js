@@ -46,8 +46,8 @@ export function pane(view, onQuery) {
     running++;
     el.setAttribute("aria-busy", "true");
     try {
-      show();
       await view.update(signal);
+      show();
       onQuery?.(undefined);
     } catch (error) {
       if (signal.aborted) return;

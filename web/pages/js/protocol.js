@@ -58,13 +58,13 @@
  * @property {Summary} summary
  * @property {{total: number, suspects: Suspect[]}} suspects
  * @property {{fields: Field[]}} fields
- * @property {{total: number, columns: Field[], groups: Schema[], rows: Row[]}} rows
+ * @property {{total: number, position: number, columns: Field[], groups: Schema[], rows: Row[]}} rows
  * @property {{from: number, to: number, items: {text: string, detail: string}[]}} complete
- * @property {{total: number, matches: number, nested: boolean, branches: Branch[]}} tree
+ * @property {{total: number, position: number, matches: number, nested: boolean, branches: Branch[]}} tree
  * @property {Entity} entity
  * @property {{total: number, references: Reference[]}} references
  * @property {Value} value
- * @property {{text: string}} literal
+ * @property {{text: string, lossy: boolean}} literal
  * @property {{total: number, parts: Part[]}} resources
  * @property {{prefabs: Prefab[]}} prefabs
  * @property {{bounds: Bounds, total: number, visible: number, skipped: number, legend: string[], low: number, high: number, selected?: number[]}} map

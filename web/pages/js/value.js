@@ -80,10 +80,10 @@ function editInPlace(place, entity, value, text) {
  * @param {Value} value
  * @param {string} text
  */
-function editInDialog(entity, value, text) {
+function editInDialog(entity, value, text, warning = "") {
   const area = h("textarea", { "aria-label": `New value of ${value.path}`, rows: 12, spellcheck: "false" }, text);
   const initial = area.value; // not text: the control rewrites line endings
-  const fault = h("div", { class: "fault", role: "alert" });
+  const fault = h("div", { class: "fault", role: "alert" }, warning);
   const apply = async () => {
     try {
       if (area.value !== initial) await edit({ op: "set", entity, path: value.path, text: area.value });
@@ -107,8 +107,9 @@ function editInDialog(entity, value, text) {
  * @param {HTMLElement} place
  */
 async function startEditing(entity, value, place) {
-  const { text } = await ask("literal", { entity, path: value.path });
-  if (compound.has(value.kind) || /[\r\n]/.test(text)) editInDialog(entity, value, text);
+  const { text, lossy } = await ask("literal", { entity, path: value.path });
+  if (lossy) editInDialog(entity, value, text, "It holds bytes that are not UTF-8. Changing it replaces them with �.");
+  else if (compound.has(value.kind) || /[\r\n]/.test(text)) editInDialog(entity, value, text);
   else editInPlace(place, entity, value, text);
 }
 

@@ -242,6 +242,12 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 			} else {
 				out.Matches = int(in.Int())
 			}
+		case "position":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Position = int(in.Int())
+			}
 		case "nested":
 			if in.IsNull() {
 				in.Skip()
@@ -298,6 +304,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 		const prefix string = ",\"matches\":"
 		out.RawString(prefix)
 		out.Int(int(in.Matches))
+	}
+	{
+		const prefix string = ",\"position\":"
+		out.RawString(prefix)
+		out.Int(int(in.Position))
 	}
 	{
 		const prefix string = ",\"nested\":"
@@ -1569,6 +1580,12 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 			} else {
 				out.Total = int(in.Int())
 			}
+		case "position":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Position = int(in.Int())
+			}
 		case "columns":
 			if in.IsNull() {
 				in.Skip()
@@ -1668,6 +1685,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 		const prefix string = ",\"total\":"
 		out.RawString(prefix[1:])
 		out.Int(int(in.Total))
+	}
+	{
+		const prefix string = ",\"position\":"
+		out.RawString(prefix)
+		out.Int(int(in.Position))
 	}
 	{
 		const prefix string = ",\"columns\":"
@@ -3221,6 +3243,12 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 			} else {
 				out.Text = string(in.String())
 			}
+		case "lossy":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Lossy = bool(in.Bool())
+			}
 		default:
 			in.SkipRecursive()
 		}
@@ -3239,6 +3267,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 		const prefix string = ",\"text\":"
 		out.RawString(prefix[1:])
 		out.String(string(in.Text))
+	}
+	{
+		const prefix string = ",\"lossy\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Lossy))
 	}
 	out.RawByte('}')
 }

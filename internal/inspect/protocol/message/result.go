@@ -66,10 +66,11 @@ type Field struct {
 
 // Rows are a page of the table.
 type Rows struct {
-	Total   int
-	Columns []Field
-	Groups  []Schema // those hidden too
-	Rows    []Row
+	Total    int
+	Position int // of the request's entity, or -1
+	Columns  []Field
+	Groups   []Schema // those hidden too
+	Rows     []Row
 }
 
 // A Row has a cell for each column that its entity has.
@@ -97,6 +98,7 @@ type Completion struct{ Text, Detail string }
 // A Tree is a page of the hierarchy's visible lines.
 type Tree struct {
 	Total, Matches int
+	Position       int  // of the request's entity, or -1
 	Nested         bool // some entity has a parent
 	Branches       []Branch
 }
@@ -136,7 +138,10 @@ type Value struct {
 }
 
 // A Literal is a value as an editor shows it.
-type Literal struct{ Text string }
+type Literal struct {
+	Text  string
+	Lossy bool // it is a string with bytes that are no UTF-8, and Text has replaced them
+}
 
 // References are the places that point at an entity.
 type References struct {

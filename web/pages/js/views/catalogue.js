@@ -76,7 +76,10 @@ export const prefabsView = () =>
                 "parts",
                 parts.map((part) => partNode(part)),
               )
-            : span("detail", "as in the game's catalogue"),
+            : span(
+                "detail",
+                missing ? "none; the game had no such prefab when it saved" : "as in the game's catalogue",
+              ),
         ),
       ),
     );

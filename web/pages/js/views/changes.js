@@ -3,7 +3,7 @@
 import { div, fill, h, span } from "../dom.js";
 import { count } from "../format.js";
 import { pageSize, virtualList } from "../list.js";
-import { go, onRoute, route } from "../route.js";
+import { go, route } from "../route.js";
 import { ask } from "../session.js";
 
 const signs = { added: "+", removed: "−", changed: "~" };
@@ -38,7 +38,6 @@ export function changeList() {
     selected: ({ entity }) => entity !== "" && entity === route.e,
     choose: ({ entity }, byArrow) => entity && go({ e: entity }, { replace: byArrow && Boolean(route.e) }),
   });
-  onRoute(list.draw);
 
   return {
     el: div("column changes", list.el),

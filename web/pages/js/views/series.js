@@ -4,6 +4,7 @@ import { chart } from "../chart.js";
 import { entityLink, iconButton } from "../controls.js";
 import { div, fill, h, span, svg } from "../dom.js";
 import { ticks } from "../format.js";
+import { isAbort, messageOf } from "../protocol.js";
 import { go, route } from "../route.js";
 import { ask, moment } from "../session.js";
 
@@ -64,15 +65,22 @@ export function seriesChart() {
           span("detail", "To chart a field over time, press the chart button beside it, in an entity or a resource."),
         );
       const key = JSON.stringify([moment().save, route.plot, route.of]);
-      if (key !== fetched) ({ samples } = await ask("series", { entity: route.of, path: route.plot }, signal));
-      fetched = key;
+      let problem = "";
+      try {
+        if (key !== fetched) ({ samples } = await ask("series", { entity: route.of, path: route.plot }, signal));
+        fetched = key;
+      } catch (error) {
+        signal.throwIfAborted();
+        problem = isAbort(error) ? "cancelled; close the chart, or choose another field" : messageOf(error);
+        plot.el.hidden = true;
+      }
       now = index;
       const never = samples.every(({ text }) => !text) && "never present in this log; choose another field";
       fill(
         title,
         h("b", { class: "mono" }, route.plot),
         route.of !== "none" && span("", "of ", entityLink(route.of)),
-        span("detail", never || "by tick; click to go there"),
+        span("detail", problem || never || "by tick; click to go there"),
         span("spacer"),
         iconButton("close", "Close the chart", () => go({ plot: "", of: "" })),
       );

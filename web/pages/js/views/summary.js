@@ -28,15 +28,21 @@ function integrity({ damage, lost, commits }) {
       h("h2", {}, "Damaged"),
       damage.map((text) => h("p", { class: "cause" }, text)),
       lost.length > 0 && [
-        h("h3", {}, "Lost"),
+        h("h3", {}, "What is left"),
         h(
           "ul",
           {},
           lost.map((text) => h("li", {}, text)),
         ),
       ],
-      h("p", {}, "Every view shows what could be salvaged."),
-      button("Download the salvage", downloadDialog, { icon: "download" }),
+      h(
+        "p",
+        {},
+        lost.length > 0
+          ? "Every view shows what could be salvaged."
+          : "The newest state is whole. Only part of its past is lost.",
+      ),
+      lost.length > 0 && button("Download the salvage", downloadDialog, { icon: "download" }),
     ),
   );
 }

@@ -6,7 +6,7 @@ import { downloadCSV } from "../download.js";
 import { entities } from "../format.js";
 import { pageSize, virtualList } from "../list.js";
 import { report } from "../notice.js";
-import { go, onRoute, route } from "../route.js";
+import { go, route } from "../route.js";
 import { ask, edit, session } from "../session.js";
 import { valueClass } from "../value.js";
 
@@ -112,10 +112,10 @@ export function tableView() {
           );
         }),
       ),
+    locate: async (signal) => (await ask("rows", { ...order(), entity: route.e }, signal)).position,
     selected: ({ id }) => id === route.e,
     choose: ({ id }, byArrow) => go({ e: id }, { replace: byArrow && Boolean(route.e) }),
   });
-  onRoute(list.draw);
 
   /**
    * @param {string} key

@@ -4,7 +4,7 @@ import { div, h, span, styled } from "../dom.js";
 import { count, entities } from "../format.js";
 import { pageSize, virtualList } from "../list.js";
 import { report } from "../notice.js";
-import { go, onRoute, route } from "../route.js";
+import { go, route } from "../route.js";
 import { ask } from "../session.js";
 import { noMatch } from "./table.js";
 
@@ -51,6 +51,11 @@ export function treeView() {
       );
       return styled(row, { "padding-left": `${6 + 18 * Math.min(depth, 30)}px` });
     },
+    async locate() {
+      const { ancestors } = await ask("entity", { entity: route.e }, view);
+      for (const { entity } of ancestors) toggled[route.q ? "delete" : "add"](entity);
+      return draw();
+    },
     selected: ({ id }) => id === route.e,
     choose: ({ id }, byArrow) => go({ e: id }, { replace: byArrow && Boolean(route.e) }),
     key(event, branch) {
@@ -59,34 +64,39 @@ export function treeView() {
       toggle(branch);
     },
   });
-  onRoute(list.draw);
 
+  /** @returns {Promise<number>} the line of the selected entity */
   async function draw() {
     drawing.abort();
     drawing = new AbortController();
     const signal = AbortSignal.any([view, drawing.signal]);
     const params = { query: route.q, toggled: [...toggled], limit: pageSize };
     const offset = list.offset();
-    const { total, matches, nested, branches } = await ask("tree", { ...params, offset }, signal);
+    const { total, position, matches, nested, branches } = await ask(
+      "tree",
+      { ...params, offset, entity: route.e },
+      signal,
+    );
     const found = route.q ? `${entities(matches)} found` : entities(matches);
     status.textContent = nested
       ? `${found}${route.q ? ", with their ancestors" : ""}`
       : `${found}. None has a parent, so the list is flat; the Entities tab shows their fields.`;
     const more = async (/** @type {number} */ offset) => (await ask("tree", { ...params, offset }, signal)).branches;
     await list.show({ total, offset, items: branches, more, vacant: noMatch() }, signal);
+    return position;
   }
 
   return {
     el: div("column", div("bar", status), list.el),
     inputs: () => [route.q],
-    update(signal) {
+    async update(signal) {
       if (listed !== route.q) {
         toggled.clear();
         list.rewind();
       }
       listed = route.q;
       view = signal;
-      return draw();
+      await draw();
     },
   };
 }
