@@ -30,11 +30,11 @@ func (c Change) String() string {
 // An Event is the net change of one thing since changes were last posted. What was added and then removed
 // has none.
 type Event struct {
+	_      struct{} // so that fields can be added
 	Change Change
 	Entity Entity // the source, for an edge; none for a resource and a Reset
 	Target Entity // for an edge
 	Term   Term   // the handle of the component or relation; nil for a query, and for the entity itself
-	_      struct{}
 }
 
 // An Observer is a subscription to changes. They are posted inside [World.Update], before the first system,
