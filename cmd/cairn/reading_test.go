@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"github.com/cairn-ecs/cairn/internal/archivetest"
 	"github.com/cairn-ecs/cairn/internal/inspect"
@@ -263,7 +264,7 @@ func TestTextFromASaveCannotSteerATerminal(t *testing.T) {
 	for _, args := range [][]string{{"info"}, {"query"}, {"schema"}, {"log"}, {"diff", "sample.cairn"}} {
 		for _, form := range [][]string{nil, {"--json"}} {
 			got := cairn(t, append(append(args, "evil.cairn"), form...)...)
-			if text := strings.ReplaceAll(got.stdout+got.stderr, "\n", ""); strings.ContainsAny(text, "\x1b\a\r\u009b\u202e\x7f\xff") || !strings.Contains(text, `\u202e`) {
+			if text := strings.ReplaceAll(got.stdout+got.stderr, "\n", ""); strings.ContainsAny(text, "\x1b\a\r\u009b\u202e\x7f") || !utf8.ValidString(text) || !strings.Contains(text, `\u202e`) {
 				t.Errorf("%s %s: %q", args, form, text)
 			}
 		}

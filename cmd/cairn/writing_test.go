@@ -41,6 +41,16 @@ func TestAChainOfEveryFormatGivesBackTheSameFile(t *testing.T) {
 	}
 }
 
+func TestAnotherEnginesSaveConvertsToEveryFormat(t *testing.T) {
+	from := orPanic(filepath.Abs("../../persist/codec/arkserde/testdata/village.json.gz"))
+	t.Chdir(t.TempDir())
+	for _, o := range outputs() {
+		cairn(t, "convert", from, "village"+o.Ending).is(t, 0, "")
+		cairn(t, "diff", from, "village"+o.Ending).is(t, 0, "")
+	}
+	cairn(t, "query", "village.cairn", "ChildOf", "--count").is(t, 0, "1\n")
+}
+
 func TestNothingIsOverwrittenWithoutForce(t *testing.T) {
 	besideSample(t)
 	putArchive(t, "other.cairn", archivetest.Random(3))

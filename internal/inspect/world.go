@@ -140,13 +140,14 @@ func (w *World) attachment(s *archive.Schema) *attachment {
 
 // Subject names, for people, what a row of the given role belongs to.
 func (w *World) Subject(role archive.Role, id archive.ID) string {
-	switch {
-	case role == archive.Resource:
+	switch role {
+	case archive.Resource:
 		return "resource"
-	case role == archive.Command:
+	case archive.Command:
 		return "command " + decimal(uint64(id))
-	case role == archive.PrefabState:
+	case archive.PrefabState:
 		return "prefab " + w.prefab(uint64(id))
+	default:
+		return id.String()
 	}
-	return id.String()
 }
