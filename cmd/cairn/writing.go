@@ -114,7 +114,7 @@ func (d *destination) choose(c *console, w *writing) error {
 	}
 	output, compression, err := outputs().For(name)
 	if err != nil {
-		return err
+		return fmt.Errorf("%w; --as gives one to any name", err)
 	}
 	if d.store == nil && c.width > 0 && (compression != nil || !strings.HasSuffix(output.Ending, ".json")) {
 		return errors.New("it is a terminal, to which only JSON is written; redirect it to a file")
