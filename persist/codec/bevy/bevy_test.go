@@ -224,7 +224,7 @@ func TestAGameLoadsItIntoItsOwnTypes(t *testing.T) {
 	pirate, rules := ecs.Register[Pirate](w, ecs.Sparse()), ecs.RegisterResource[Rules](w)
 	for name, data := range map[string]string{
 		"old/world.toml": string(aurora("file://ships.csv", "csv", nil)),
-		"old/ships.csv":  "id,Hull.max_hp,Hull.captain,Hull.paint,speed,follows,flag\n0,1.5,Ada,red,\"[1,2]\",4294967295,1\n3,2,,blue,\"[3,4]\",0,2\n",
+		"old/ships.csv":  "id,Hull.max_hp,Hull.captain,Hull.paint,speed,follows,flag\n0,1.5,Ada,red,\"[1,2]\",4294967295,1\n3,2,,blue,\"{\"\"0\"\":3,\"\"1\"\":4}\",0,2\n",
 	} {
 		if _, err := s.Put(t.Context(), name, []byte(data), store.Always()); err != nil {
 			t.Fatal(err)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cairn-ecs/cairn/internal/document"
@@ -101,6 +102,9 @@ func (a *adapter) fail(format string, args ...any) {
 func (a *adapter) adapt(v token.Node, t *archive.Type) token.Node {
 	a.depth++
 	defer func() { a.depth-- }()
+	if t.Kind != archive.Map && t.Kind != archive.Pointer && isTuple(v) {
+		v.Kind = token.Array
+	}
 	switch {
 	case a.depth > a.env.Limits.Depth: // a recursive type can wrap a value for ever
 		a.fail("%s does not fit %s", v.Kind, t)
@@ -130,6 +134,16 @@ func (a *adapter) adapt(v token.Node, t *archive.Type) token.Node {
 		}
 	}
 	return v
+}
+
+// isTuple reports whether v is a tuple as Arrow has it: a struct whose fields are named 0, 1 and so on.
+func isTuple(v token.Node) bool {
+	for i := range v.Elems {
+		if v.Elems[i].Key != strconv.Itoa(i) {
+			return false
+		}
+	}
+	return v.Kind == token.Object && len(v.Elems) > 1
 }
 
 func keyed(key string, v token.Node) token.Node {
