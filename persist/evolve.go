@@ -73,7 +73,8 @@ func (c *config) prepare(b *binding.Binding, a *archive.Archive) (*prepared, err
 	if err != nil {
 		return nil, err
 	}
-	p := &prepared{report: newReport(b, a, journal, refs.Dangling(a)), evolved: journal.Changed}
+	p := &prepared{report: newReport(b, a, journal, refs.Dangling(a), refs.Impossible(b, a))}
+	p.evolved = journal.Changed || p.report.Cut != nil
 	p.staged, err = b.Stage(a)
 	return p, err
 }

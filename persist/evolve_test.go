@@ -51,7 +51,7 @@ func TestFieldsAreMatchedByName(t *testing.T) {
 		got[0].Tags[0] = "changed"
 		s.equal(got[1], bag{Stats: stats{Luck: 3}, Tags: []string{"old"}, Spare: item{Weight: 0.5}})
 		s.equal(report, persist.Report{
-			Renamed:   []persist.Rename{{"Thing.Coins", "Gold"}, {"Thing.Items[][].Name", "Label"}},
+			Renamed:   []persist.Rename{{Path: "Thing.Coins", Was: "Gold"}, {Path: "Thing.Items[][].Name", Was: "Label"}},
 			Defaulted: []string{"Thing.Gold", "Thing.Items[][].Weight", "Thing.Slots[]", "Thing.Spare", "Thing.Stats.Luck", "Thing.Tags"},
 			Converted: []string{"Thing.Coins", "Thing.Items[][].Count", "Thing.Items[key]", "Thing.Slots[]"},
 			Dropped:   []string{"Thing.Junk"},
@@ -164,7 +164,7 @@ func TestEnumMembersKeepTheirMeaning(t *testing.T) {
 		h := newHolder[map[mood]mood](second)
 		report := s.load(h.World)
 		s.equal(h.values(), []map[mood]mood{{1: 3, 3: 0}})
-		s.equal(report.Renamed, []persist.Rename{{"Thing[].Angry", "Angree"}, {"Thing[key].Angry", "Angree"}})
+		s.equal(report.Renamed, []persist.Rename{{Path: "Thing[].Angry", Was: "Angree"}, {Path: "Thing[key].Angry", Was: "Angree"}})
 
 		s.save(newHolder[mood](first).with(3))
 		s.refused(s.tryLoad(newHolder[mood](second).World), "Thing of entity 1: saved member Sad", "persist.Member")
@@ -184,7 +184,7 @@ func TestVariantsAreMatchedByName(t *testing.T) {
 		}
 		s.save(newHolder[valueItem](declareValueItems).with(valueGold(4), nil))
 		h := newHolder[valueItem](declare)
-		s.equal(s.load(h.World).Renamed, []persist.Rename{{"Thing.(Treasure)", "(Gold)"}})
+		s.equal(s.load(h.World).Renamed, []persist.Rename{{Path: "Thing.(Treasure)", Was: "(Gold)"}})
 		s.equal(h.values(), []valueItem{valueGold(4), nil})
 		s.save(newHolder[valueItem](declareValueItems).with(&valueSword{}))
 		s.refused(s.tryLoad(h.World), "saved variant Sword", "persist.Variant")
@@ -254,7 +254,7 @@ func TestEveryRoleIsRenamedAndEvolves(t *testing.T) {
 			persist.Default(r.World, after{Extra: 9})
 			report := s.load(r.World)
 			s.equal(r.values(), []after{{9, 1}, {9, 2}, {9, 3}, {9, 4}, {9, 5}, {9, 6}})
-			s.equal(report.Renamed[:2], []persist.Rename{{"c.Likes", prefix + "Likes"}, {"c.Likes.Number", "N"}})
+			s.equal(report.Renamed[:2], []persist.Rename{{Path: "c.Likes", Was: prefix + "Likes"}, {Path: "c.Likes.Number", Was: "N"}})
 			s.equal([]any{len(report.Renamed), report.Unknown, report.MissingPrefabs}, []any{11, []string(nil), []string{"hut"}})
 		}
 		s.failed(s.tryLoad(newRoster[before](0, "other.").World), persist.ErrWrongGame, "ecs.RenamedFrom")
@@ -417,7 +417,7 @@ func TestRecycledIDsContinueAndDeadReferencesAreReported(t *testing.T) {
 		*list.Get() = []ecs.Entity{{}, e, free}
 		s.save(h.World)
 		loaded, _ := build()
-		s.equal(s.load(loaded.World).Dangling, []persist.Reference{{"Thing", e, stale}, {"List", ecs.Entity{}, free}})
+		s.equal(s.load(loaded.World).Dangling, []persist.Reference{{Type: "Thing", Holder: e, Target: stale}, {Type: "List", Target: free}})
 		s.equal([]any{loaded.Alive(stale), loaded.Spawn(), loaded.Spawn()}, []any{false, h.Spawn(), h.Spawn()})
 	})
 }

@@ -25,7 +25,7 @@ type Wallet struct{ Gold int32 }
 
 func release1() *ecs.World {
 	w := ecs.NewWorld()
-	persist.Enum(w, persist.Member("Knight", Class(0)), persist.Member("Theif", Class(1)))
+	persist.Enum(w, persist.Member("Knight", Class(0)), persist.Member("Rogue", Class(1)))
 	hero := ecs.Register[FirstHero](w, ecs.Name("Hero"))
 	wallet := ecs.Register[Wallet](w, ecs.Name("Wallet"))
 	w.Spawn(hero.With(FirstHero{Name: "Wren", Class: 1, HP: 7, Hat: "felt"}), wallet.With(Wallet{Gold: 30}))
@@ -52,7 +52,7 @@ type Purse struct {
 }
 
 func declareClasses(w *ecs.World) {
-	persist.Enum(w, persist.Member("Knight", Knight), persist.Member("Mage", Mage), persist.Member("Thief", Thief, "Theif"))
+	persist.Enum(w, persist.Member("Knight", Knight), persist.Member("Mage", Mage), persist.Member("Thief", Thief, "Rogue"))
 }
 
 func release2() *ecs.World {
@@ -113,7 +113,9 @@ func Example_threeReleases() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println("renamed:", report.Renamed)
+	for _, r := range report.Renamed {
+		fmt.Println(r.Path, "was", r.Was)
+	}
 	fmt.Println("defaulted:", report.Defaulted, "dropped:", report.Dropped)
 
 	w, hero, treasury := release3()
@@ -124,7 +126,9 @@ func Example_threeReleases() {
 		fmt.Printf("%+v %+v\n", *row.Get(), *treasury.Get())
 	}
 	// Output:
-	// renamed: [{Hero.Class.Thief Theif} {Purse Wallet} {Purse.Coins Gold}]
+	// Hero.Class.Thief was Rogue
+	// Purse was Wallet
+	// Purse.Coins was Gold
 	// defaulted: [Hero.Level] dropped: [Hero.Hat]
 	// {Name:Wren Class:2 Health:0.7 Level:1} {Coins:30}
 }

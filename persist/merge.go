@@ -56,7 +56,7 @@ func (c *config) merge(b *binding.Binding, a *archive.Archive) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	report := newReport(b, a, journal, m.Dangling)
+	report := newReport(b, a, journal, m.Dangling, m.Impossible)
 	report.Entities = entityMap(m.IDs)
 	m.Join()
 	return report, nil
@@ -121,6 +121,7 @@ func SaveScene(ctx context.Context, w *ecs.World, s store.Store, name string, ro
 
 // A SavedEntity is an entity as a save has it.
 type SavedEntity struct {
+	_      struct{} // so that fields can be added
 	Entity ecs.Entity
 	Types  []string // the saved names of its components and relations, sorted
 }
@@ -141,7 +142,7 @@ func Entities(ctx context.Context, s store.Store, name string, opts ...Option) (
 	var cells []entities.Cell
 	for i, id := range ids {
 		cells = index.Cells(cells[:0], id)
-		list[i] = SavedEntity{binding.Entity(id), make([]string, len(cells))}
+		list[i] = SavedEntity{Entity: binding.Entity(id), Types: make([]string, len(cells))}
 		for j, cell := range cells {
 			list[i].Types[j] = cell.Schema.Name
 		}

@@ -1,12 +1,14 @@
 package persist_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
 	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/store"
 )
 
 // A web refers to entities in every way.
@@ -198,7 +200,9 @@ func TestSceneHoldsTheChosenEntitiesAndTheirDescendants(t *testing.T) {
 		listed, err := persist.Entities(s.Context(), s.store, "save", s.with(nil)...)
 		noError(s, err)
 		s.equal(listed, []persist.SavedEntity{
-			{ids[cellar], []string{"Tag", "cairn.Parent"}}, {ids[home], []string{"Part", "cairn.Parent"}}, {ids[room], []string{"Likes", "cairn.Parent"}},
+			{Entity: ids[cellar], Types: []string{"Tag", "cairn.Parent"}},
+			{Entity: ids[home], Types: []string{"Part", "cairn.Parent"}},
+			{Entity: ids[room], Types: []string{"Likes", "cairn.Parent"}},
 		})
 
 		loose := s.merge(r.World)
@@ -229,9 +233,60 @@ func TestMergeEvolvesAndIsAllOrNothing(t *testing.T) {
 		before := bodyDigest(s, h.World)
 		s.refused(s.tryMerge(h.World, persist.MergeResources()), "Level: it is saved as string")
 		s.equal(bodyDigest(s, h.World), before)
-		s.equal(s.merge(h.World).Migrated, []persist.Migration{{"Thing", 0, 2}})
+		s.equal(s.merge(h.World).Migrated, []persist.Migration{{Type: "Thing", From: 0, To: 2}})
 		s.equal(h.values(), []lengthV2{{"100cm"}})
 		s.failed(s.tryMerge(h.World, persist.WithLimits(archive.Limits{Entities: 1})), persist.ErrLimit, "Entities")
 		wantPanic(s.T, "register it before", func() { ecs.Register[bool](h.World) })
+	})
+}
+
+func TestEdgesThatNoWorldCouldHoldAreRefusedOrReported(t *testing.T) {
+	onEachShelf(t, func(s shelf) {
+		w := ecs.NewWorld()
+		root := w.Spawn()
+		child := w.Spawn(w.ChildOf(root))
+		grandchild := w.Spawn(w.ChildOf(child))
+		s.save(w)
+		other := ecs.NewWorld()
+		top := other.Spawn()
+		below := other.Spawn(other.ChildOf(top))
+		s.failed(s.tryMerge(other, persist.WithMapping(map[ecs.Entity]ecs.Entity{root: below, child: top})), nil, "with this mapping, entity 1 would be its own ancestor")
+		s.equal([]any{other.Len(), other.Parent(below), other.Parent(top)}, []any{2, top, ecs.Entity{}})
+
+		for _, target := range []ecs.Entity{{}, child, grandchild} {
+			a, edited := s.archive().Clone(), s.empty()
+			a.Tables[1].Columns[0].Data[0], a.Envelope = byte(target.Index()), archive.Envelope{}
+			data, err := archive.Binary.Encode(nil, a, archive.Env{})
+			noError(s, err)
+			_, err = edited.store.Put(s.Context(), "save", data, store.Always())
+			noError(s, err)
+			s.equal(edited.load(other).Cut, []persist.Reference{{Type: "cairn.Parent", Holder: child, Target: target}})
+			s.equal([]any{other.Parent(child), other.Parent(grandchild)}, []any{ecs.Entity{}, child})
+			report := edited.merge(other)
+			ids := report.Entities
+			s.equal(report.Cut, []persist.Reference{{Type: "cairn.Parent", Holder: ids[child], Target: target}})
+			s.equal([]any{other.Parent(ids[child]), other.Parent(ids[grandchild])}, []any{ecs.Entity{}, ids[child]})
+		}
+	})
+}
+
+func TestObserversHearWhatAMergeChanged(t *testing.T) {
+	onEachShelf(t, func(s shelf) {
+		old := newRoster[int](0, "")
+		saved := old.Spawn(old.part.With(1))
+		old.likes.Set(saved, old.Spawn(old.part.With(2), old.likes.To(saved, 3)), 4)
+		s.save(old.World)
+
+		r := newRoster[int](0, "")
+		player := r.Spawn(r.part.With(0), r.likes.To(r.Spawn(), 5))
+		var heard []string
+		hear := func(ev ecs.Event, v *int) {
+			heard = append(heard, fmt.Sprint(ev.Entity, " ", ev.Change, " ", ev.Target, " ", *v))
+		}
+		r.part.Observe(hear)
+		r.likes.Observe(hear)
+		s.merge(r.World, persist.WithMapping(map[ecs.Entity]ecs.Entity{saved: player}))
+		r.Update(0)
+		s.equal(heard, []string{"2 changed none 1", "2 removed 1 5", "2 added 3 4", "3 added none 2", "3 added 2 3"})
 	})
 }

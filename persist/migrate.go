@@ -9,6 +9,7 @@ import (
 
 	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
+	"github.com/cairn-ecs/cairn/persist/internal/evolve"
 	"github.com/cairn-ecs/cairn/persist/internal/plan"
 )
 
@@ -45,16 +46,15 @@ func Migrate[T, Old, New any](w *ecs.World, from, to int, step func(Old) (New, e
 		misuse[T]("Migrate", "is given the versions %d and %d; a version is from 0 to 2147483647", from, to)
 	}
 	b := binding.Declarations(w)
-	b.Steps = append(b.Steps, binding.Step{
-		For: reflect.TypeFor[T](), From: from, To: to, Old: reflect.TypeFor[Old](), New: reflect.TypeFor[New](), Typed: onMemory(step),
-	})
+	how := &evolve.Typed{From: from, To: to, Old: reflect.TypeFor[Old](), New: reflect.TypeFor[New](), Run: onMemory(step)}
+	b.Steps = append(b.Steps, binding.Step{For: reflect.TypeFor[T](), How: how})
 }
 
 // MigrateRaw is [Migrate] on the binary encoding of each value, between two schema hashes. The error for
 // a missing step gives both. step owns its argument, and what it returns is checked.
 func MigrateRaw[T any](w *ecs.World, from, to uint64, step func(old []byte) ([]byte, error)) {
 	b := binding.Declarations(w)
-	b.Steps = append(b.Steps, binding.Step{For: reflect.TypeFor[T](), FromHash: from, ToHash: to, Raw: step})
+	b.Steps = append(b.Steps, binding.Step{For: reflect.TypeFor[T](), How: &evolve.Raw{From: from, To: to, Run: step}})
 }
 
 // MigrateWorld adds a step for changes that span types. It runs on each save from before the given
@@ -70,5 +70,5 @@ func MigrateWorld(w *ecs.World, version int, setup func(*ecs.World) (run func() 
 	if taken || version < 1 {
 		panic(fmt.Sprintf("persist: MigrateWorld is given the version %d; each step needs one of its own, from 1 up", version))
 	}
-	b.WorldSteps = slices.Insert(b.WorldSteps, at, binding.WorldStep{Version: version, Setup: setup})
+	b.WorldSteps = slices.Insert(b.WorldSteps, at, binding.WorldStep{Version: version, How: evolve.Setup(setup)})
 }

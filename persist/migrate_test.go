@@ -194,7 +194,7 @@ func TestWorldStepsRunOnceInOrderAndSpanTypes(t *testing.T) {
 		s.failed(s.tryLoad(broken.World, persist.Game("dogs", 2)), nil, "raise it")
 		s.equal(broken.values(), []lengthV2{{"live"}})
 
-		for _, migrated := range [][]persist.Migration{{{"", 1, 2}, {"", 2, 3}, {"Thing", 0, 1}, {"Thing", 1, 2}}, nil} {
+		for _, migrated := range [][]persist.Migration{{{From: 1, To: 2}, {From: 2, To: 3}, {Type: "Thing", From: 0, To: 1}, {Type: "Thing", From: 1, To: 2}}, nil} {
 			h := newHolder[lengthV2](declareLengths, ecs.Version(2))
 			name, total := ecs.Register[string](h.World), ecs.RegisterResource[int](h.World, ecs.Name("Total"))
 			kind := ecs.Register[ecs.Prefab](h.World, ecs.Name("Kind"))
@@ -224,6 +224,6 @@ func TestRecordingFollowsTheDeclarationsOfItsGame(t *testing.T) {
 		r := newRoster[lengthV2](2, "a.")
 		tape = ecs.NewRecording(r.World)
 		declareLengths(r.World)
-		s.equal(s.load(tape.World()).Migrated, []persist.Migration{{"a.Order", 0, 2}})
+		s.equal(s.load(tape.World()).Migrated, []persist.Migration{{Type: "a.Order", From: 0, To: 2}})
 	})
 }

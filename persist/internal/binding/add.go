@@ -38,14 +38,19 @@ func (b *Binding) Admits(a *archive.Archive) error {
 func (s *Staged) Add(spawned []archive.ID, spent int) {
 	b, w := s.b, s.b.World
 	w.Sealed = true
-	var arriving, commands []stagedTable
+	var arriving, commands, links []stagedTable
 	queued := archive.ID(0) // behind every unknown command
 	for _, t := range b.carried {
 		queued += archive.ID(len(t.IDs))
 	}
 	for _, t := range s.tables {
-		switch {
-		case t.Role.OnEntities() && w.Find(storage.Entity(t.IDs[0])) != nil:
+		switch living := t.Role.OnEntities() && w.Find(storage.Entity(t.IDs[0])) != nil; {
+		case living && t.Role == archive.Relation && b.Known(t.Columns[0].Schema.Name) != nil:
+			links = append(links, t)
+			for _, id := range t.IDs {
+				w.Unlink(b.Known(t.Columns[0].Schema.Name).Type, storage.Entity(id), 0)
+			}
+		case living:
 			s.overlay(t)
 		case !t.Role.OnEntities() && b.Known(t.Columns[0].Schema.Name) == nil:
 			s.carry(t.Table, queued)
@@ -67,6 +72,23 @@ func (s *Staged) Add(spawned []archive.ID, spent int) {
 	s.enqueue(commands)
 	CloseGaps(b.carried)
 	w.Loaded(recast[storage.Entity](append([]archive.ID{}, spawned...))) // nil would mean a load
+	for _, t := range links {
+		s.link(t)
+	}
+}
+
+// link gives living entities their saved edges one by one, so that observers hear of each.
+func (s *Staged) link(t stagedTable) {
+	ty, values := s.array(t, 0)
+	for row, id := range t.IDs {
+		list := storage.EdgeList{Data: ty.At(values, row), Len: 1}
+		if ty.Edges.Many {
+			list = *(*storage.EdgeList)(list.Data)
+		}
+		for i := range list.Len {
+			s.b.World.Link(ty, storage.Entity(id), ty.Edges.At(list.Data, i))
+		}
+	}
 }
 
 // array returns the type of column i, and its values in an array of their own.

@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/plan"
@@ -20,23 +19,17 @@ type Declared struct {
 	revision int             // counts the changes to rules that change plans
 }
 
-// A Step migrates the values of the types that are registered as For. It is typed or raw.
+// A Step migrates the values of the types that are registered as For. How belongs to package evolve, and
+// is an interface so that a game links only the kinds of step that it declares.
 type Step struct {
 	For reflect.Type
-
-	From, To int // versions
-	Old, New reflect.Type
-	Typed    plan.Function
-
-	FromHash, ToHash uint64
-	Raw              func([]byte) ([]byte, error)
+	How any
 }
 
-// A WorldStep migrates saves from before a version of the game. Setup registers types with an empty
-// world, and returns what to run once the save is in it.
+// A WorldStep migrates saves from before a version of the game. How is as in [Step].
 type WorldStep struct {
 	Version int
-	Setup   func(*ecs.World) func() error
+	How     any
 }
 
 // Declarations returns the binding of an *ecs.World, without compiling its types.

@@ -14,7 +14,7 @@ import (
 func Check(b *binding.Binding, schemas []*archive.Schema, version int) (problems []error) {
 	e := newEvolver(b, b, archive.Env{}, nil)
 	for _, step := range pending(b, version) {
-		inner, _, err := e.setUp(step)
+		inner, _, err := step.How.(Setup).begin(e)
 		if err != nil {
 			return append(problems, inStep(step, err))
 		}

@@ -1,10 +1,7 @@
 package evolve
 
 import (
-	"fmt"
 	"math"
-	"reflect"
-	"slices"
 
 	"github.com/cairn-ecs/cairn/internal/fault"
 	"github.com/cairn-ecs/cairn/internal/value"
@@ -113,47 +110,4 @@ func (r *route) edges(payload leg) leg {
 		}
 		return dst, err
 	}
-}
-
-func (r *route) leg(o *option) leg {
-	if o.Raw != nil {
-		return r.rawLeg(o)
-	}
-	before, after := reflect.New(o.Old), reflect.New(o.New)
-	var decoder plan.Decoder
-	return func(dst, row []byte) ([]byte, error) {
-		before.Elem().SetZero()
-		if err := decoder.Row(o.from.plan, before.UnsafePointer(), row); err != nil {
-			return nil, err
-		}
-		if err := o.Typed(before.UnsafePointer(), after.UnsafePointer()); err != nil {
-			return nil, fault.New(fault.ErrSchema, "the migration from version %d to %d failed: %w", o.From, o.To, err)
-		}
-		return r.Encoder.Append(dst, o.to.plan, after.UnsafePointer())
-	}
-}
-
-func (r *route) rawLeg(o *option) leg {
-	name := fmt.Sprintf("the raw migration from hash %#016x", o.FromHash)
-	return func(dst, row []byte) ([]byte, error) {
-		row, err := o.Raw(slices.Clone(row))
-		if err != nil {
-			return nil, fault.New(fault.ErrSchema, "%s failed: %w", name, err)
-		}
-		if s := o.to.schema; s != nil && !r.valid(s, row) {
-			return nil, fault.New(fault.ErrSchema, "%s returned %d bytes that are not a value of %.200s", name, len(row), s.Type)
-		}
-		return append(dst, row...), nil
-	}
-}
-
-// valid reports whether row is a value of a form's schema.
-func (r *route) valid(s *archive.Schema, row []byte) bool {
-	t := &archive.Table{Role: s.Role, IDs: []archive.ID{0}, Columns: []archive.Column{{Schema: s}}}
-	t.Columns[0].Append(row)
-	a := archive.Archive{Schemas: []*archive.Schema{s}, Tables: []*archive.Table{t}}
-	if s.Type.Holds(archive.Prefab) {
-		a.Prefabs = r.b.PrefabKeys()
-	}
-	return a.Validate(r.env) == nil
 }

@@ -16,7 +16,8 @@ func regroup(a *archive.Archive, env archive.Env) error {
 	})
 	numberCommands(a)
 	if a.Sort(); misplaced(a) {
-		return rebuild(a, env)
+		a.Tables = rebuild(a)
+		a.Sort()
 	}
 	return a.Validate(env)
 }
@@ -31,7 +32,7 @@ func misplaced(a *archive.Archive) bool {
 	return false
 }
 
-func rebuild(a *archive.Archive, env archive.Env) error {
+func rebuild(a *archive.Archive) []*archive.Table {
 	var builder entities.Builder
 	placed := map[*archive.Schema]bool{}
 	for _, t := range a.Tables {
@@ -56,7 +57,7 @@ func rebuild(a *archive.Archive, env archive.Env) error {
 			builder.Spawn(t.IDs[i], cells...)
 		}
 	}
-	return builder.Finish(a, env)
+	return builder.Tables()
 }
 
 // numberCommands closes the gaps that dropped commands leave in the queue.

@@ -2,7 +2,6 @@ package evolve
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 
 	"github.com/cairn-ecs/cairn/internal/fault"
@@ -34,8 +33,9 @@ type form struct {
 
 // An option is a declared step, with the forms on either side.
 type option struct {
-	binding.Step
 	from, to form
+	typed    bool
+	leg      leg
 }
 
 func newForm(version int, expr string, p *plan.Plan) (form, error) {
@@ -44,14 +44,6 @@ func newForm(version int, expr string, p *plan.Plan) (form, error) {
 		return form{}, fault.New(fault.ErrSchema, "%s", err.Error())
 	}
 	return form{s.Hash(), s, p}, nil
-}
-
-func (e *evolver) formOf(t reflect.Type, version int) (form, error) {
-	p, err := e.Rules.Compile(t, t.String())
-	if err != nil {
-		return form{}, err
-	}
-	return newForm(version, p.Expr(), p)
 }
 
 // Hash returns the hash by which raw steps know a schema: for a relation, that of its payload.
@@ -104,7 +96,7 @@ func (r *route) find() error {
 		if next.from.hash != at.hash {
 			r.convert(at, next.from)
 		}
-		r.migrates, r.legs, at = true, append(r.legs, r.leg(next)), next.to
+		r.migrates, r.legs, at = true, append(r.legs, next.leg), next.to
 	}
 	return nil
 }
@@ -113,17 +105,14 @@ func (r *route) find() error {
 func (r *route) options(goal form) (options []*option, err error) {
 	forms := []form{goal}
 	for _, s := range r.steps() {
-		o := &option{s, form{hash: s.FromHash}, form{hash: s.ToHash}}
-		if s.Typed != nil {
-			if s.To > goal.schema.Version {
-				continue
-			}
-			if o.from, err = r.formOf(s.Old, s.From); err != nil {
-				return nil, err
-			}
-			if o.to, err = r.formOf(s.New, s.To); err != nil {
-				return nil, err
-			}
+		o, err := s.How.(step).option(r, goal)
+		if err != nil {
+			return nil, err
+		}
+		if o == nil {
+			continue
+		}
+		if o.typed {
 			forms = append(forms, o.from, o.to)
 		}
 		if slices.ContainsFunc(options, func(other *option) bool { return other.from.hash == o.from.hash }) {
@@ -132,21 +121,25 @@ func (r *route) options(goal form) (options []*option, err error) {
 		options = append(options, o)
 	}
 	for _, o := range options {
-		if i := slices.IndexFunc(forms, func(f form) bool { return f.hash == o.to.hash }); i >= 0 && o.Raw != nil {
+		if i := slices.IndexFunc(forms, func(f form) bool { return f.hash == o.to.hash }); i >= 0 && !o.typed {
 			o.to = forms[i]
 		}
 	}
 	return options, nil
 }
 
-func (r *route) steps() []binding.Step {
-	of := func(b *binding.Binding, bound *binding.Bound) []binding.Step {
-		return slices.DeleteFunc(slices.Clone(b.Steps), func(s binding.Step) bool { return bound == nil || s.For != bound.Type.Declared })
+func (r *route) steps() (steps []binding.Step) {
+	add := func(b *binding.Binding, bound *binding.Bound) {
+		for _, s := range b.Steps {
+			if bound != nil && s.For == bound.Type.Declared {
+				steps = append(steps, s)
+			}
+		}
 	}
-	if r.b == r.game {
-		return of(r.b, r.heir)
+	if add(r.b, r.heir); r.b != r.game {
+		add(r.game, r.inGame(r.heir))
 	}
-	return append(of(r.b, r.heir), of(r.game, r.inGame(r.heir))...)
+	return steps
 }
 
 // choose prefers the step from this very hash. A version may have shipped in several shapes, which
@@ -164,7 +157,7 @@ func (r *route) choose(options []*option, at, goal form) (best *option) {
 		least = risks(goal)
 	}
 	for _, o := range options {
-		if o.Typed != nil && o.From == at.schema.Version {
+		if o.typed && o.from.schema.Version == at.schema.Version {
 			if n := risks(o.from); least < 0 || n < least {
 				best, least = o, n
 			}

@@ -10,6 +10,15 @@ import (
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
 )
 
+// A Setup is the How of a [binding.WorldStep]. It registers types with an empty world, and returns what
+// to run once the save is in it.
+type Setup func(*ecs.World) func() error
+
+// A worldStep is a Setup, seen so that games with none do not link its code.
+type worldStep interface {
+	migrate(e *evolver, a *archive.Archive) (*archive.Archive, error)
+}
+
 // pending returns the whole-world steps that a save of the given game version needs.
 func pending(b *binding.Binding, version int) []binding.WorldStep {
 	if i := slices.IndexFunc(b.WorldSteps, func(s binding.WorldStep) bool { return s.Version > version }); i >= 0 {
@@ -22,12 +31,13 @@ func (e *evolver) worldSteps(a *archive.Archive) (_ *archive.Archive, err error)
 	for _, step := range pending(e.b, a.GameVersion) {
 		from := a.GameVersion
 		err = guarded(func() (err error) {
-			a, err = e.worldStep(a, step)
+			a, err = step.How.(worldStep).migrate(e, a)
 			return err
 		})
 		if err != nil {
 			return nil, inStep(step, err)
 		}
+		a.GameVersion = step.Version
 		e.Changed, e.Unknown, e.Migrated = true, nil, append(e.Migrated, Migration{"", from, step.Version})
 	}
 	return a, nil
@@ -37,15 +47,15 @@ func inStep(step binding.WorldStep, err error) error {
 	return fmt.Errorf("migrating the world to version %d: %w", step.Version, err)
 }
 
-// setUp returns an evolver for the step's own world, and what to run in it.
-func (e *evolver) setUp(step binding.WorldStep) (*evolver, func() error, error) {
+// begin returns an evolver for the step's own world, and what to run in it.
+func (setup Setup) begin(e *evolver) (*evolver, func() error, error) {
 	w := ecs.NewWorld()
 	b := binding.Declarations(w)
 	b.Rules = e.Rules.Clone()
 	b.World.PrefabOwner = e.b.World // so that the game's prefabs mean the same here
 	b.PrefabKeys()
 	b.World.BeforeSave = slices.Insert(b.World.BeforeSave, 0, func() { b.PrefabKeys() })
-	run := step.Setup(w)
+	run := setup(w)
 	b, err := binding.Of(w)
 	if err != nil {
 		return nil, nil, err
@@ -53,10 +63,10 @@ func (e *evolver) setUp(step binding.WorldStep) (*evolver, func() error, error) 
 	return newEvolver(b, e.b, e.env, e.Journal), run, nil
 }
 
-// worldStep loads a into a world of its own, where the types that the step does not register are
+// migrate loads a into a world of its own, where the types that the step does not register are
 // unknown data, runs the step, and returns that world.
-func (e *evolver) worldStep(a *archive.Archive, step binding.WorldStep) (*archive.Archive, error) {
-	inner, run, err := e.setUp(step)
+func (setup Setup) migrate(e *evolver, a *archive.Archive) (*archive.Archive, error) {
+	inner, run, err := setup.begin(e)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +86,7 @@ func (e *evolver) worldStep(a *archive.Archive, step binding.WorldStep) (*archiv
 	if err != nil {
 		return nil, err
 	}
-	result.Game, result.GameVersion, result.Scene = a.Game, step.Version, a.Scene
+	result.Game, result.Scene = a.Game, a.Scene
 	result.Tables = slices.DeleteFunc(result.Tables, func(t *archive.Table) bool { return a.Scene && t.Role == archive.Resource })
 	return result, nil
 }

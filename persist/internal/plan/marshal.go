@@ -11,58 +11,74 @@ type (
 	gobDecoder interface{ GobDecode([]byte) error }
 )
 
+var (
+	binaryAppender, binaryMarshaler = reflect.TypeFor[encoding.BinaryAppender](), reflect.TypeFor[encoding.BinaryMarshaler]()
+	textAppender, textMarshaler     = reflect.TypeFor[encoding.TextAppender](), reflect.TypeFor[encoding.TextMarshaler]()
+)
+
 // ownEncoding returns the encoding that t has without a declaration, if any. Binary forms come before
 // text, which is more often rounded: that of a big.Float drops its precision.
 func ownEncoding(t reflect.Type) Encoding {
+	binary, text := declares(t, reflect.TypeFor[encoding.BinaryUnmarshaler]()), declares(t, reflect.TypeFor[encoding.TextUnmarshaler]())
+	readable := t.PkgPath() == "math/big" && t.Name() != "Float" // its text is exact
 	switch {
-	case t == timeType:
+	case isTime(t) && t.PkgPath() == "time":
 		return timeEncoding
-	case t == locationType:
+	case isLocation(t):
 		return locationEncoding
-	case t.PkgPath() == "math/big" && (t.Name() == "Int" || t.Name() == "Rat"): // exact, and a person can read it
-		return textEncoding(t)
-	case declares[encoding.BinaryUnmarshaler](t) && declares[encoding.BinaryAppender](t):
-		return marshaled(t, false, encoding.BinaryAppender.AppendBinary, encoding.BinaryUnmarshaler.UnmarshalBinary)
-	case declares[encoding.BinaryUnmarshaler](t) && declares[encoding.BinaryMarshaler](t):
-		return marshaled(t, false, appending(encoding.BinaryMarshaler.MarshalBinary), encoding.BinaryUnmarshaler.UnmarshalBinary)
-	case declares[gobDecoder](t) && declares[gobEncoder](t):
-		return marshaled(t, false, appending(gobEncoder.GobEncode), gobDecoder.GobDecode)
-	case declares[encoding.TextUnmarshaler](t) && (declares[encoding.TextAppender](t) || declares[encoding.TextMarshaler](t)):
-		return textEncoding(t)
-	case t.Kind() == reflect.Struct && t.ConvertibleTo(timeType): // type Deadline time.Time
+	case binary && declares(t, binaryAppender):
+		return marshaled(t, false, appendBinary, unmarshalBinary)
+	case binary && declares(t, binaryMarshaler):
+		return marshaled(t, false, marshalBinary, unmarshalBinary)
+	case !readable && declares(t, reflect.TypeFor[gobDecoder]()) && declares(t, reflect.TypeFor[gobEncoder]()):
+		return marshaled(t, false, marshalGob, unmarshalGob)
+	case text && declares(t, textAppender):
+		return marshaled(t, true, appendText, unmarshalText)
+	case text && declares(t, textMarshaler):
+		return marshaled(t, true, marshalText, unmarshalText)
+	case isTime(t):
 		return timeEncoding
 	}
 	return Encoding{}
 }
 
-func textEncoding(t reflect.Type) Encoding {
-	if declares[encoding.TextAppender](t) {
-		return marshaled(t, true, encoding.TextAppender.AppendText, encoding.TextUnmarshaler.UnmarshalText)
+// declares reports whether *t has the method of an interface, and no embedded field has it. Reflection
+// cannot tell a promoted method from one that overrides it, and saving such a struct field by field
+// loses nothing.
+func declares(t, method reflect.Type) bool {
+	if !reflect.PointerTo(t).Implements(method) {
+		return false
 	}
-	return marshaled(t, true, appending(encoding.TextMarshaler.MarshalText), encoding.TextUnmarshaler.UnmarshalText)
-}
-
-// declares reports whether *t has the method of I, and no embedded field has it. Reflection cannot tell
-// a promoted method from one that overrides it, and saving such a struct field by field loses nothing.
-func declares[I any](t reflect.Type) bool {
-	method := reflect.TypeFor[I]()
 	for i := 0; t.Kind() == reflect.Struct && i < t.NumField(); i++ {
 		if f := t.Field(i); f.Anonymous && (f.Type.Implements(method) || reflect.PointerTo(f.Type).Implements(method)) {
 			return false
 		}
 	}
-	return reflect.PointerTo(t).Implements(method)
+	return true
 }
 
-func appending[M any](marshal func(M) ([]byte, error)) func(M, []byte) ([]byte, error) {
-	return func(m M, dst []byte) ([]byte, error) {
-		data, err := marshal(m)
-		return append(dst, data...), err
-	}
+// These may use the spare memory for their result.
+
+func appendBinary(v any, spare []byte) ([]byte, error) {
+	return v.(encoding.BinaryAppender).AppendBinary(spare)
 }
+func appendText(v any, spare []byte) ([]byte, error) {
+	return v.(encoding.TextAppender).AppendText(spare)
+}
+func marshalBinary(v any, _ []byte) ([]byte, error) {
+	return v.(encoding.BinaryMarshaler).MarshalBinary()
+}
+func marshalText(v any, _ []byte) ([]byte, error) { return v.(encoding.TextMarshaler).MarshalText() }
+func marshalGob(v any, _ []byte) ([]byte, error)  { return v.(gobEncoder).GobEncode() }
+
+func unmarshalBinary(v any, data []byte) error {
+	return v.(encoding.BinaryUnmarshaler).UnmarshalBinary(data)
+}
+func unmarshalText(v any, data []byte) error { return v.(encoding.TextUnmarshaler).UnmarshalText(data) }
+func unmarshalGob(v any, data []byte) error  { return v.(gobDecoder).GobDecode(data) }
 
 // marshaled returns an encoding as text or as bytes, by the methods of *t.
-func marshaled[M, U any](t reflect.Type, text bool, marshal func(M, []byte) ([]byte, error), unmarshal func(U, []byte) error) Encoding {
+func marshaled(t reflect.Type, text bool, marshal func(any, []byte) ([]byte, error), unmarshal func(any, []byte) error) Encoding {
 	// The stand-in shares buf, and is encoded before buf is written again.
 	buf := []byte{}
 	e := Encoding{StandIn: reflect.TypeFor[[]byte]()}
@@ -70,7 +86,7 @@ func marshaled[M, U any](t reflect.Type, text bool, marshal func(M, []byte) ([]b
 		e.StandIn = reflect.TypeFor[string]()
 	}
 	e.To = func(value, standIn unsafe.Pointer) error {
-		data, err := marshal(reflect.NewAt(t, value).Interface().(M), buf[:0])
+		data, err := marshal(reflect.NewAt(t, value).Interface(), buf[:0])
 		if buf = append(buf[:0], data...); text {
 			*(*string)(standIn) = unsafe.String(unsafe.SliceData(buf), len(buf))
 		} else {
@@ -79,11 +95,11 @@ func marshaled[M, U any](t reflect.Type, text bool, marshal func(M, []byte) ([]b
 		return err
 	}
 	e.From = func(standIn, value unsafe.Pointer) error {
-		u := reflect.NewAt(t, value).Interface().(U)
+		v := reflect.NewAt(t, value).Interface()
 		if text {
-			return unmarshal(u, []byte(*(*string)(standIn)))
+			return unmarshal(v, []byte(*(*string)(standIn)))
 		}
-		return unmarshal(u, *(*[]byte)(standIn))
+		return unmarshal(v, *(*[]byte)(standIn))
 	}
 	return e
 }

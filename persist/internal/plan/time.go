@@ -9,7 +9,16 @@ import (
 	"unsafe"
 )
 
-var timeType, locationType = reflect.TypeFor[time.Time](), reflect.TypeFor[*time.Location]()
+// isLocation reports whether t is *time.Location. It goes by name, since a mention of either type in
+// reflection would link the parser and formatter of times into every game.
+func isLocation(t reflect.Type) bool {
+	return t.Kind() == reflect.Pointer && t.Elem().PkgPath() == "time" && t.Elem().Name() == "Location"
+}
+
+// isTime reports whether t is time.Time or is defined as one, so that its fields are that package's.
+func isTime(t reflect.Type) bool {
+	return t.Kind() == reflect.Struct && t.NumField() == 3 && t.Field(2).PkgPath == "time" && isLocation(t.Field(2).Type)
+}
 
 // A moment stands in for a time.Time, whose own marshalers drop the name of its location.
 type moment struct {

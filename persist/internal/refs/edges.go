@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
 	"github.com/cairn-ecs/cairn/internal/value"
 	"github.com/cairn-ecs/cairn/internal/wire"
 	"github.com/cairn-ecs/cairn/persist/archive"
@@ -13,21 +12,18 @@ import (
 
 // mendEdges returns a copy of a in which relations are as a world keeps them: each row has edges, to
 // living targets, in the order of their indices. The world mends only the relations that it knows.
-func mendEdges(a *archive.Archive, alive func(archive.ID) bool) (*archive.Archive, error) {
+func mendEdges(a *archive.Archive, alive func(archive.ID) bool) *archive.Archive {
 	mended := *a
 	mended.Tables = make([]*archive.Table, 0, len(a.Tables))
 	for _, t := range a.Tables {
 		if t.Role == archive.Relation && !sound(t, alive) {
-			var err error
-			if t, err = mend(t, alive); err != nil {
-				return nil, err
-			}
+			t = mend(t, alive)
 		}
 		if len(t.IDs) > 0 {
 			mended.Tables = append(mended.Tables, t)
 		}
 	}
-	return &mended, nil
+	return &mended
 }
 
 // An edge is the bytes of one, which start with its target.
@@ -61,7 +57,7 @@ func sound(t *archive.Table, alive func(archive.ID) bool) bool {
 	return true
 }
 
-func mend(t *archive.Table, alive func(archive.ID) bool) (*archive.Table, error) {
+func mend(t *archive.Table, alive func(archive.ID) bool) *archive.Table {
 	s := t.Columns[0].Schema
 	u := &archive.Table{Role: t.Role, Columns: []archive.Column{{Schema: s}}}
 	c := &u.Columns[0]
@@ -72,17 +68,15 @@ func mend(t *archive.Table, alive func(archive.ID) bool) (*archive.Table, error)
 			continue
 		}
 		slices.SortStableFunc(edges, func(x, y edge) int { return cmp.Compare(x.target().Index(), y.target().Index()) })
+		edges = slices.CompactFunc(edges, func(x, y edge) bool { return x.target() == y.target() })
 		if s.Type.Kind == archive.Slice {
 			c.Data = wire.AppendLen(c.Data, len(edges), s.Type.EntrySize())
 		}
-		for i, e := range edges {
-			if i > 0 && edges[i-1].target() == e.target() {
-				return nil, fault.Corrupt("%s of entity %s: it has two edges to entity %s; remove one", s.Name, id, e.target())
-			}
+		for _, e := range edges {
 			c.Data = append(c.Data, e...)
 		}
 		c.EndRow()
 		u.IDs = append(u.IDs, id)
 	}
-	return u, nil
+	return u
 }

@@ -12,8 +12,8 @@ import (
 // A Merger is a save that is ready to join a world. The world must not change before [Merger.Join].
 type Merger struct {
 	// IDs has the entity in the world for each one that is alive in the save, or that the caller mapped.
-	IDs      map[archive.ID]archive.ID
-	Dangling []Reference
+	IDs                  map[archive.ID]archive.ID
+	Dangling, Impossible []Reference
 
 	staged  *binding.Staged
 	spawned []archive.ID
@@ -54,13 +54,20 @@ func NewMerger(b *binding.Binding, a *archive.Archive, mapping map[archive.ID]ar
 		return nil, archive.Exceeded("Entities", limit)
 	}
 	part, err := r.arriving(b.InWorldPrefabs(a), func(id archive.ID) bool { return taken[r.ids[id]] != 0 })
-	if err == nil {
-		part, err = mendEdges(part, func(id archive.ID) bool { return id != 0 && id.Index() != spare.Index() })
-	}
 	if err != nil {
 		return nil, err
 	}
+	part = mendEdges(part, func(id archive.ID) bool { return id != 0 && id.Index() != spare.Index() })
+	if len(taken) > 0 {
+		if ids := cyclesAfterMerge(b, part); ids != nil {
+			return nil, fmt.Errorf("with this mapping, entity %s would be its own ancestor; change its parent first, or leave it out of the mapping", ids[0])
+		}
+	}
 	m := &Merger{IDs: r.ids, Dangling: r.dangling, spawned: ids, spent: len(r.outsiders)}
+	for _, ref := range Impossible(b, a) {
+		ref.Holder = r.ids[ref.Holder]
+		m.Impossible = append(m.Impossible, ref)
+	}
 	m.staged, err = b.Stage(part)
 	return m, err
 }

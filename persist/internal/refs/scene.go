@@ -50,9 +50,9 @@ func Scene(b *binding.Binding, roots []archive.ID, limits archive.Limits) (*arch
 	a.Tables, a.Prefabs = append(a.Tables, free), b.PrefabKeys()
 	b.CompactPrefabs(a)
 	// Edges that leave the scene are kept, since a merge may map their targets.
-	a, err = mendEdges(a, func(archive.ID) bool { return true })
+	a = mendEdges(a, func(archive.ID) bool { return true })
 	maps.Copy(r.ids, r.outsiders)
-	return a, r.ids, err
+	return a, r.ids, nil
 }
 
 // family returns the roots and their descendants, once each, in the order of their indices.
