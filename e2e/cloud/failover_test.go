@@ -14,9 +14,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/internal/refworld"
 	"github.com/cairn-ecs/cairn/internal/wal"
 	"github.com/cairn-ecs/cairn/persist"
+	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
 	"github.com/cairn-ecs/cairn/store/mem"
 	"github.com/cairn-ecs/cairn/store/postgres"
@@ -96,14 +98,19 @@ func checkRealm(t *testing.T, url string, acknowledged uint64) {
 	if saved.Tick < acknowledged {
 		t.Fatalf("tick %d was acknowledged, and tick %d is saved", acknowledged, saved.Tick)
 	}
-	model, memory := refworld.New(realmSize), &wal.Slot{Store: mem.New(), Name: realm}
+	model := refworld.New(realmSize)
 	for model.Tick() < saved.Tick {
 		tick(model)
 	}
-	check(persist.Save(t.Context(), model.World, memory.Store, realm))
-	if want := must(memory.Recover(t.Context())).Archive; saved.Digest(memory.Env) != want.Digest(memory.Env) {
+	if saved.Digest(archive.Env{}) != digest(t, model.World) {
 		t.Fatalf("the saved world is not that of tick %d", saved.Tick)
 	}
+}
+
+func digest(t *testing.T, w *ecs.World) uint64 {
+	memory := &wal.Slot{Store: mem.New(), Name: "world"}
+	check(persist.Save(t.Context(), w, memory.Store, memory.Name))
+	return must(memory.Recover(t.Context())).Archive.Envelope.Digest
 }
 
 func TestAWorldMovesBetweenServersWithoutLosingATick(t *testing.T) {

@@ -138,8 +138,8 @@ func TestTheWorker(t *testing.T) {
 
 	t.Run("hosts the viewer", func(t *testing.T) {
 		p := browser.Start(t).Open(w.url)
-		p.Click("#sample")
-		p.WaitText("body", "colony")
+		p.Click(`a[href*="sample=1"]`)
+		p.WaitText("body", "colonists")
 	})
 
 	t.Run("logs nothing", func(t *testing.T) {

@@ -1,16 +1,16 @@
 //go:build !js
 
-// Colony is a small game that survives being killed. Built for js/wasm it is a page that saves to
-// IndexedDB (see make run). Natively it runs the same rules on files, as a server would.
 package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
@@ -18,20 +18,32 @@ import (
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/store"
 	"github.com/cairn-ecs/cairn/store/file"
+	"github.com/cairn-ecs/cairn/store/postgres"
 )
 
 func main() {
 	log.SetFlags(0)
-	saves := flag.String("saves", "saves", "the `folder` that holds the save")
+	saves := flag.String("saves", "saves", "the `folder` that holds the save, or a postgres:// address")
 	seed := flag.Uint64("seed", uint64(time.Now().UnixNano()), "lays out a new colony")
 	pace := flag.Duration("pace", game.TickTime, "the real time between ticks")
 	ticks := flag.Uint64("ticks", 0, "stop at this tick, and not at Ctrl-C")
 	flag.Parse()
+	s, err := openStore(*saves)
+	if err != nil {
+		log.Fatal(err)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, file.New(*saves), *seed, *pace, *ticks)
+	err = run(ctx, s, *seed, *pace, *ticks)
 	if stop(); err != nil {
 		log.Fatal(err)
 	}
+}
+
+func openStore(address string) (store.Store, error) {
+	if strings.HasPrefix(address, "postgres://") || strings.HasPrefix(address, "postgresql://") {
+		return postgres.Open(address)
+	}
+	return file.New(address), nil
 }
 
 func run(ctx context.Context, saves store.Store, seed uint64, pace time.Duration, last uint64) error {
@@ -49,7 +61,11 @@ func run(ctx context.Context, saves store.Store, seed uint64, pace time.Duration
 	var shown uint64
 	for ctx.Err() == nil && (last == 0 || g.Tick() < last) {
 		g.Update(game.TickTime)
-		if saved := slot.Status().Tick; saved >= shown+game.TicksPerSecond {
+		status := slot.Status()
+		if errors.Is(status.Err, persist.ErrFenced) {
+			return fmt.Errorf("another server has taken the colony over, after tick %d", status.Tick)
+		}
+		if saved := status.Tick; saved >= shown+game.TicksPerSecond {
 			fmt.Printf("saved tick %d: %s\n", saved, g.Summary())
 			shown = saved
 		}

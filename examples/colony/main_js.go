@@ -21,19 +21,27 @@ type app struct {
 	playing bool
 	actions chan func(context.Context) error
 	canvas  *canvas
+	account account
 }
 
 func main() {
 	ctx := context.Background()
 	a := &app{game: game.New(), saves: idb.New(database), actions: make(chan func(context.Context) error, 8), canvas: newCanvas()}
 	a.listen()
-	a.actions <- func(ctx context.Context) error { return a.open(ctx) }
+	a.listenToCloud()
+	a.actions <- a.start
 	go a.showPersistence(ctx)
 	frames, last := animationFrames(), time.Now()
 	for {
 		select {
 		case act := <-a.actions:
 			showNotice(act(ctx))
+		case <-a.account.due.C:
+			a.sync(ctx)
+		case <-a.account.leaving:
+			a.sync(ctx)
+		case finish := <-a.account.finished:
+			finish(ctx)
 		case <-frames:
 		}
 		// After a pause the colony goes on from where it was, and does not race to catch up.
@@ -41,7 +49,7 @@ func main() {
 			last = floor
 		}
 		for ; time.Since(last) >= game.TickTime; last = last.Add(game.TickTime) {
-			if a.playing {
+			if a.playing && !paused() {
 				a.game.Update(game.TickTime)
 			}
 		}

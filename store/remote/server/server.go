@@ -22,6 +22,8 @@ import (
 
 // A Config sets up a server. Only the secret is required.
 type Config struct {
+	_ struct{} // so that fields can be added
+
 	// Secret signs and checks tokens. It has at least 32 bytes, which should be random.
 	Secret []byte
 	// Origins are those of the pages that may call the server, such as https://game.example.com, or
@@ -36,8 +38,6 @@ type Config struct {
 	// OnError is told when the store fails, of which a client learns no details. It may be called on any
 	// goroutine. The default prints to the standard logger.
 	OnError func(error)
-
-	_ struct{} // fields are set by name, so that more can be added
 }
 
 type handler struct {

@@ -1,0 +1,3 @@
+// Colony is a small game that survives being killed. Built for js/wasm it is a page that saves to
+// IndexedDB (see make run). Natively it runs the same rules on files or PostgreSQL, as a server would.
+package main
