@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/cairn-ecs/cairn/ecs"
-	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store/mem"
@@ -114,7 +113,7 @@ func TestASaveHoldsOnlyTheKeysInUseWhateverTheCatalogueOrder(t *testing.T) {
 	}
 }
 
-func TestPrefabStateIsLoggedAndComparedWithoutAllocation(t *testing.T) {
+func TestPrefabStateIsLoggedAndCostsAnIdleTickNoAllocation(t *testing.T) {
 	type ledger struct {
 		Rate    float64
 		Entries []string
@@ -139,12 +138,8 @@ func TestPrefabStateIsLoggedAndComparedWithoutAllocation(t *testing.T) {
 		sameSave(t, resumed.World, game.World)
 	}
 	equal(t, savedKeys(t, game.World), []string{"bank", "house"})
+	equal(t, testing.AllocsPerRun(100, slot.Commit), 0)
 	must(t, slot.Close(ctx))
-	equal(t, testing.AllocsPerRun(100, func() {
-		for _, prepare := range storage.Unwrap(game.World).BeforeSave {
-			prepare()
-		}
-	}), 0)
 }
 
 func TestAnyDifferenceFromTheDefaultIsSavedAndNothingElse(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"strings"
+	"sync"
 	"time"
 	"unsafe"
 )
@@ -47,9 +47,22 @@ func immutable(t reflect.Type) bool {
 	return t == reflect.TypeFor[time.Time]() || t.PkgPath() == "unique"
 }
 
-func saved(f reflect.StructField) bool {
-	tag, _, _ := strings.Cut(f.Tag.Get("cairn"), ",")
-	return tag != "-" && f.Name != "_"
+var fieldCache sync.Map // from reflect.Type to []int
+
+// savedFields returns the indices of the fields that are saved. It remembers them, since reflect.Type.Field
+// allocates in wasm.
+func savedFields(t reflect.Type) []int {
+	if fields, ok := fieldCache.Load(t); ok {
+		return fields.([]int)
+	}
+	var fields []int
+	for i := range t.NumField() {
+		if f := t.Field(i); f.Tag.Get("cairn") != "-" && f.Name != "_" {
+			fields = append(fields, i)
+		}
+	}
+	fieldCache.Store(t, fields)
+	return fields
 }
 
 func checkNesting(v reflect.Value, depth int) {
@@ -69,10 +82,12 @@ func unshare(v reflect.Value, depth int) {
 	}
 	switch t := v.Type(); t.Kind() {
 	case reflect.Struct:
-		for i := 0; i < v.NumField() && !immutable(t); i++ {
-			if f := v.Field(i); saved(t.Field(i)) {
-				unshare(reflect.NewAt(f.Type(), f.Addr().UnsafePointer()).Elem(), depth+1)
-			}
+		if immutable(t) {
+			return
+		}
+		for _, i := range savedFields(t) {
+			f := v.Field(i)
+			unshare(reflect.NewAt(f.Type(), f.Addr().UnsafePointer()).Elem(), depth+1)
 		}
 	case reflect.Slice:
 		if v.IsNil() {
@@ -116,8 +131,8 @@ func same(a, b reflect.Value, depth int) bool {
 	case reflect.Complex64, reflect.Complex128:
 		return sameBits(real(a.Complex()), real(b.Complex())) && sameBits(imag(a.Complex()), imag(b.Complex()))
 	case reflect.Struct:
-		for i := range a.NumField() {
-			if saved(t.Field(i)) && !same(a.Field(i), b.Field(i), depth+1) {
+		for _, i := range savedFields(t) {
+			if !same(a.Field(i), b.Field(i), depth+1) {
 				return false
 			}
 		}
