@@ -13,6 +13,7 @@ import (
 	"github.com/cairn-ecs/cairn/internal/formats"
 	"github.com/cairn-ecs/cairn/internal/inspect"
 	"github.com/cairn-ecs/cairn/persist"
+	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
 	"github.com/cairn-ecs/cairn/store/mem"
 )
@@ -222,5 +223,28 @@ func TestReadingStopsWhenItsContextEnds(t *testing.T) {
 		if cancel(); !errors.Is(err, context.Canceled) || calls != 3 {
 			t.Errorf("%v after %d reports", err, calls)
 		}
+	}
+}
+
+func TestAGameLoadsAnEditedWorld(t *testing.T) {
+	w := must(play(t, 3).source().Open(t.Context()))
+	w = must(must(must(w.Set(0, "Treasury.Gold", "9007199254740993")).Set(3, "Parent", "1")).Despawn(2))
+	w = must(must(respawn(w)).Set(archive.NewID(2, 1), "Health", `{"HP": 40}`))
+	s := mem.New()
+	must(s.Put(t.Context(), "w", must(archive.Binary.Encode(nil, w.Archive, archive.Env{})), store.Always()))
+
+	loaded := ecs.NewWorld()
+	health, treasury := ecs.Register[Health](loaded), ecs.RegisterResource[Treasury](loaded)
+	must(persist.Load(t.Context(), loaded, s, "w"))
+	var points []int32
+	for _, row := range ecs.NewQuery1(health).All() {
+		points = append(points, row.Get().HP)
+	}
+	if treasury.Get().Gold != 9007199254740993 || !slices.Equal(points, []int32{2, 0, 40}) {
+		t.Error(treasury.Get().Gold, points)
+	}
+	must(s, persist.Save(t.Context(), loaded, s, "again"))
+	if got := diff(t, w, must(inspect.FromStore(s, nil, "again", formats.Light()).Open(t.Context()))); got != "" {
+		t.Error(got)
 	}
 }
