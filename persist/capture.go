@@ -24,15 +24,16 @@ const (
 
 // A capturer is the part of a slot that turns the world into commits.
 type capturer struct {
-	shadow  *patch.Shadow // nil if the next commit must start a lineage
-	keys    *binding.Keys
-	schemas []*archive.Schema
-	epoch   uint64
-	pin     bool      // the lineage that is replaced next is never pruned
-	last    wal.Stamp // of the last commit
-	due     time.Time // when Update may capture next
-	wanted  bool      // Commit was called at a moment when the world could not be captured
-	told    bool      // the game has heard that capturing fails
+	shadow      *patch.Shadow // nil if the next commit must start a lineage
+	keys        *binding.Keys
+	schemas     []*archive.Schema
+	epoch       uint64
+	checkedKeys int       // how many prefab keys are known to be good
+	pin         bool      // the lineage that is replaced next is never pruned
+	last        wal.Stamp // of the last commit
+	due         time.Time // when Update may capture next
+	wanted      bool      // Commit was called at a moment when the world could not be captured
+	told        bool      // the game has heard that capturing fails
 }
 
 var patchPool bytebufferpool.Pool
@@ -127,6 +128,7 @@ func (s *Slot) restart(now time.Time) error {
 	}
 	s.last = s.config.stamp(a.Tick, now)
 	s.writer.Restart(a.Clone(), s.last, s.pin)
+	s.checkedKeys = len(a.Prefabs)
 	s.config.rewind = nil // from here on, Slot.Load means the newest state
 	s.keys, s.schemas, s.epoch, s.pin = keys, a.Schemas, s.world.Epoch, false
 	if !s.config.manual {
@@ -137,9 +139,13 @@ func (s *Slot) restart(now time.Time) error {
 
 func (s *Slot) advance(status wal.Status, now time.Time, exact bool) (int, error) {
 	a, err := s.binding.Snapshot(s.keys, s.config.slot.Env.Limits)
+	if err == nil && len(a.Prefabs) != s.checkedKeys {
+		err = s.config.describe(a) // a key that could not be read back would spoil the whole log
+	}
 	if err != nil {
 		return 0, err
 	}
+	s.checkedKeys = len(a.Prefabs)
 	// Commit is never skipped. When commits pile up, one that holds the whole world takes their place.
 	whole := status.Backlog > 2*(maxBacklog+s.shadow.Size())
 	if whole {

@@ -55,7 +55,7 @@ func (s crashSetup) on(disk *simdisk.Disk) (store.Store, []persist.Option) {
 	if s.twoStores {
 		opts = append(opts, persist.WithLog(in("/var/log")))
 	}
-	return in("/home/game/saves"), slices.Clip(opts)
+	return in("/home/game/saves"), opts
 }
 
 // A crashPoint is a disk after a loss of power, or after the end of a process, and the states it may hold.
@@ -139,13 +139,17 @@ func (c *crashRun) atomically(doing string, s crashState, call func() error) err
 	return err
 }
 
+func (c *crashRun) options(version int) []persist.Option {
+	return append(slices.Clip(c.opts), persist.Game("churn", version))
+}
+
 // step does one thing that a game might.
 func (c *crashRun) step(mustPlay bool) error {
 	ctx, version := c.t.Context(), 1
 	for _, s := range c.allowed {
 		version = max(version, s.version)
 	}
-	opts := append(c.opts, persist.Game("churn", version))
+	opts := c.options(version)
 	other := crashState{c.r.IntN(12), version}
 	switch choice := c.r.IntN(12); {
 	case mustPlay || choice < 6:
@@ -172,7 +176,7 @@ func (c *crashRun) step(mustPlay bool) error {
 
 func (c *crashRun) play(doing string, version int, extra persist.Option) error {
 	ctx, game := c.t.Context(), newChurn()
-	opts := append(c.opts, persist.Game("churn", version))
+	opts := c.options(version)
 	if extra != nil {
 		opts = append(opts, extra)
 	}

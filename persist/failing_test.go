@@ -382,3 +382,13 @@ func TestLongestLossIsASecondAndAQuarter(t *testing.T) {
 		}
 	})
 }
+
+func cloneStore(t *testing.T, from store.Store) *mem.Store {
+	t.Helper()
+	s := mem.New()
+	for name, data := range storeContents(t, from) {
+		_, err := s.Put(t.Context(), name, []byte(data), store.IfAbsent())
+		noError(t, err)
+	}
+	return s
+}

@@ -178,6 +178,39 @@ func TestLimitsHoldForWritingAndReadingAndCanBeRaised(t *testing.T) {
 	}
 }
 
+func TestWhatIsSavedAtTheEdgeOfTheDepthLimitLoads(t *testing.T) {
+	type Node struct {
+		Next  *Node
+		Lists map[string][][1]bool
+	}
+	w := ecs.NewWorld()
+	ecs.RegisterResource[Node](w).Get().Next = &Node{Next: &Node{Lists: map[string][][1]bool{"a": {{true}}}}}
+	outcomes := map[bool]bool{}
+	for depth := 1; depth < 14; depth++ {
+		s, limits := mem.New(), persist.WithLimits(archive.Limits{Depth: depth})
+		saved := persist.Save(t.Context(), w, s, "w", limits) == nil
+		if _, err := persist.Load(t.Context(), w, s, "w", limits); saved && err != nil {
+			t.Errorf("at depth %d it is saved, and then: %v", depth, err)
+		}
+		outcomes[saved] = true
+	}
+	if len(outcomes) != 2 {
+		t.Errorf("the edge was not reached: %v", outcomes)
+	}
+}
+
+func TestPrefabKeyThatCouldNotBeLoadedStaysOutOfTheLog(t *testing.T) {
+	s, w := mem.New(), ecs.NewWorld()
+	slot, err := persist.Open(t.Context(), w, s, "w")
+	noError(t, err)
+	noError(t, slot.Flush(t.Context()))
+	w.Prefabs().MarkUsed(w.Prefabs().Define(strings.Repeat("k", 5000)))
+	wantSlotError(t, slot.Flush(t.Context()), persist.ErrLimit, "Limits.Name")
+	wantSlotError(t, slot.Close(t.Context()), persist.ErrLimit, "Limits.Name")
+	_, err = persist.Load(t.Context(), w, s, "w")
+	noError(t, err)
+}
+
 func TestLogMayOutgrowASmallLimit(t *testing.T) {
 	small := persist.WithLimits(archive.Limits{Bytes: 8000})
 	s := mem.New()

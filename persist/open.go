@@ -109,7 +109,7 @@ func (s *Slot) continueFrom(st *wal.State, p *prepared, recovery Recovery) {
 		a.Envelope.LogElsewhere == (c.slot.Log != nil) && sameSchemas(a.Schemas, s.binding.Schemas())
 	if same && !c.manual {
 		s.keys, s.shadow = s.binding.NewKeys(a.Prefabs), patch.NewShadow(a)
-		s.schemas, s.epoch = s.binding.Schemas(), s.world.Epoch
+		s.schemas, s.epoch, s.checkedKeys = s.binding.Schemas(), s.world.Epoch, len(a.Prefabs)
 		s.last = wal.Stamp{Tick: a.Tick, Time: a.Envelope.Time, Label: a.Envelope.Label}
 	}
 }

@@ -11,6 +11,8 @@ import (
 
 // A Recovery is the part of a [Report] that tells how the save was found.
 type Recovery struct {
+	_ struct{} // so that fields can be added
+
 	// Edited means that a text save was changed by hand since it was written.
 	Edited bool
 	// Replaced is why [Open] could not load the save that [Replace] let it set aside.
@@ -21,6 +23,8 @@ type Recovery struct {
 
 // A Loss says what was wrong with a save, and how much play that cost.
 type Loss struct {
+	_ struct{} // so that fields can be added
+
 	Cause   error    // what loading gives without [Salvage]
 	Damaged []string // the names of the blobs that are damaged or missing
 	Tick    uint64   // at which the world resumes

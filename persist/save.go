@@ -87,7 +87,7 @@ func (c *config) displace(ctx context.Context, b *binding.Binding) (old *wal.Sta
 	return old, refusal != nil || !old.Fresh() && outdated(b, old.Archive), nil
 }
 
-// describe gives the first archive of a lineage its game, and checks that its names could be read back.
+// describe gives an archive its game, and checks that its names could be read back.
 func (c *config) describe(a *archive.Archive) error {
 	a.Game, a.GameVersion = c.game, c.version
 	head := *a

@@ -34,6 +34,8 @@ type Slot struct {
 
 // A Status is how far saving has got.
 type Status struct {
+	_ struct{} // so that fields can be added
+
 	Tick    uint64        // the newest durable tick
 	Time    time.Time     // when that was captured; zero if nothing is durable yet
 	Waiting bool          // later commits are not durable yet

@@ -12,6 +12,8 @@ import (
 
 // A Summary describes a slot for a menu of saves.
 type Summary struct {
+	_ struct{} // so that fields can be added
+
 	Name    string
 	Game    string // and Version, as given to [Game]
 	Version int

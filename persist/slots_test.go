@@ -253,13 +253,3 @@ func TestExportWorksWhenLoadingFails(t *testing.T) {
 	noError(t, persist.Import(t.Context(), newChurn().World, to, "w", file, persist.Salvage()))
 	wantChurnAt(t, to, 15)
 }
-
-func cloneStore(t *testing.T, from store.Store) *mem.Store {
-	t.Helper()
-	s := mem.New()
-	for name, data := range storeContents(t, from) {
-		_, err := s.Put(t.Context(), name, []byte(data), store.IfAbsent())
-		noError(t, err)
-	}
-	return s
-}

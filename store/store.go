@@ -41,6 +41,8 @@ type Version string
 
 // Info describes a blob.
 type Info struct {
+	_ struct{} // so that fields can be added
+
 	Name     string
 	Size     int64
 	Version  Version
@@ -80,6 +82,8 @@ var (
 
 // An Error records which operation on which blob failed.
 type Error struct {
+	_ struct{} // so that fields can be added
+
 	Op   string
 	Name string
 	Err  error

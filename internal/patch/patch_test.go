@@ -113,7 +113,12 @@ func FuzzPlayer(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, seed uint8, p []byte) {
 		player := patch.NewPlayer(archivetest.Random(uint64(seed)))
-		if player.Apply(p) != nil || player.Apply(p) != nil || player.Archive().Validate(archive.Env{}) != nil {
+		for range 2 { // the second meets the rows that the first left loose
+			if player.Apply(p) != nil {
+				return
+			}
+		}
+		if player.Archive().Validate(archive.Env{}) != nil {
 			return
 		}
 		data, _ := archive.Binary.Encode(nil, player.Archive(), archive.Env{})

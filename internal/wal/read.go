@@ -61,11 +61,11 @@ var errRestless = fault.New(store.ErrUnavailable, "the slot keeps changing; try 
 
 // read verifies the checkpoint and the chunks after it, up to the sequence number last.
 func (s *Slot) read(ctx context.Context, last uint64, env archive.Env) (*State, error) {
-	return s.steadily(ctx, func(st *State) error { return s.readOnce(ctx, st, last, env) })
+	return steadily(func(st *State) error { return s.readOnce(ctx, st, last, env) })
 }
 
 // steadily repeats a read, which starts with fetch, until what it saw was the slot at one moment.
-func (s *Slot) steadily(ctx context.Context, read func(*State) error) (*State, error) {
+func steadily(read func(*State) error) (*State, error) {
 	for range attempts {
 		st := &State{}
 		err := read(st)

@@ -39,7 +39,7 @@ type Summary struct {
 // that is not binary is decoded whole. With an [Unreadable] error it returns what it could find.
 func (s *Slot) Summary(ctx context.Context) (Summary, error) {
 	var sum Summary
-	st, err := s.steadily(ctx, func(st *State) error {
+	st, err := steadily(func(st *State) error {
 		env := s.env()
 		err := s.fetch(ctx, st, env)
 		sum = Summary{Size: int64(len(st.data))}

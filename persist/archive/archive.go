@@ -16,6 +16,8 @@ import (
 
 // An Archive is one world at one tick.
 type Archive struct {
+	_ struct{} // so that fields can be added
+
 	Envelope Envelope
 
 	Game        string // the game's name, if it gave one
@@ -31,6 +33,8 @@ type Archive struct {
 // An Envelope places a checkpoint in its slot. It is not part of the body: the same world has the
 // same body in any envelope. A save that belongs to no slot has lineage 0.
 type Envelope struct {
+	_ struct{} // so that fields can be added
+
 	Lineage      uint64 // random; shared by a checkpoint, its chunks and the folds of them
 	Seq          uint64 // the last chunk folded in
 	Hash         uint64 // that chunk's hash; for Seq 0, the lineage
@@ -43,6 +47,8 @@ type Envelope struct {
 
 // Earlier names a lineage that this one replaced. An envelope lists them oldest first.
 type Earlier struct {
+	_ struct{} // so that fields can be added
+
 	Lineage uint64
 	Pinned  bool // never pruned: the original of a migration, or evidence of damage
 }

@@ -34,6 +34,8 @@ type Compression interface {
 
 // An Env is what a codec is given beside its input. The zero value is ready for use.
 type Env struct {
+	_ struct{} // so that fields can be added
+
 	Limits Limits
 	// Schemas are those of the game that is loading, if any. A format that has no schemas of its own,
 	// such as another engine's, reads its values by them.
@@ -56,6 +58,8 @@ func (e *Env) Yield() {
 
 // Limits bound what a save can make its reader do. A field that is zero has its default.
 type Limits struct {
+	_ struct{} // so that fields can be added
+
 	Bytes    int // of a save once decompressed and decoded; 1 GiB
 	Entities int // living and free together; 16,777,216
 	Depth    int // of nesting within one value; 2,000

@@ -166,7 +166,7 @@ func (p *parser) body(t *Type, depth int) {
 }
 
 func (p *parser) fields(t *Type, depth int) {
-	p.list("}", func(name string) { t.Fields = append(t.Fields, Field{name, p.parse(depth)}) })
+	p.list("}", func(name string) { t.Fields = append(t.Fields, Field{Name: name, Type: p.parse(depth)}) })
 }
 
 func (p *parser) scalar(t *Type) {
@@ -199,7 +199,7 @@ func (p *parser) scalar(t *Type) {
 			p.fail("member %s needs a value of its own that fits %s", name, t.Kind)
 		}
 		taken[value] = true
-		t.Members = append(t.Members, Member{name, value})
+		t.Members = append(t.Members, Member{Name: name, Value: value})
 	})
 }
 

@@ -8,6 +8,8 @@ import (
 
 // A Table is a list of rows, each with an ID and a value in every column.
 type Table struct {
+	_ struct{} // so that fields can be added
+
 	Role    Role
 	IDs     []ID
 	Columns []Column // sorted by name; any number for Component, none for Free, otherwise one
@@ -52,6 +54,8 @@ func (t *Table) Clone() *Table {
 
 // A Column holds the encoded values of one schema, end to end.
 type Column struct {
+	_ struct{} // so that fields can be added
+
 	Schema *Schema
 	Data   []byte
 	Ends   []uint32 // where each row ends in Data; unused when the type has a fixed size

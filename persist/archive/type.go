@@ -83,12 +83,16 @@ type Type struct {
 
 // A Field is a field of a struct or a variant of a union.
 type Field struct {
+	_ struct{} // so that fields can be added
+
 	Name string
 	Type *Type
 }
 
 // A Member is a named value of an enum. A signed value is extended to 64 bits.
 type Member struct {
+	_ struct{} // so that fields can be added
+
 	Name  string
 	Value uint64
 }

@@ -67,7 +67,7 @@ func TestSuccessAfterAnyFailureIsDurable(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	for step, reached := 0, true; reached; step++ {
 		disk, calls := simdisk.New(), 0
-		disk.Before = func(op simdisk.Op) error {
+		disk.Before = func(simdisk.Op) error {
 			if calls++; calls-1 == step {
 				return syscall.EIO
 			}
