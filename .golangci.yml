@@ -1,6 +1,7 @@
 version: "2"
 run:
   allow-serial-runners: true
+  build-tags: [cloud]
 linters:
   default: standard
   enable: [errorlint, gocritic, misspell, nolintlint, revive, unconvert, usetesting]

@@ -4,7 +4,7 @@ NODE_TOOLS := tools/node_modules/.package-lock.json
 # These packages are portable, so their tests also run as wasm.
 CORE := ./ecs/... ./persist/... ./internal/... ./store/mem/...
 
-.PHONY: test test-native test-wasm test-e2e lint lint-go lint-js chromium
+.PHONY: test test-native test-wasm test-e2e lint lint-go lint-js api chromium
 
 test: test-native test-wasm test-e2e
 
@@ -16,6 +16,11 @@ test-wasm:
 
 test-e2e: chromium $(NODE_TOOLS)
 	go test -count 1 -p 1 -timeout 30m ./e2e/...
+
+# Promises what is new in the Go API and on the command line.
+api:
+	go test ./internal/checks -run ExportedAPI -extend
+	go test ./cmd/cairn -run Interface -extend
 
 chromium:
 	@scripts/need-chromium

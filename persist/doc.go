@@ -1,9 +1,14 @@
 // Package persist makes a world outlive its process.
 //
-//   - Save continuously, and resume: [Open], then [Slot.Close].
+//   - Save continuously, and resume: [Open], with [Game], then [Slot.Close] or [CloseOnSignal].
 //   - Know that something is safe: [Slot.Commit], [Slot.Flush], [Slot.Status], [OnError].
-//   - Save and load once: [Save], [Load].
-//   - Choose a format: [WithCodec], [AlsoRead].
+//   - Save and load once: [Save], [Load], and the [Report].
+//   - Show a menu of saves: [List], [Label], [Copy], [Delete], [Export], [Import].
+//   - Go back: [History], [At], [KeepHistory]; after damage, [Salvage].
+//   - Save more kinds of value: [Enum], [Variant], [Encoding].
+//   - Change a type in a later release: [Default], [DropField], [Drop], [Migrate], [MigrateWorld].
+//   - Move entities between worlds: [SaveScene], [Entities], [Merge].
+//   - Choose a format: [WithCodec], [WithCompression], [AlsoRead], and the packages under codec.
 //   - Tell failures apart: [ErrCorrupt] and the other errors, with [errors.Is].
 //
 // There is nothing to mark: a slot compares the world with its last commit, so any write is saved. A
