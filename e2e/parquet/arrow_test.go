@@ -194,7 +194,7 @@ func TestColumnsThatAnotherProgramRetypedAreReadIfEveryValueFits(t *testing.T) {
 		return codec.Decode([]byte(text), archive.Env{ReadFile: func(string) ([]byte, error) { return data, nil }})
 	}
 	a := must(decode(arrow.PrimitiveTypes.Int64, `[{"id": 1, "Health.HP": -2, "Health.Seed": 3}, {"id": null}]`))
-	if got := fmt.Sprint(a.Tables[0].IDs, a.Tables[1].IDs, a.Tables[1].Columns[0].Data); got != "[2] [1] [254 3 0 0 0 0 0 0 0]" {
+	if got := fmt.Sprintf("%v %v %d", a.Tables[0].IDs, a.Tables[1].IDs, a.Tables[1].Columns[0].Data); got != "[2] [1] [254 3 0 0 0 0 0 0 0]" {
 		t.Errorf("got %s", got)
 	}
 	for _, c := range []struct {
