@@ -80,6 +80,11 @@ func TestTheTableIsQueriedSortedAndHeldByTheAddress(t *testing.T) {
 		p.Exec("history.back()")
 		p.Wait(query("#query") + `.value === "Health.HP < 60"`)
 
+		p.filter("id == 1 || Health")
+		p.expect(status, "3 entities match")
+		p.choose("Only with", "Account")
+		p.expect(status, "1 entity matches")
+
 		p.press("Columns")
 		p.click(`dialog input[value=Account]`)
 		p.keys(kb.Escape)

@@ -75,7 +75,7 @@ func (p tab) keys(keys ...string) {
 func (p tab) filter(text string) {
 	p.t.Helper()
 	p.Exec(query("#query") + ".select()")
-	p.keys(kb.Backspace, text, kb.Enter)
+	p.keys(text, kb.Enter)
 }
 
 func (p tab) pick(paths ...string) {

@@ -133,6 +133,12 @@ type refusal message.Failure
 
 func (r *refusal) Error() string { return r.Message }
 
+// advise turns the remedies that errors offer to a game into those of the viewer.
+var advise = strings.NewReplacer(
+	"pass that store to persist.WithLog", "give the log's files together with it, or its store to cairn view --log or web.WithLog",
+	"restore it, or remove the slot with persist.Delete", "restore it if you can",
+).Replace
+
 func failure(err error) message.Failure {
 	if r, ok := errors.AsType[*refusal](err); ok {
 		return message.Failure(*r)
@@ -140,7 +146,7 @@ func failure(err error) message.Failure {
 	if errors.Is(err, fault.ErrCodec) {
 		return message.Failure{Code: "heavy", Message: err.Error()}
 	}
-	return message.Failure{Code: "failed", Message: err.Error()}
+	return message.Failure{Code: "failed", Message: advise(err.Error())}
 }
 
 // blame marks the place of a fault in the request's query.

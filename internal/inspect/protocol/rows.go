@@ -20,7 +20,7 @@ const (
 // A listing is the result of a query in its order.
 type listing struct {
 	ids     []archive.ID
-	schemas []*archive.Schema // of its columns: names, then those in the query, then the commonest
+	schemas []*archive.Schema // of its columns
 }
 
 func (c *call) listing(v *view) (*listing, error) {
@@ -29,18 +29,8 @@ func (c *call) listing(v *view) (*listing, error) {
 		if err != nil {
 			return nil, err
 		}
-		l := &listing{ids: ids, schemas: v.Present(ids)}
-		first := v.Mentions(c.Query)
-		if len(v.names) > 0 {
-			first = slices.Insert(first, 0, v.names[0].Schema)
-		}
-		rank := func(s *archive.Schema) int {
-			if i := slices.Index(first, s); i >= 0 {
-				return i
-			}
-			return len(first)
-		}
-		slices.SortStableFunc(l.schemas, func(a, b *archive.Schema) int { return rank(a) - rank(b) })
+		l := &listing{ids: ids}
+		l.schemas, _ = v.layouts.get(c.Query, func() ([]*archive.Schema, error) { return v.layout(c.Query, ids), nil })
 		// A field to sort by may not exist at every moment, and that is no reason to show nothing.
 		if p, unknown := v.Path(c.Sort); unknown == nil {
 			l.ids = slices.Clone(ids)
@@ -51,6 +41,28 @@ func (c *call) listing(v *view) (*listing, error) {
 		}
 		return l, err
 	})
+}
+
+// layout orders the components of some entities: their names, those in the query, those of the first
+// entities, so that the top of the table is not blank, and then the rest from the commonest down.
+func (v *view) layout(query string, ids []archive.ID) []*archive.Schema {
+	schemas, first := v.Present(ids), v.Mentions(query)
+	if len(v.names) > 0 {
+		first = slices.Insert(first, 0, v.names[0].Schema)
+	}
+	rank := func(s *archive.Schema) int {
+		if i := slices.Index(first, s); i >= 0 {
+			return i
+		}
+		for _, id := range ids[:min(len(ids), 20)] {
+			if _, has := v.Cell(id, s); has {
+				return len(first)
+			}
+		}
+		return len(first) + 1
+	}
+	slices.SortStableFunc(schemas, func(a, b *archive.Schema) int { return rank(a) - rank(b) })
+	return schemas
 }
 
 func (c *call) columns(v *view, l *listing) (paths []*inspect.Path) {

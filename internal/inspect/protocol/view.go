@@ -19,6 +19,7 @@ type view struct {
 
 	names     []*inspect.Path // where an entity's label may be, the best first
 	matches   recent[[]archive.ID]
+	layouts   recent[[]*archive.Schema]
 	listings  recent[*listing]
 	outlines  recent[*outline]
 	numbers   recent[*numbers]

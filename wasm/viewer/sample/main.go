@@ -42,6 +42,7 @@ func play(ctx context.Context) ([]byte, error) {
 		return nil, err
 	}
 	g.Found(7)
+	slot.Commit()
 	for second := range seconds {
 		if order, ok := orders[second]; ok {
 			g.Order(order)

@@ -109,7 +109,9 @@ export function virtualList({ label, role, head, render, selected, choose, locat
   /** @param {number} index */
   function reveal(index) {
     const top = el.scrollTop * scale();
-    if (index * rowHeight < top) el.scrollTop = Math.floor((index * rowHeight) / scale());
+    const distance = Math.abs(index * rowHeight - top - height / 2);
+    if (distance > height) el.scrollTop = (index * rowHeight - height / 2) / scale();
+    else if (index * rowHeight < top) el.scrollTop = Math.floor((index * rowHeight) / scale());
     else if ((index + 1) * rowHeight > top + height)
       el.scrollTop = Math.ceil(((index + 1) * rowHeight - height) / scale());
     active = index;

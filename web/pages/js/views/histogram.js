@@ -6,6 +6,7 @@ import { div, fill, h, span, svg } from "../dom.js";
 import { count, entities, plural, rounded } from "../format.js";
 import { go, route } from "../route.js";
 import { ask } from "../session.js";
+import { and } from "./table.js";
 
 export const noNumbers = () =>
   empty(
@@ -49,7 +50,7 @@ export function histogramView() {
           const top = Math.min(y(bin.count), height - 2);
           const text = `${bin.query}: ${entities(bin.count)}`;
           const show = () => plot.point(text, left + width / 2, top);
-          const click = () => go({ view: "entities", q: route.q ? `(${route.q}) && ${bin.query}` : bin.query });
+          const click = () => go({ view: "entities", q: and(bin.query) });
           const keydown = (/** @type {KeyboardEvent} */ event) => event.key === "Enter" && click();
           return svg(
             "g",

@@ -57,6 +57,7 @@ export function points({ data, legend, low, high }) {
     legend() {
       const key = (/** @type {string} */ colour, /** @type {string} */ text) =>
         span("key", styled(span("swatch"), { background: colour }), text);
+      const lacking = length > 0 && Number.isNaN(floats[2]); // such points come first
       const scale = span(
         "key",
         rounded(low, 4),
@@ -66,7 +67,7 @@ export function points({ data, legend, low, high }) {
       return div(
         "legend",
         legend.length > 0 ? legend.map((text, i) => key(categories[i], text)) : scale,
-        key(absent, "without it"),
+        lacking && key(absent, "without it"),
       );
     },
   };

@@ -1,6 +1,6 @@
 // The entities as a table, with a column for each field.
 
-import { button, dialog, empty, link } from "../controls.js";
+import { button, dialog, empty, link, picker } from "../controls.js";
 import { div, fill, h, span, styled } from "../dom.js";
 import { downloadCSV } from "../download.js";
 import { entities } from "../format.js";
@@ -25,6 +25,10 @@ const order = () => ({
 });
 
 const spawn = () => edit({ op: "spawn" }).then((e) => go({ e }), report);
+
+/** The query, with one more condition. @param {string} condition */
+export const and = (condition) =>
+  route.q ? `${/\|\||\bor\b/i.test(route.q) ? `(${route.q})` : route.q} && ${condition}` : condition;
 
 /** What to show when a query finds nothing. */
 export const noMatch = () =>
@@ -75,6 +79,7 @@ export function tableView() {
   /** @type {Map<string, number>} columns only grow, so that a live save does not make them jump */
   const widths = new Map();
   const head = h("div", { class: "grid-head", role: "row", "aria-rowindex": 1 });
+  const narrow = picker("Only with", (name) => name && go({ q: and(name) }));
   const status = h("span", { class: "status", role: "status" });
 
   /**
@@ -161,6 +166,7 @@ export function tableView() {
       div(
         "bar",
         status,
+        narrow.el,
         span("spacer"),
         button("Columns", () => columnsDialog(groups)),
         button("New entity", spawn, { icon: "add" }),
@@ -178,6 +184,7 @@ export function tableView() {
       const page = await ask("rows", { ...params, offset }, signal);
       ({ columns, groups } = page);
       status.textContent = `${entities(page.total)}${route.q ? ` match${page.total === 1 ? "es" : ""}` : ""}`;
+      narrow.set([["", "any"], ...groups.map(({ short }) => [short]).sort()], "");
       drawHead();
       const more = async (/** @type {number} */ offset) => (await ask("rows", { ...params, offset }, signal)).rows;
       await list.show({ total: page.total, offset, items: page.rows, more, vacant: noMatch() }, signal);
