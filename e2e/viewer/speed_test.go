@@ -100,7 +100,7 @@ func TestALargeWorldScrollsToItsEndAndLongWorkCanBeCancelled(t *testing.T) {
 		}).observe(document.querySelector(".activity"), {attributes: true, childList: true, subtree: true}));
 		URL.createObjectURL = () => console.error("a cancelled download went on"); 0`)
 		p.press("Download")
-		p.click(`dialog [value=".toml"]`)
+		p.click(`dialog [value=".zip"]`) // the slowest to write
 		p.press("Save file")
 		p.Exec("cancelled")
 		p.expect(".activity, .notice")
