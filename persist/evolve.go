@@ -56,17 +56,9 @@ func (c *config) checkGame(b *binding.Binding, a *archive.Archive) error {
 // when it is replaced.
 func outdated(b *binding.Binding, a *archive.Archive) bool { return evolve.Outdated(b, a) }
 
-// admit makes the checks that come before any of a save's rows are read.
-func (c *config) admit(b *binding.Binding, a *archive.Archive) error {
-	if err := c.checkRelease(b); err != nil {
-		return err
-	}
-	return c.checkGame(b, a)
-}
-
 // prepare does all of loading that can fail. It changes neither a nor the world.
 func (c *config) prepare(b *binding.Binding, a *archive.Archive) (*prepared, error) {
-	if err := c.admit(b, a); err != nil {
+	if err := c.checkGame(b, a); err != nil {
 		return nil, err
 	}
 	a, journal, err := evolve.Apply(b, a, c.slot.Env)

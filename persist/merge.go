@@ -39,7 +39,7 @@ func Merge(ctx context.Context, w *ecs.World, s store.Store, name string, opts .
 }
 
 func (c *config) merge(b *binding.Binding, a *archive.Archive) (Report, error) {
-	if err := c.admit(b, a); err != nil {
+	if err := c.checkGame(b, a); err != nil {
 		return Report{}, err
 	}
 	a, journal, err := evolve.ApplyToPart(b, a, c.slot.Env, func(role archive.Role) bool {

@@ -125,7 +125,7 @@ func TestGapOrLoopOrFailureInTheChainIsAnError(t *testing.T) {
 }
 
 func TestMigrationReplaysTheLogFirstAndKeepsTheOriginal(t *testing.T) {
-	onEachShelf(t, func(s shelf) {
+	check := func(s shelf, opening bool) {
 		old := newHolder[lengthV0](nil)
 		slot := s.open(old.with(lengthV0{1}))
 		noError(s, slot.Flush(s.Context()))
@@ -136,10 +136,12 @@ func TestMigrationReplaysTheLogFirstAndKeepsTheOriginal(t *testing.T) {
 		want := []lengthV2{{"100cm"}, {"200cm"}}
 		for i := range 4 {
 			h := newHolder[lengthV2](declareLengths, ecs.Version(2))
-			slot = s.open(h.World, persist.KeepHistory(1))
-			s.equal([]any{h.values(), slot.Report().Migrated != nil}, []any{want, i == 0})
+			s.equal(s.load(h.World).Migrated != nil, i == 0)
+			if opening {
+				noError(s, s.open(h.World, persist.KeepHistory(1)).Close(s.Context()))
+			}
+			s.equal(h.values(), want)
 			h.Update(0)
-			noError(s, slot.Close(s.Context()))
 			s.save(h.World, persist.KeepHistory(1))
 		}
 		history, err := persist.History(s.Context(), s.store, "save", s.with(nil)...)
@@ -151,6 +153,10 @@ func TestMigrationReplaysTheLogFirstAndKeepsTheOriginal(t *testing.T) {
 			}
 		}
 		s.equal(original, []lengthV0{{1}, {2}})
+	}
+	onEachShelf(t, func(s shelf) {
+		check(s, true)
+		check(s.empty(), false)
 	})
 }
 
@@ -190,7 +196,7 @@ func TestWorldStepsRunOnceInOrderAndSpanTypes(t *testing.T) {
 		broken, cause := newHolder[lengthV2](declareLengths, ecs.Version(2)), errors.New("no")
 		declareLeash(broken.with(lengthV2{"live"}), cause)
 		s.failed(s.tryLoad(broken.World, persist.Game("dogs", 3)), cause, "migrating the world to version 3: no")
-		s.failed(s.tryLoad(broken.World), nil, "pass persist.Game")
+		s.failed(s.empty().trySave(broken.World), nil, "pass persist.Game")
 		s.failed(s.tryLoad(broken.World, persist.Game("dogs", 2)), nil, "raise it")
 		s.equal(broken.values(), []lengthV2{{"live"}})
 
