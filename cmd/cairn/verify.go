@@ -37,7 +37,7 @@ a broken relation. Suspects are listed, and change the exit code only with --str
 		Args: arguments(1, 1),
 		RunE: withConsole(func(c *console, args []string) error { return f.run(c, args[0]) }),
 	}
-	cmd.Flags().BoolVar(&f.strict, "strict", false, "count suspects, and an edit by hand, as damage")
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "count suspects, an edit by hand and kept evidence as damage")
 	cmd.Flags().UintVar(&f.limit, "limit", 20, "list at most `N` suspects of each kind")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print one JSON object")
 	cmd.Flags().Var(&f.at, "tick", "look for suspects at this tick, and not the newest")
@@ -70,7 +70,7 @@ func (f *verifyFlags) run(c *console, save string) error {
 			return err
 		}
 	}
-	failed := len(v.Damage) > 0 || f.strict && (suspects.Total() > 0 || v.Edited)
+	failed := len(v.Damage) > 0 || f.strict && (suspects.Total() > 0 || v.Edited || len(v.Evidence) > 0)
 	if f.json {
 		err = c.json(verdictObject(v, w, suspects, !failed))
 	} else {
@@ -101,6 +101,9 @@ func printSuspects(c *console, w *inspect.World, suspects inspect.Suspects) {
 func printVerdict(c *console, shown string, v *inspect.Verdict, suspects int) {
 	for _, damage := range v.Damage {
 		c.line("damage: %s", damage)
+	}
+	for _, damage := range v.Evidence {
+		c.line("kept from before a repair or migration: %s", damage)
 	}
 	if v.Edited {
 		c.line("edited: its contents do not match its digest, so it was changed after it was saved")
@@ -151,8 +154,9 @@ func verdictObject(v *inspect.Verdict, w *inspect.World, suspects inspect.Suspec
 		Chunks      int                         `json:"chunks"`
 		Commits     int                         `json:"commits"`
 		Damage      []string                    `json:"damage"`
+		Evidence    []string                    `json:"evidence,omitempty"`
 		Salvage     string                      `json:"salvage,omitempty"`
 		Counts      map[inspect.SuspectKind]int `json:"counts"`
 		Suspects    []suspect                   `json:"suspects"`
-	}{ok, v.Loads, v.Edited, tick, v.Checkpoints, v.Chunks, v.Commits, append([]string{}, v.Damage...), strings.Join(v.Lost, "; "), counts, list}
+	}{ok, v.Loads, v.Edited, tick, v.Checkpoints, v.Chunks, v.Commits, append([]string{}, v.Damage...), v.Evidence, strings.Join(v.Lost, "; "), counts, list}
 }

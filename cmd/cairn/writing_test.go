@@ -121,13 +121,14 @@ func TestASlotIsReplacedAsAGameWouldReplaceIt(t *testing.T) {
 
 func TestRepairWritesWhatCanBeProvedAndKeepsTheEvidence(t *testing.T) {
 	openShop(t, 5)
-	const slot = "saves/shop.cairn"
-	chunks := orPanic(filepath.Glob("saves/*.wal.*"))
+	orPanic(0, os.CopyFS("killed", os.DirFS("saves")))
+	const slot = "killed/shop.cairn"
+	chunks := orPanic(filepath.Glob("killed/*.wal.*"))
 	bad := chunks[len(chunks)-2]
 	data := orPanic(os.ReadFile(bad))
 	data[len(data)-20] ^= 1
 	putFile(t, bad, data)
-	orPanic(0, os.Symlink("saves", "alias"))
+	orPanic(0, os.Symlink("killed", "alias"))
 	before := folderState()
 
 	cairn(t, "info", slot).is(t, 1, "").says(t, "cairn repair")
@@ -147,6 +148,15 @@ func TestRepairWritesWhatCanBeProvedAndKeepsTheEvidence(t *testing.T) {
 	}
 	if orPanic(0, os.Remove("fixed.cairn")); folderState() != before {
 		t.Error("the damaged slot was changed")
+	}
+
+	cairn(t, "repair", slot, "again.cairn").is(t, 0, "")
+	cairn(t, "convert", "--force", "again.cairn", slot).is(t, 0, "")
+	if got := cairn(t, "verify", slot); got.code != 0 || !strings.Contains(got.stdout, "kept from before a repair or migration: "+filepath.Base(bad)) {
+		t.Errorf("%+v", got)
+	}
+	if cairn(t, "log", slot).code != 0 || cairn(t, "verify", slot, "--strict").code != 1 || shopGold(t, slot) != 20 {
+		t.Error("the evidence counts as damage, or not even with --strict")
 	}
 	putFile(t, "junk.cairn", []byte("\x89CAIRN\r\n"))
 	cairn(t, "repair", "junk.cairn", "fixed.cairn").is(t, 1, "").says(t, "no earlier state is left")

@@ -61,6 +61,7 @@ func (s *Source) History(ctx context.Context) (*History, error) {
 		if _, err := slot.Summary(ctx); errors.Is(err, store.ErrNotFound) {
 			return err // its log is elsewhere
 		}
+		setEvidenceAside(found)
 		h.fill(found)
 		h.format = formatOf(ctx, slot)
 		return nil

@@ -3,6 +3,7 @@ package inspect
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/cairn-ecs/cairn/internal/fault"
 	"github.com/cairn-ecs/cairn/internal/wal"
@@ -11,11 +12,12 @@ import (
 
 // A Verdict says whether a save is sound.
 type Verdict struct {
-	Damage []string // what is wrong and where; empty for a sound save
-	Loads  bool     // the newest state is whole, though its past may not be
-	Edited bool     // it is in a format that may be edited, and is no longer as it was written
-	World  *World   // the newest state, or else what can be salvaged, or else nil
-	Lost   []string // what a salvage gives up
+	Damage   []string // what is wrong and where; empty for a sound save
+	Evidence []string // damage in a generation that was replaced and kept for good, as after a repair
+	Loads    bool     // the newest state is whole, though its past may not be
+	Edited   bool     // it is in a format that may be edited, and is no longer as it was written
+	World    *World   // the newest state, or else what can be salvaged, or else nil
+	Lost     []string // what a salvage gives up
 
 	// History is that of the same reading, and ends with World if that loads. It is nil for a save that
 	// is one blob, or has no sound commit.
@@ -73,6 +75,7 @@ func (v *Verdict) judge(ctx context.Context, r reading, h *History) error {
 	if err != nil {
 		return err
 	}
+	v.Evidence = setEvidenceAside(found)
 	if v.Damage = sentences(found.Damage, r.cause); len(found.Timelines) > 0 {
 		h.fill(found)
 		v.History, v.Commits, h.format = h, len(h.Commits), formatOf(ctx, r.slot)
@@ -91,4 +94,26 @@ func (v *Verdict) judge(ctx context.Context, r reading, h *History) error {
 		v.Lost, err = []string{nothingLeft}, nil
 	}
 	return err
+}
+
+// setEvidenceAside takes out of a history's damage, and describes, that of its pinned generations.
+// Otherwise a slot that was repaired would be called damaged for ever.
+func setEvidenceAside(h *wal.History) []string {
+	if len(h.Damage) == 0 || len(h.Timelines) == 0 || !h.Timelines[0].Current {
+		return nil
+	}
+	a, err := h.Timelines[0].At(0)
+	if err != nil {
+		return nil
+	}
+	var evidence []wal.Damage
+	h.Damage = slices.DeleteFunc(h.Damage, func(d wal.Damage) bool {
+		b, ok := wal.ParseBlob(d.Name)
+		pinned := ok && slices.Contains(a.Envelope.Earlier, archive.Earlier{Lineage: b.Lineage, Pinned: true})
+		if pinned {
+			evidence = append(evidence, d)
+		}
+		return pinned
+	})
+	return sentences(evidence, nil)
 }
