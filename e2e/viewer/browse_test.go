@@ -48,7 +48,7 @@ func TestTheVerdictComesFirstAndItsSuspectsLinkToEntities(t *testing.T) {
 }
 
 func TestTheTableIsQueriedSortedAndHeldByTheAddress(t *testing.T) {
-	bothWays(t, func(t *testing.T, w way) {
+	bothWays(t, func(_ *testing.T, w way) {
 		p := w.village()
 		p.show("Entities")
 		p.expect(status, "306 entities")
@@ -121,7 +121,7 @@ func TestEverythingIsReachedByKeyboardAndRowsComeByThePage(t *testing.T) {
 }
 
 func TestTheTreeUnfoldsAndASearchKeepsAncestors(t *testing.T) {
-	bothWays(t, func(t *testing.T, w way) {
+	bothWays(t, func(_ *testing.T, w way) {
 		p := w.village()
 		p.show("Tree")
 		const ids = "[role=treeitem] .id"
@@ -141,7 +141,7 @@ func TestTheTreeUnfoldsAndASearchKeepsAncestors(t *testing.T) {
 }
 
 func TestAnEntityShowsNestedValuesAndLinksBothWays(t *testing.T) {
-	bothWays(t, func(t *testing.T, w way) {
+	bothWays(t, func(_ *testing.T, w way) {
 		p := w.village()
 		p.show("Entities")
 		p.click(`[data-id="3"] .id`)

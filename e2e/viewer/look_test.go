@@ -45,7 +45,7 @@ func (p tab) dress(scheme string, width, height int64) {
 
 // With SCREENSHOTS set to a folder, this also writes a picture of every view.
 func TestEveryViewIsAccessibleInLightOnALaptopAndInDarkOnATablet(t *testing.T) {
-	bothWays(t, func(t *testing.T, w way) {
+	bothWays(t, func(_ *testing.T, w way) {
 		p, look := w.village(), "light-"
 		if p.dress("light", 1280, 800); !w.static {
 			p.dress("dark", 820, 1100)

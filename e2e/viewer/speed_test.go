@@ -75,7 +75,7 @@ func BenchmarkViewer(b *testing.B) {
 func TestALargeWorldScrollsToItsEndAndLongWorkCanBeCancelled(t *testing.T) {
 	const n = 400_000
 	save := referenceWorld(t, t.TempDir(), n)
-	bothWays(t, func(t *testing.T, w way) {
+	bothWays(t, func(_ *testing.T, w way) {
 		p := w.open(save)
 		p.show("Entities")
 		p.expect(status, "400,000 entities")

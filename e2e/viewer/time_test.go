@@ -12,7 +12,7 @@ import (
 const changes = ".change.row"
 
 func TestTheLogIsScrubbedChartedAndSearched(t *testing.T) {
-	bothWays(t, func(t *testing.T, w way) {
+	bothWays(t, func(_ *testing.T, w way) {
 		p := w.village()
 		p.show("Resources")
 		p.expect(".position > *", "Tick 10", "11 of 11")

@@ -38,7 +38,7 @@ func TestEveryViewShowsWorldsOfAnotherEngine(t *testing.T) {
 	if _, err := os.Stat(dir); err != nil {
 		t.Skipf("the worlds saved by bevy_archive are not here: %v", err)
 	}
-	bothWays(t, func(t *testing.T, w way) {
+	bothWays(t, func(_ *testing.T, w way) {
 		for name, entities := range map[string]string{"test_system.toml": "471", "pegase9241_parquet.zip": "38,957"} {
 			p := w.open(filepath.Join(dir, name))
 			p.expect(".facts div:nth-child(4) dd", entities)

@@ -53,10 +53,12 @@ func (v *view) describe(n inspect.Node, offset, depth int) message.Value {
 	for _, m := range n.Type.Members {
 		r.Options = append(r.Options, m.Name)
 	}
-	if n.Type.Kind == archive.Bool {
+	switch n.Type.Kind {
+	case archive.Bool:
 		r.Options = []string{"true", "false"}
-	} else if n.Type.Kind == archive.Prefab {
+	case archive.Prefab:
 		r.Options = v.Archive.Prefabs[:min(len(v.Archive.Prefabs), maxPage)]
+	default:
 	}
 	list := n.Type.Kind >= archive.Array && n.Type.Kind <= archive.Map
 	if list {
