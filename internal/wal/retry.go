@@ -66,7 +66,7 @@ func (w *Writer) await(ctx context.Context, l *loop, done func() bool) error {
 // retry repeats attempt until it succeeds. It returns false if the writer is stopped or fenced first.
 func (w *Writer) retry(ctx context.Context, l *loop, attempt func(context.Context) error) bool {
 	for tries := 0; ; tries++ {
-		err := attempt(ctx)
+		err := attempt(w.calls)
 		if ctx.Err() != nil || !w.record(l, err) {
 			return false
 		}

@@ -257,7 +257,9 @@ func TestWithoutLocksAWriterClaimsAndFoldsBeforeItsFirstChunk(t *testing.T) {
 	ok(t, first.chunk(1))
 	r := newRig(t, base, false, 9)
 	ok(t, r.open(false).chunk(2))
-	r.wrote("put w.wal2", "put w.ckpt0", "put w", "put w.wal3")
+	if got := r.forget(); !strings.HasPrefix(strings.Join(got, ", "), "put w.wal2, put w.ckpt0, put w, put w.wal3") {
+		t.Fatalf("wrote %q", got) // the fold that Open asked for may follow
+	}
 	is(t, first.chunk(1), fault.ErrFenced)
 	r.holds(t, 3)
 }

@@ -48,6 +48,8 @@ type Writer struct {
 	config WriterConfig
 	id     uint64
 	stop   context.CancelFunc
+	calls  context.Context // of attempts; it outlives stop in a writer that is fenced
+	abort  context.CancelFunc
 	done   chan struct{}
 
 	head chan struct{} // a lock, held for a whole fold or replacement, so that only one changes NAME at a time
@@ -106,6 +108,7 @@ func (s *Slot) NewWriter(st *State, config WriterConfig) *Writer {
 	if w.slot.Store = (timed{s.Store, w}); s.Log != nil {
 		w.slot.Log = timed{s.Log, w}
 	}
+	w.calls, w.abort = context.WithCancel(context.Background())
 	w.writes.wake, w.folds.wake = make(chan struct{}, 1), make(chan struct{}, 1)
 	if a := st.Archive; st.Detached {
 		w.durable = stampOf(a)
@@ -260,6 +263,11 @@ func (w *Writer) Fold(ctx context.Context) error {
 // Stop abandons what is queued. It waits for the writer to let go of the store, as long as ctx allows.
 func (w *Writer) Stop(ctx context.Context) error {
 	w.stop()
+	defer w.abort()
+	// A fenced writer may have to take back a blob that it put in a slot which is no longer its own.
+	if !w.Status().Fenced {
+		w.abort()
+	}
 	select {
 	case <-w.done:
 		return nil
