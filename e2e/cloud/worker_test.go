@@ -34,7 +34,7 @@ func (w worker) send(method, path, token string, headers ...string) (*http.Respo
 	for i := 0; i < len(headers); i += 2 {
 		r.Header.Set(headers[i], headers[i+1])
 	}
-	res := must(http.DefaultTransport.RoundTrip(r))
+	res := must((&http.Transport{DisableKeepAlives: true}).RoundTrip(r))
 	defer func() { _ = res.Body.Close() }()
 	return res, string(must(io.ReadAll(res.Body)))
 }
@@ -142,6 +142,7 @@ func TestTheWorker(t *testing.T) {
 		p.WaitText("body", "colonists")
 	})
 
+	// This also shows that no retry above has hidden an exception in the Worker.
 	t.Run("logs nothing", func(t *testing.T) {
 		if w.output() != "listening "+w.url {
 			t.Errorf("%.4000s", w.output())

@@ -81,5 +81,5 @@ func startWorkerd(t testing.TB, d deployment, options map[string]any) worker {
 }
 
 func (w worker) as(player string) *remote.Store {
-	return remote.New(w.url, remote.Token(tokenOf(player)), remote.Timeout(browser.Timeout), remote.Retries(0))
+	return remote.New(w.url, remote.Token(tokenOf(player)), remote.Timeout(browser.Timeout))
 }
