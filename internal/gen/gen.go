@@ -68,7 +68,8 @@ func Run(ctx context.Context, c Config) error {
 // A source is the package that is being read, and what is wrong with it.
 type source struct {
 	*packages.Package
-	faults []fault
+	constraint string // of the builds that have its marked types; empty for all
+	faults     []fault
 }
 
 type fault struct {
@@ -96,7 +97,7 @@ func (s *source) err() error {
 }
 
 func generate(ctx context.Context, c Config) ([]byte, error) {
-	s, err := load(ctx, c)
+	s, err := loadMarked(ctx, c)
 	if err != nil {
 		return nil, err
 	}
@@ -120,15 +121,15 @@ func generate(ctx context.Context, c Config) ([]byte, error) {
 	if len(registered)+len(enums) == 0 {
 		return nil, fmt.Errorf("%s has no marked type; put a line such as //cairn:component above each", s.PkgPath)
 	}
-	return write(s.Name, c.Type, registered, enums)
+	return write(s.Name, s.constraint, c.Type, registered, enums)
 }
 
 // load ignores the earlier output, which may be stale, and so ignores type errors too: the package may use
 // what is about to be generated.
-func load(ctx context.Context, c Config) (*source, error) {
+func load(ctx context.Context, c Config, goos, goarch string) (*source, error) {
 	loaded, err := packages.Load(&packages.Config{
-		Context: ctx, Dir: c.Dir,
-		Mode: packages.NeedName | packages.NeedImports | packages.NeedSyntax | packages.NeedTypes | packages.NeedTypesInfo,
+		Context: ctx, Dir: c.Dir, Fset: token.NewFileSet(), Env: append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch),
+		Mode: packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedSyntax | packages.NeedTypes | packages.NeedTypesInfo,
 		ParseFile: func(fset *token.FileSet, name string, text []byte) (*ast.File, error) {
 			mode := parser.ParseComments | parser.SkipObjectResolution
 			if filepath.Base(name) == c.Output && bytes.HasPrefix(text, []byte(strings.TrimSpace(header))) {
@@ -143,10 +144,11 @@ func load(ctx context.Context, c Config) (*source, error) {
 	if len(loaded) != 1 {
 		return nil, fmt.Errorf("%s holds no Go package", c.Dir)
 	}
-	for _, e := range loaded[0].Errors {
-		if e.Kind == packages.ParseError || len(loaded[0].Syntax) == 0 {
+	s := &source{Package: loaded[0]}
+	for _, e := range s.Errors {
+		if e.Kind == packages.ParseError || len(s.Syntax) == 0 && len(s.leftOut()) == 0 {
 			return nil, errors.New(strings.TrimPrefix(e.Error(), "-: "))
 		}
 	}
-	return &source{Package: loaded[0]}, nil
+	return s, nil
 }

@@ -105,3 +105,29 @@ func TestOnlyItsOwnFileIsReplacedHoweverStale(t *testing.T) {
 	fails(t, gen.Config{Dir: dir, Output: "../out.go", Type: "Types"}, "not the name of a Go file")
 	fails(t, gen.Config{Dir: dir, Output: "out.go", Type: "9"}, "cannot name")
 }
+
+func TestMarksBehindBuildConstraintsAreNeverSkipped(t *testing.T) {
+	dir := t.TempDir()
+	put := func(name, text string) { must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666)) }
+	generates := func(constrained bool) {
+		t.Helper()
+		must(t, gen.Run(t.Context(), config(dir)))
+		code, _ := os.ReadFile(filepath.Join(dir, "cairn_gen.go"))
+		if !strings.Contains(string(code), "ecs.Register[Score](world)") || strings.Contains(string(code), "\n//go:build js\n") != constrained {
+			t.Errorf("got\n%s", code)
+		}
+	}
+	const score = "package main\n\n//cairn:component\ntype Score struct{ N int }\n"
+	put("go.mod", "module example.com/game\n\ngo 1.26\n")
+	put("score_js.go", score)
+	generates(true)
+	put("doc.go", "package main\n")
+	generates(true)
+
+	put("doc.go", "package main\n\n//cairn:resource\ntype Clock struct{}\n")
+	fails(t, config(dir), "score_js.go:4:6: Score is marked in a file that only some builds have")
+	put("score.go", "//go:build !js\n\n"+score)
+	t.Setenv("GOOS", "js")
+	t.Setenv("GOARCH", "wasm")
+	generates(false)
+}

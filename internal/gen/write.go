@@ -9,9 +9,13 @@ import (
 	"strings"
 )
 
-func write(pkg, handles string, registered []registration, enums []enum) ([]byte, error) {
+func write(pkg, constraint, handles string, registered []registration, enums []enum) ([]byte, error) {
 	var b bytes.Buffer
-	fmt.Fprintf(&b, "%s\npackage %s\n\nimport (\n%q\n", header, pkg, ecsPath)
+	b.WriteString(header)
+	if constraint != "" {
+		fmt.Fprintf(&b, "\n//go:build %s\n", constraint)
+	}
+	fmt.Fprintf(&b, "\npackage %s\n\nimport (\n%q\n", pkg, ecsPath)
 	if len(enums) > 0 {
 		fmt.Fprintf(&b, "%q\n", module+"/persist")
 	}
