@@ -143,6 +143,20 @@ func TestAnArkSaveLoadsIntoTheGamesTypes(t *testing.T) {
 	}
 }
 
+func TestTypesLeftUnknownByOneLoadDoNotBindTheNext(t *testing.T) {
+	v, first := newVillage(), fixture(t, "village.json")
+	other := bytes.ReplaceAll(first, []byte(`"main.Modded" : {`), []byte(`"main.Modded" : {"Extra":true,`))
+	if bytes.Equal(other, first) {
+		t.Fatal("the fixture has no Modded")
+	}
+	for _, data := range [][]byte{first, other, first} {
+		if _, err := persist.Load(t.Context(), v.World, holding(t, data), "save", persist.AlsoRead(moved)); err != nil {
+			t.Fatal(err)
+		}
+		v.check(t)
+	}
+}
+
 func TestOpeningAnArkSaveMovesItToCairnAndKeepsTheOriginal(t *testing.T) {
 	ctx, original := t.Context(), fixture(t, "village.json")
 	s := holding(t, original)
