@@ -26,10 +26,11 @@ type prepared struct {
 	evolved bool
 }
 
-// checkRelease refuses options under which a whole-world step would run twice on one save.
+// checkRelease refuses a typed step that would never run, and options under which a whole-world step would
+// run twice on one save.
 func (c *config) checkRelease(b *binding.Binding) error {
-	if len(b.WorldSteps) == 0 {
-		return nil
+	if err := evolve.CheckSteps(b); err != nil || len(b.WorldSteps) == 0 {
+		return err
 	}
 	if c.game == "" {
 		return errors.New("the world has a persist.MigrateWorld step, which goes by the game's version; pass persist.Game")

@@ -41,24 +41,30 @@ func newEvolver(b, game *binding.Binding, env archive.Env, j *Journal) *evolver 
 }
 
 // Apply returns an archive that [binding.Binding.Stage] accepts, with every resource that the game has.
-// It shares all that it can with a, which does not change.
-func Apply(b *binding.Binding, a *archive.Archive, env archive.Env) (*archive.Archive, *Journal, error) {
+// It shares all that it can with saved, which does not change.
+func Apply(b *binding.Binding, saved *archive.Archive, env archive.Env) (*archive.Archive, *Journal, error) {
 	e := newEvolver(b, b, env, &Journal{})
-	a, err := e.worldSteps(a)
+	a, err := e.worldSteps(saved)
 	if err == nil {
 		a, err = e.whole(a)
+	}
+	if err == nil {
+		err = e.checkMoved(saved)
 	}
 	return a, e.Journal, err
 }
 
 // ApplyToPart is [Apply] for the tables with some roles only. It adds no resource.
-func ApplyToPart(b *binding.Binding, a *archive.Archive, env archive.Env, wanted func(archive.Role) bool) (*archive.Archive, *Journal, error) {
+func ApplyToPart(b *binding.Binding, saved *archive.Archive, env archive.Env, wanted func(archive.Role) bool) (*archive.Archive, *Journal, error) {
 	e := newEvolver(b, b, env, &Journal{})
-	a, err := e.worldSteps(a)
+	a, err := e.worldSteps(saved)
 	if err == nil {
 		a = new(*a)
 		a.Tables = slices.DeleteFunc(slices.Clone(a.Tables), func(t *archive.Table) bool { return !wanted(t.Role) })
 		a, err = e.fit(a)
+	}
+	if err == nil {
+		err = e.checkMoved(saved)
 	}
 	return a, e.Journal, err
 }

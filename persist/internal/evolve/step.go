@@ -13,6 +13,8 @@ import (
 type step interface {
 	// option returns nil if the step leads past the goal.
 	option(r *route, goal form) (*option, error)
+	// reaches returns the version that the step leads to, or 0 if it does not say.
+	reaches() int
 }
 
 // A Typed step takes values of one Go type and version to another.
@@ -21,6 +23,8 @@ type Typed struct {
 	Old, New reflect.Type
 	Run      plan.Function
 }
+
+func (s *Typed) reaches() int { return s.To }
 
 func (s *Typed) option(r *route, goal form) (_ *option, err error) {
 	if s.To > goal.schema.Version {
@@ -61,6 +65,8 @@ type Raw struct {
 	From, To uint64
 	Run      func([]byte) ([]byte, error)
 }
+
+func (*Raw) reaches() int { return 0 }
 
 func (s *Raw) option(r *route, _ form) (*option, error) {
 	o := &option{from: form{hash: s.From}, to: form{hash: s.To}}
