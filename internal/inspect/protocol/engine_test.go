@@ -190,7 +190,7 @@ func TestEveryViewOfARandomWorldCanBeShown(t *testing.T) {
 			c.unfold(part.Entity, part.Value, 3)
 		}
 		for _, f := range ask[message.Fields](c, message.Request{Op: "fields"}).Fields {
-			ask[any](c, message.Request{Op: "rows", Sort: f.Key})
+			ask[any](c, message.Request{Op: "rows", Sort: f.Key, Limit: 1})
 			ask[any](c, message.Request{Op: "map", X: f.Key, Y: f.Key, Color: f.Key, Width: 100, Height: 100})
 			c.checkHistogram(f.Key)
 		}

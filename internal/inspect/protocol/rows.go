@@ -2,8 +2,8 @@ package protocol
 
 import (
 	"bytes"
+	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -16,54 +16,6 @@ const (
 	cellBytes = 200 // of a cell's text
 	cellWidth = 34  // the most characters that a column makes room for
 )
-
-// A listing is the result of a query in its order.
-type listing struct {
-	ids     []archive.ID
-	schemas []*archive.Schema // of its columns
-}
-
-func (c *call) listing(v *view) (*listing, error) {
-	return v.listings.get(key(c.Query, c.Sort, strconv.FormatBool(c.Descending)), func() (*listing, error) {
-		ids, err := c.matching(v)
-		if err != nil {
-			return nil, err
-		}
-		l := &listing{ids: ids}
-		l.schemas, _ = v.layouts.get(c.Query, func() ([]*archive.Schema, error) { return v.layout(c.Query, ids), nil })
-		// A field to sort by may not exist at every moment, and that is no reason to show nothing.
-		if p, unknown := v.Path(c.Sort); unknown == nil {
-			l.ids = slices.Clone(ids)
-			err = p.Sort(c.ctx, l.ids, c.Descending)
-		} else if c.Descending {
-			l.ids = slices.Clone(ids)
-			slices.Reverse(l.ids)
-		}
-		return l, err
-	})
-}
-
-// layout orders the components of some entities: their names, those in the query, those of the first
-// entities, so that the top of the table is not blank, and then the rest from the commonest down.
-func (v *view) layout(query string, ids []archive.ID) []*archive.Schema {
-	schemas, first := v.Present(ids), v.Mentions(query)
-	if len(v.names) > 0 {
-		first = slices.Insert(first, 0, v.names[0].Schema)
-	}
-	rank := func(s *archive.Schema) int {
-		if i := slices.Index(first, s); i >= 0 {
-			return i
-		}
-		for _, id := range ids[:min(len(ids), 20)] {
-			if _, has := v.Cell(id, s); has {
-				return len(first)
-			}
-		}
-		return len(first) + 1
-	}
-	slices.SortStableFunc(schemas, func(a, b *archive.Schema) int { return rank(a) - rank(b) })
-	return schemas
-}
 
 func (c *call) columns(v *view, l *listing) (paths []*inspect.Path) {
 	for _, s := range l.schemas {
@@ -85,11 +37,15 @@ func (v *view) field(p *inspect.Path) message.Field {
 func quantity(p *inspect.Path) bool { return p.Numeric() && len(p.Type.Members) == 0 }
 
 func (c *call) rows(v *view) (result, error) {
-	l, err := c.listing(v)
+	_, needed := c.page(v.Archive.Len())
+	if c.Entity != "" {
+		needed = math.MaxInt
+	}
+	l, err := c.listing(v, needed)
 	if err != nil {
 		return nil, err
 	}
-	r, paths := message.Rows{Total: len(l.ids)}, c.columns(v, l)
+	r, paths := message.Rows{Total: l.total}, c.columns(v, l)
 	r.Position = -1
 	if id, err := archive.ParseID(c.Entity); err == nil {
 		r.Position = slices.Index(l.ids, id)
@@ -187,7 +143,7 @@ func (v *view) spread(p *inspect.Path) (paths []*inspect.Path) {
 }
 
 func (c *call) csv(v *view) (result, error) {
-	l, err := c.listing(v)
+	l, err := c.listing(v, math.MaxInt)
 	if err != nil {
 		return nil, err
 	}

@@ -125,6 +125,42 @@ func TestTheMapSendsOnePointForEachSquare(t *testing.T) {
 	}
 }
 
+func TestTheFirstPagesOfALargeSortAreThoseOfTheWholeSort(t *testing.T) {
+	dice := rand.New(rand.NewPCG(3, 4))
+	for _, typ := range []string{
+		"float64", "int64", "uint64", "{A float32, B float32}", "{A int32, B int32}", "{B uint32, C int32}",
+		"{A [6]int8, B int16}", "{A [6]int8, B uint16}", "{A [7]int8, B int8}", "{A [7]int8, B uint8}",
+	} {
+		words := make([]uint64, 12*leaders)
+		for i := range words {
+			words[i] = dice.Uint64() // as floats, a few are NaN
+			if typ == "uint64" {
+				words[i] = 1<<62 + words[i]%100_000 // many are the same float64
+			}
+		}
+		c, field := openArchive(t, column(t, "V", typ, words)), "V"
+		if typ[0] == '{' {
+			field = "V.B"
+		}
+		for _, descending := range []bool{false, true} {
+			page := func(offset int) (ids []string) {
+				for _, row := range ask[message.Rows](c, message.Request{Op: "rows", Query: "id > 1000", Sort: field, Descending: descending, Offset: offset, Limit: 500, Hidden: []string{"V"}}).Rows {
+					ids = append(ids, row.ID)
+				}
+				return ids
+			}
+			early := page(0)
+			s, _ := c.engine.saves.find(c.save.ID)
+			if n := len(s.head.listings.entries[0].value.ids); n == len(words)-1000 {
+				t.Errorf("%s: the first page sorted everything", typ)
+			}
+			if last := page(len(words) - 1001); len(last) != 1 || len(early) != 500 || !slices.Equal(early, page(0)) {
+				t.Errorf("%s, descending %v: the first page changed once all was sorted", typ, descending)
+			}
+		}
+	}
+}
+
 func TestAnyPageOfALargeDifferenceCanBeRead(t *testing.T) {
 	const n = diffWindow + 150
 	c := openArchive(t, column(t, "V", "int64", make([]uint64, n)))
