@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -107,6 +108,9 @@ func printInfo(c *console, w *inspect.World) {
 	table, ids := grid{right: []bool{false, false, true, true, true}}, sum.Bytes
 	table.add("name", "role", "count", "size", "share")
 	for _, u := range sum.Components {
+		if u.Count == 0 && strings.HasPrefix(u.Schema.Name, "cairn.") {
+			continue // every save declares these
+		}
 		table.add(u.Short, u.Schema.Role.String(), grouped(u.Count), size(u.Bytes), share(u.Bytes))
 		ids -= u.Bytes
 	}
