@@ -33,6 +33,9 @@ func (c *compiler) comparison(e syntax.Expr) (filter, error) {
 	}
 	p = p.settled(true)
 	t := p.Type
+	if isTime(t) {
+		return c.againstTime(p, e.Op, e.Right)
+	}
 	if !scalar(t) && t.Kind != archive.Union {
 		advice := "compare one of its elements or its len()"
 		if fields := p.Fields(); len(fields) > 1 {

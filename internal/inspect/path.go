@@ -202,14 +202,14 @@ func describe(t *archive.Type) string {
 const maxFields = 256
 
 // Fields returns a path for each column in a table of a schema: the fields of its structs, at any
-// depth. A schema that is no struct, or is a tag, has one.
+// depth. A schema that is no struct, or is a tag or a time, has one.
 func (w *World) Fields(s *archive.Schema) []*Path { return w.whole(s).Fields() }
 
 // Fields is [World.Fields] for the value at the path.
 func (p *Path) Fields() []*Path { return p.appendFields(nil) }
 
 func (p *Path) appendFields(paths []*Path) []*Path {
-	if p.Type.Kind != archive.Struct || len(p.Type.Fields) == 0 || len(paths) >= maxFields {
+	if p.Type.Kind != archive.Struct || len(p.Type.Fields) == 0 || isTime(p.Type) || len(paths) >= maxFields {
 		return append(paths, p)
 	}
 	for i := range p.Type.Fields {

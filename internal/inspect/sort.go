@@ -100,6 +100,13 @@ func (p *Path) fillKeys(j *job, ids []archive.ID, sorter *radix.Sorter) []bool {
 	case p.Type.Kind == archive.String:
 		sorter.Texts = make([][]byte, len(ids))
 		p.gather(j, ids, func(i int, data []byte) { present[i], sorter.Texts[i] = true, textOf(data) })
+	case isTime(p.Type):
+		sorter.Texts = make([][]byte, len(ids))
+		instants := make([][12]byte, len(ids))
+		p.gather(j, ids, func(i int, data []byte) {
+			instants[i] = timeKey(instantOf(data))
+			present[i], sorter.Texts[i] = true, instants[i][:]
+		})
 	case p.flat() && p.Type.Kind != archive.Prefab:
 		positions := p.w.positions(ids)
 		p.blocks(j, false, func(block []archive.ID, ranks []uint64) {

@@ -46,6 +46,12 @@ type printer struct {
 func (p *printer) add(s string) { p.buf = append(p.buf, s...) }
 
 func (p *printer) value(t *archive.Type, data []byte) {
+	if isTime(t) {
+		var shown bool
+		if p.buf, shown = appendTime(p.buf, data); shown {
+			return
+		}
+	}
 	switch {
 	case nilable(t) && data[0] == 0:
 		p.add("nil")
