@@ -94,7 +94,7 @@ export function shell() {
     name.textContent = main?.save.name ?? "";
     fill(
       badges,
-      span("badge", main?.save.format),
+      main?.save.format && span("badge", main.save.format),
       Boolean(main?.save.damage.length) && link({ view: "" }, "badge bad", "damaged"),
       edits.length > 0 &&
         link({ view: "compare", vs: "source", at: session.editedAt }, "badge warn", plural(edits.length, "edit")),

@@ -146,7 +146,7 @@ export function summaryView() {
         ["Version", String(summary.version)],
         ["Tick", summary.tick, date(summary.time)],
         ["Entities", count(summary.entities), `in ${plural(summary.tables, "archetype")}`],
-        ["Data", bytes(summary.bytes), `saved as ${save.format}`],
+        ["Data", bytes(summary.bytes), save.format && `saved as ${save.format}`],
       ];
       const others = save.slots.filter((slot) => slot !== save.name).slice(0, 30);
       fill(
