@@ -20,7 +20,7 @@ test-e2e: chromium $(NODE_TOOLS)
 # Promises what is new in the Go API and on the command line.
 api:
 	go test ./internal/checks -run ExportedAPI -extend
-	go test ./cmd/cairn -run Interface -extend
+	go test ./cmd/cairn -run TestCommandLineOnlyGrows -extend
 
 chromium:
 	@scripts/need-chromium
