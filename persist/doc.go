@@ -6,7 +6,8 @@
 //   - Show a menu of saves: [List], [Label], [Copy], [Delete], [Export], [Import].
 //   - Go back: [History], [At], [KeepHistory]; after damage, [Salvage].
 //   - Save more kinds of value: [Enum], [Variant], [Encoding].
-//   - Change a type in a later release: [Default], [DropField], [Drop], [Migrate], [MigrateWorld].
+//   - Change a type in a later release: [Default], [DropField], [Drop], [Migrate], [MigrateWorld];
+//     package persisttest checks it in CI.
 //   - Move entities between worlds: [SaveScene], [Entities], [Merge].
 //   - Choose a format: [WithCodec], [WithCompression], [AlsoRead], and the packages under codec.
 //   - Tell failures apart: [ErrCorrupt] and the other errors, with [errors.Is].

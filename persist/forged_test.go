@@ -132,7 +132,7 @@ func TestHostileSizesAreRefusedWithinCaps(t *testing.T) {
 		"keys of a patch": {plain, forgeChunk(forge(0, string(forge(1, 0, huge)))), persist.ErrCorrupt, "announced"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s, opts := forgeSlot(t, c.checkpoint, c.chunk), []persist.Option{persist.AlsoExpand(gzipcompress.Compression)}
+			s, opts := forgeSlot(t, c.checkpoint, c.chunk), []persist.Option{persist.AlsoRead(gzipcompress.Compression)}
 			if strings.HasPrefix(name, "bomb") {
 				opts = append(opts, persist.WithLimits(archive.Limits{Bytes: 3 << 20}))
 			}

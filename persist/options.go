@@ -56,9 +56,9 @@ func WithCodec(codec archive.Codec) Option {
 	return option(func(c *config) { c.slot.Codec, c.slot.Codecs = codec, append(c.slot.Codecs, codec) })
 }
 
-// AlsoRead accepts saves in more formats, without changing what is written.
-func AlsoRead(codecs ...archive.Codec) Option {
-	return option(func(c *config) { c.slot.Codecs = append(c.slot.Codecs, codecs...) })
+// AlsoRead accepts saves with more codecs and kinds of compression, without changing what is written.
+func AlsoRead(formats ...archive.Format) Option {
+	return option(func(c *config) { c.slot.Accept(formats) })
 }
 
 // WithCompression compresses checkpoints and chunks. Those that are not compressed are still read.
@@ -66,11 +66,6 @@ func WithCompression(compression archive.Compression) Option {
 	return option(func(c *config) {
 		c.slot.Compression, c.slot.Compressions = compression, append(c.slot.Compressions, compression)
 	})
-}
-
-// AlsoExpand accepts saves with more kinds of compression, without changing what is written.
-func AlsoExpand(compressions ...archive.Compression) Option {
-	return option(func(c *config) { c.slot.Compressions = append(c.slot.Compressions, compressions...) })
 }
 
 // WithLog keeps a slot's chunks in a second store. Every later call on the slot needs it too.

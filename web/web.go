@@ -40,8 +40,8 @@ func Hosts(names ...string) Option {
 func WithLog(log store.Store) Option { return server.Set(func(s *server.Settings) { s.Log = log }) }
 
 // AlsoRead adds codecs of your own to those of Cairn, which are all linked.
-func AlsoRead(codecs ...archive.Codec) Option {
-	return server.Set(func(s *server.Settings) { s.Formats.Codecs = append(s.Formats.Codecs, codecs...) })
+func AlsoRead(formats ...archive.Format) Option {
+	return server.Set(func(s *server.Settings) { s.Formats.Accept(formats) })
 }
 
 // WithLimits sets the limits on every save that is read.

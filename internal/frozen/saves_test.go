@@ -30,7 +30,7 @@ func noError(t *testing.T, err error) {
 // reading returns the options of a game that accepts every format.
 func reading(more ...persist.Option) []persist.Option {
 	parquet := manifest.AlsoRead(parquetcodec.Format)
-	return append(more, Release, persist.AlsoExpand(gzipcompress.Compression, zstdcompress.Compression),
+	return append(more, Release, persist.AlsoRead(gzipcompress.Compression, zstdcompress.Compression),
 		persist.AlsoRead(jsoncodec.Codec, msgpackcodec.Codec,
 			manifest.New(parquet), manifest.New(parquet, manifest.AsJSON()), manifest.New(parquet, manifest.Zipped())))
 }

@@ -21,6 +21,20 @@ type Formats struct {
 	Env          archive.Env
 }
 
+// Accept adds formats that are read.
+func (f *Formats) Accept(formats []archive.Format) {
+	for _, format := range formats {
+		switch format := format.(type) {
+		case archive.Codec:
+			f.Codecs = append(f.Codecs, format)
+		case archive.Compression:
+			f.Compressions = append(f.Compressions, format)
+		default:
+			panic("cairn: AlsoRead is given something that is neither an archive.Codec nor an archive.Compression")
+		}
+	}
+}
+
 // A Checkpoint is a decoded save.
 type Checkpoint struct {
 	Archive *archive.Archive
@@ -62,7 +76,7 @@ func (f *Formats) Expand(data []byte, env archive.Env) ([]byte, error) {
 	}
 	for _, c := range [...]struct{ magic, name string }{{"\x1f\x8b", "gzip"}, {"\x28\xb5\x2f\xfd", "zstd"}} {
 		if bytes.HasPrefix(data, []byte(c.magic)) {
-			return nil, fault.New(fault.ErrCodec, "it is compressed with %s, which was not given; pass that compression to persist.WithCompression or persist.AlsoExpand", c.name)
+			return nil, fault.New(fault.ErrCodec, "it is compressed with %s, which was not given; pass that compression to persist.WithCompression or persist.AlsoRead", c.name)
 		}
 	}
 	return data, nil

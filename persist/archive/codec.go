@@ -6,12 +6,17 @@ import (
 	"github.com/cairn-ecs/cairn/internal/fault"
 )
 
-// A Codec turns archives into one format and back. It is safe for concurrent use.
-type Codec interface {
-	// Name is the format's name in messages, such as "binary".
+// A Format is a [Codec] or a [Compression].
+type Format interface {
+	// Name is the format's name in messages, such as "binary" or "zstd".
 	Name() string
 	// Detect reports whether data looks like this format, even if it is damaged.
 	Detect(data []byte) bool
+}
+
+// A Codec turns archives into one format and back. It is safe for concurrent use.
+type Codec interface {
+	Format
 	// Encode appends a valid archive to dst, without changing it. The envelope is written as it is,
 	// except that its digest is [Archive.Digest].
 	Encode(dst []byte, a *Archive, env Env) ([]byte, error)
@@ -22,10 +27,7 @@ type Codec interface {
 
 // A Compression wraps encoded checkpoints and chunks. It is safe for concurrent use.
 type Compression interface {
-	// Name is the format's name in messages, such as "zstd".
-	Name() string
-	// Detect reports whether data starts as this format does.
-	Detect(data []byte) bool
+	Format
 	// Compress appends the compressed data to dst.
 	Compress(dst, data []byte, env Env) ([]byte, error)
 	// Decompress stops with an error rather than produce more bytes than the limits allow.

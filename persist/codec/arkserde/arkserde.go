@@ -2,7 +2,7 @@
 // its players' saves from Ark to Cairn.
 //
 //   - Load an Ark save into the game's types: pass [Codec] to persist.AlsoRead. For one that is
-//     gzipped, also pass gzipcompress.Compression to persist.AlsoExpand.
+//     gzipped, also pass gzipcompress.Compression to persist.AlsoRead.
 //   - Say what has another name now, or is gone: [New], [RenameType], [RenameField], [DropField].
 //
 // Entities keep their indices and generations, so every reference keeps its meaning. A type that the

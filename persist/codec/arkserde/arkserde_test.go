@@ -132,7 +132,7 @@ func TestAnArkSaveLoadsIntoTheGamesTypes(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			v := newVillage(relation...)
 			report, err := persist.Load(t.Context(), v.World, holding(t, fixture(t, name)), "save",
-				persist.AlsoRead(moved), persist.AlsoExpand(gzipcompress.Compression))
+				persist.AlsoRead(moved, gzipcompress.Compression))
 			if err != nil {
 				t.Fatal(err)
 			}

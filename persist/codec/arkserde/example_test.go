@@ -32,7 +32,7 @@ func Example() {
 		arkserde.RenameType("main.ChildOf", "cairn.Parent"),
 		arkserde.RenameField("main.Health", "hp", "Points"),
 	)
-	if _, err := persist.Load(ctx, w, saves, "world.json", persist.AlsoRead(ark), persist.AlsoExpand(gzipcompress.Compression)); err != nil {
+	if _, err := persist.Load(ctx, w, saves, "world.json", persist.AlsoRead(ark, gzipcompress.Compression)); err != nil {
 		log.Fatal(err)
 	}
 	for e, row := range ecs.NewQuery1(health).All() {

@@ -21,7 +21,7 @@ func Example() {
 	}
 
 	w.Despawn(hero)
-	if _, err := persist.Load(ctx, w, saves, "world.cairn.gz", persist.AlsoExpand(gzipcompress.Compression)); err != nil {
+	if _, err := persist.Load(ctx, w, saves, "world.cairn.gz", persist.AlsoRead(gzipcompress.Compression)); err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(health.Get(hero).HP)

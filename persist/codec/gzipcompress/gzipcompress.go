@@ -2,7 +2,7 @@
 // to a wasm game than package zstdcompress, and is slower.
 //
 //   - Write and read gzip: pass [Compression] to persist.WithCompression.
-//   - Only read it: pass [Compression] to persist.AlsoExpand.
+//   - Only read it: pass [Compression] to persist.AlsoRead.
 package gzipcompress
 
 import (

@@ -21,7 +21,7 @@ func Example() {
 	}
 
 	w.Despawn(hero)
-	if _, err := persist.Load(ctx, w, saves, "world.cairn.zst", persist.AlsoExpand(zstdcompress.Compression)); err != nil {
+	if _, err := persist.Load(ctx, w, saves, "world.cairn.zst", persist.AlsoRead(zstdcompress.Compression)); err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(health.Get(hero).HP)

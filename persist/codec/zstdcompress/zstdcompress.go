@@ -2,7 +2,7 @@
 // gzipcompress, and adds more to a wasm game.
 //
 //   - Write and read Zstandard: pass [Compression] to persist.WithCompression.
-//   - Only read it: pass [Compression] to persist.AlsoExpand.
+//   - Only read it: pass [Compression] to persist.AlsoRead.
 package zstdcompress
 
 import (

@@ -108,7 +108,7 @@ func TestASlotsCheckpointAndChunksAreCompressed(t *testing.T) {
 			}
 		}
 		loaded := refworld.New(0)
-		if _, err := persist.Load(ctx, loaded.World, s, "world", persist.AlsoExpand(compressions...)); err != nil || loaded.Len() != 520 {
+		if _, err := persist.Load(ctx, loaded.World, s, "world", persist.AlsoRead(compressions[0], compressions[1])); err != nil || loaded.Len() != 520 {
 			t.Errorf("loaded %d entities, with error %v", loaded.Len(), err)
 		}
 		if err := slot.Close(ctx); err != nil {
