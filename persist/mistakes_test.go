@@ -1,10 +1,14 @@
 package persist_test
 
 import (
+	"bytes"
 	"testing"
 
 	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/persist"
+	"github.com/cairn-ecs/cairn/persist/codec/jsoncodec"
+	"github.com/cairn-ecs/cairn/store"
+	"github.com/cairn-ecs/cairn/store/mem"
 )
 
 type (
@@ -80,4 +84,18 @@ func TestAMigrationThatCouldNeverRunIsRefused(t *testing.T) {
 		s.equal(h.values(), []mistakeBank{{100}})
 		s.empty().save(ecs.NewRecording(h.World).World())
 	})
+}
+
+func TestAnEditedJSONSaveThatFailsSaysWhatToDo(t *testing.T) {
+	s := shelf{t, mem.New(), jsoncodec.Codec}
+	h := newHolder[mistakeBank](nil)
+	s.save(h.with(mistakeBank{1}))
+	_, err := persist.Load(t.Context(), h.World, s.store, "save")
+	s.failed(err, persist.ErrCodec, "pass jsoncodec.Codec")
+
+	data, _, err := s.store.Get(t.Context(), "save")
+	noError(s, err)
+	_, err = s.store.Put(t.Context(), "save", bytes.Replace(data, []byte(`"Gold"`), []byte(`"Gld"`), 1), store.Always())
+	noError(s, err)
+	s.failed(s.tryLoad(h.World), persist.ErrCorrupt, `the nearest is "Gold"; correct the file if it was edited`)
 }

@@ -3,7 +3,9 @@ package wal
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/valyala/bytebufferpool"
 
@@ -44,6 +46,9 @@ type Checkpoint struct {
 	Edited bool
 }
 
+// errInText marks a fault in a checkpoint that is text, which a person may have made and can correct.
+var errInText = errors.New("the fault is in a text save")
+
 // Decode reads a checkpoint in any of the formats. The archive may share memory with data.
 func (f *Formats) Decode(data []byte, env archive.Env) (Checkpoint, error) {
 	data, err := f.Expand(data, env)
@@ -55,6 +60,9 @@ func (f *Formats) Decode(data []byte, env archive.Env) (Checkpoint, error) {
 			continue
 		}
 		a, err := codec.Decode(data, env)
+		if errors.Is(err, fault.ErrCorrupt) && utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 {
+			err = fault.New(errInText, "%w", err)
+		}
 		if err != nil {
 			return Checkpoint{}, err
 		}
@@ -87,7 +95,7 @@ func unrecognised(data []byte) error {
 	head := data[:min(len(data), 512)]
 	text := bytes.TrimLeft(bytes.TrimPrefix(head, []byte("\xef\xbb\xbf")), " \t\r\n")
 	named := bytes.Contains(head, []byte("cairn"))
-	var format string
+	var format, codec string
 	switch {
 	case len(data) == 0:
 		return fault.Corrupt("the file is empty")
@@ -96,17 +104,17 @@ func unrecognised(data []byte) error {
 	case IsBundle(data):
 		return fault.Corrupt("it is an export, not a save; bring it into a slot with persist.Import")
 	case named && bytes.HasPrefix(text, []byte("{")):
-		format = "JSON"
+		format, codec = "JSON", "jsoncodec.Codec (or for a manifest, manifest.JSON)"
 	case named && bytes.HasPrefix(head, []byte("PK\x03\x04")):
-		format = "ZIP"
+		format, codec = "ZIP", "manifest.ZIP (or for Parquet, parquetcodec.Codec)"
 	case named && (head[0]&0xf0 == 0x80 && head[1] == 0xa5):
-		format = "MessagePack"
+		format, codec = "MessagePack", "msgpackcodec.Codec"
 	case bytes.Contains(head, []byte("cairn = ")):
-		format = "manifest"
+		format, codec = "manifest", "manifest.TOML"
 	default:
 		return fault.Corrupt("it is not a Cairn save, or its start is damaged: it begins with %q", head[:min(len(head), 16)])
 	}
-	return fault.New(fault.ErrCodec, "it is a %s save, whose codec was not given; pass that codec to persist.WithCodec or persist.AlsoRead", format)
+	return fault.New(fault.ErrCodec, "it is a %s save, whose codec was not given; pass %s to persist.WithCodec or persist.AlsoRead", format, codec)
 }
 
 // Checkpoints and chunks differ in size, and each pool tunes itself to one.

@@ -87,6 +87,9 @@ func (s *Slot) SalvageAfter(ctx context.Context, cause error) (*State, *Loss, er
 			best, loss.Kept, loss.Earlier, loss.Exact = a, stampOf(a), t.age > 0, loss.Exact && !t.edited
 		}
 	}
+	if best == nil && fault.Is(cause, errInText) {
+		return nil, nil, fmt.Errorf("%w; correct the file if it was edited, or else restore a backup or start anew with persist.Replace()", cause)
+	}
 	if best == nil {
 		return nil, nil, fmt.Errorf("%w; no earlier state is left to salvage, so restore a backup, or start anew with persist.Replace()", cause)
 	}
