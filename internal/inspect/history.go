@@ -63,7 +63,7 @@ func (s *Source) History(ctx context.Context) (*History, error) {
 		}
 		setEvidenceAside(found)
 		h.fill(found)
-		h.format = formatOf(ctx, slot)
+		h.format = codecOf(ctx, slot).Name()
 		return nil
 	})
 	if err != nil {
@@ -72,16 +72,16 @@ func (s *Source) History(ctx context.Context) (*History, error) {
 	return h, nil
 }
 
-// formatOf returns the name of the codec of a slot's checkpoint.
-func formatOf(ctx context.Context, slot *wal.Slot) string {
+// codecOf returns the codec of a slot's checkpoint, which may be damaged.
+func codecOf(ctx context.Context, slot *wal.Slot) archive.Codec {
 	data, _, _ := slot.Store.Get(ctx, slot.Name)
 	data, _ = slot.Expand(data, slot.Env)
 	for _, codec := range slot.Codecs {
 		if !archive.Binary.Detect(data) && codec.Detect(data) {
-			return codec.Name()
+			return codec
 		}
 	}
-	return archive.Binary.Name()
+	return archive.Binary
 }
 
 func (h *History) fill(found *wal.History) {

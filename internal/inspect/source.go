@@ -149,8 +149,8 @@ func (r reading) salvage(ctx context.Context) (*wal.State, *wal.Loss, error) {
 	if errors.Is(err, r.cause) {
 		return nil, nil, fault.Corrupt("%v; %s", r.cause, nothingLeft)
 	}
-	if err == nil && st.Codec == nil && r.state != nil {
-		st.Codec = r.state.Codec
+	if err == nil && st.Codec == nil {
+		st.Codec = codecOf(ctx, r.slot)
 	}
 	return st, loss, err
 }

@@ -200,6 +200,9 @@ func TestDamageToAnyBlobIsFoundAndSalvagedAround(t *testing.T) {
 		} else if tick < 5 {
 			losses++
 		}
+		if w.Format != "binary" || v.World.Format != "binary" {
+			t.Errorf("%s: the formats are %q and %q", f.Name, w.Format, v.World.Format)
+		}
 	}
 	if losses != 2 {
 		t.Errorf("%d blobs were needed for the last two ticks", losses)

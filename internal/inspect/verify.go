@@ -78,7 +78,7 @@ func (v *Verdict) judge(ctx context.Context, r reading, h *History) error {
 	v.Evidence = setEvidenceAside(found)
 	if v.Damage = sentences(found.Damage, r.cause); len(found.Timelines) > 0 {
 		h.fill(found)
-		v.History, v.Commits, h.format = h, len(h.Commits), formatOf(ctx, r.slot)
+		v.History, v.Commits, h.format = h, len(h.Commits), codecOf(ctx, r.slot).Name()
 	}
 	if v.Loads {
 		// A game may have committed between the two readings.
