@@ -88,8 +88,10 @@ func (d *decoder) body(key string) {
 			}
 		}
 	case keyEntities:
-		for range token.Elements(d.r) {
-			d.entity(0)
+		if !token.TakeNull(d.r) && token.Open(d.r, token.Array) && !d.shareEntities() {
+			for d.r.More() {
+				d.entity(0)
+			}
 		}
 	case keyCommands:
 		for i := range token.Elements(d.r) {

@@ -107,13 +107,20 @@ func (e *encoder) resources() {
 }
 
 func (e *encoder) entities() {
-	var cells []entities.Cell
-	e.w.Array(e.a.Len(), token.Lines)
+	ids := make([]archive.ID, 0, e.a.Len())
 	for i := range e.index.Top() {
-		id := e.index.At(i + 1)
-		if id == 0 {
-			continue
+		if id := e.index.At(i + 1); id != 0 {
+			ids = append(ids, id)
 		}
+	}
+	e.w.Array(len(ids), token.Lines)
+	e.shareEntities(ids)
+	e.w.End()
+}
+
+func (e *encoder) entityRun(ids []archive.ID) {
+	var cells []entities.Cell
+	for _, id := range ids {
 		cells = e.index.Cells(cells[:0], id)
 		e.w.Object(1+len(cells), token.Lines)
 		e.w.Key(keyID)
@@ -123,7 +130,6 @@ func (e *encoder) entities() {
 		}
 		e.w.End()
 	}
-	e.w.End()
 }
 
 func (e *encoder) commands() {

@@ -20,6 +20,18 @@ func (s *indexSet) add(index uint32) bool {
 	return fresh
 }
 
+// addAll reports whether all the indices are new.
+func (s *indexSet) addAll(other indexSet) bool {
+	*s = append(*s, make([]uint64, max(len(other)-len(*s), 0))...)
+	for i, bits := range other {
+		if (*s)[i]&bits != 0 {
+			return false
+		}
+		(*s)[i] |= bits
+	}
+	return true
+}
+
 // entity reads one. If it has no id it gets the given one, or is left for nameEntities if that is zero.
 func (d *decoder) entity(id archive.ID) {
 	pos := d.r.Pos()

@@ -91,6 +91,29 @@ func (b *Builder) row(role archive.Role, id archive.ID, cells ...Cell) {
 	}
 }
 
+// Absorb adds the rows of another builder, which must not be used again, after its own.
+func (b *Builder) Absorb(other *Builder) {
+	for _, from := range other.tables {
+		p := &b.roots[from.Role]
+		for _, c := range from.Columns {
+			p = p.step(c.Schema)
+		}
+		t := p.table
+		if t == nil {
+			p.table, b.tables = from, append(b.tables, from)
+			continue
+		}
+		t.IDs = append(t.IDs, from.IDs...)
+		for i := range t.Columns {
+			c, more := &t.Columns[i], &from.Columns[i]
+			for _, end := range more.Ends {
+				c.Ends = append(c.Ends, uint32(len(c.Data))+end)
+			}
+			c.Data = append(c.Data, more.Data...)
+		}
+	}
+}
+
 // Finish makes the rows the tables of a, which has their schemas, and does what [Settle] does.
 func (b *Builder) Finish(a *archive.Archive, env archive.Env) error {
 	a.Tables = slices.Clone(b.tables)

@@ -24,6 +24,8 @@ type Reader struct {
 	next        token.Kind
 	closing     bool // the lexer holds a closing bracket
 	steps       uint
+	marks       []mark
+	stop        int // if not 0, the mark at which the run of a split reader ends
 	env         archive.Env
 	err         error
 }
@@ -174,7 +176,7 @@ func (r *Reader) More() bool {
 		r.Null()
 		return false
 	}
-	return r.err == nil
+	return r.err == nil && (r.stop == 0 || r.base+r.lexer.GetPos()-1 != r.stop)
 }
 
 // Key implements [token.Reader].

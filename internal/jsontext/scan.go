@@ -25,10 +25,10 @@ var structural, plain = func() (structural, plain [256]bool) {
 }()
 
 // tidy does what the lexer does not. It blanks comments and trailing commas, so that no offset moves;
-// it checks strings; and it matches brackets.
+// it checks strings; it matches brackets; and it marks where a long list can be split.
 func (r *Reader) tidy() {
 	var open []int
-	text, deepest, pause := r.text, token.MaxDepth(r.env.Limits), 0
+	text, deepest, pause, marked := r.text, token.MaxDepth(r.env.Limits), 0, 0
 	for i := 0; r.err == nil; {
 		for i < len(text) && !structural[text[i]] {
 			i++
@@ -44,6 +44,9 @@ func (r *Reader) tidy() {
 			i = r.blankComment(i)
 			continue
 		case '{', '[':
+			if c == '{' && len(open) == 2 && i > marked+markGap {
+				r.marks, marked = append(r.marks, mark{open[1], i}), i
+			}
 			if open = append(open, i); len(open) > deepest {
 				r.failAt(i, archive.Exceeded("Depth", r.env.Limits.WithDefaults().Depth))
 			}

@@ -24,6 +24,7 @@ const perLine = 16
 type Writer struct {
 	Pause func() // if not nil, called now and then
 
+	full   []jwriter.Writer // what comes before out, after a Join
 	out    jwriter.Writer
 	level  level
 	outer  []level
@@ -43,12 +44,20 @@ var _ token.Writer = (*Writer)(nil)
 // Finish appends what was written to dst, and leaves the writer ready for another value.
 func (w *Writer) Finish(dst []byte) []byte {
 	w.level = level{}
-	if b := &w.out.Buffer; b.Size() == len(b.Buf) {
+	if b := &w.out.Buffer; b.Size() == len(b.Buf) && w.full == nil {
 		dst, b.Buf = append(dst, b.Buf...), b.Buf[:0]
 		return dst
 	}
-	s := sink{slices.Grow(dst, w.out.Size()+1), w.Pause}
+	size := w.out.Size() + 1
+	for i := range w.full {
+		size += w.full[i].Size()
+	}
+	s := sink{slices.Grow(dst, size), w.Pause}
+	for i := range w.full {
+		_, _ = w.full[i].DumpTo(&s)
+	}
 	_, _ = w.out.DumpTo(&s)
+	w.full = nil
 	return s.data
 }
 
@@ -112,8 +121,10 @@ func (w *Writer) Float(bits uint64, width int) {
 	}
 	b := w.next(32)
 	switch size := math.Abs(f); {
+	case size >= 1e-6 && size < 1e15 && width == 8:
+		b = appendPlain(b, f)
 	case size >= 1e-6 && size < 1e15:
-		b = strconv.AppendFloat(b, f, 'f', -1, 8*width)
+		b = strconv.AppendFloat(b, f, 'f', -1, 32)
 	case bits == 0:
 		b = append(b, '0')
 	case f == 0:
