@@ -20,9 +20,10 @@ import (
 
 // A Shadow is a copy of the last commit.
 type Shadow struct {
-	a     *archive.Archive
-	spare []*archive.Table
-	whole bool
+	a      *archive.Archive
+	spare  []*archive.Table
+	whole  bool
+	second half
 }
 
 // NewShadow returns a shadow that owns a.
@@ -62,11 +63,12 @@ func (s *Shadow) Advance(dst []byte, now *archive.Archive) (patch []byte, change
 				mine.Columns[i].Schema = c.Schema
 			}
 		}
-		dst, next = s.appendTable(dst, mine, t), append(next, mine)
+		next = append(next, mine)
 	}
 	for _, t := range was {
 		dst = s.appendKey(dst, t, 0)
 	}
+	dst = s.shareTables(dst, next, now.Tables)
 	clear(old.Tables)
 	old.Tables, s.spare = next, old.Tables
 	return dst, changed || len(dst) > start || len(added) > 0
@@ -79,6 +81,13 @@ func (s *Shadow) appendKey(dst []byte, t *archive.Table, length int) []byte {
 		dst = wire.AppendInt(dst, i)
 	}
 	return wire.AppendInt(dst, length)
+}
+
+func (s *Shadow) appendTables(dst []byte, old, now []*archive.Table) []byte {
+	for i := range now {
+		dst = s.appendTable(dst, old[i], now[i])
+	}
+	return dst
 }
 
 func (s *Shadow) appendTable(dst []byte, old, now *archive.Table) []byte {
