@@ -6,6 +6,7 @@ import (
 	"encoding/gob"
 	"fmt"
 	"math"
+	"runtime"
 
 	"github.com/cespare/xxhash/v2"
 	arkserde "github.com/mlange-42/ark-serde"
@@ -64,8 +65,6 @@ func saveWork() []work {
 	}
 }
 
-var sink uint64
-
 // copyAndHash copies as many bytes as a binary save of W(n) has, into memory that is ready, and hashes them.
 func copyAndHash(n int, target float64) peer {
 	return peer{"copy and xxhash", target, func() side {
@@ -76,7 +75,7 @@ func copyAndHash(n int, target float64) peer {
 		to := make([]byte, len(from))
 		return side{before: func() {}, run: func() {
 			copy(to, from)
-			sink += xxhash.Sum64(to)
+			runtime.KeepAlive(xxhash.Sum64(to))
 		}}
 	}}
 }

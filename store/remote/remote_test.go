@@ -94,7 +94,10 @@ func TestAPutThatMayHaveLandedIsNeverCalledAConflict(t *testing.T) {
 }
 
 func TestASilentServerMeetsTheDeadline(t *testing.T) {
-	silent := func(_ int64, _ http.ResponseWriter, r *http.Request, _ http.Handler) { <-r.Context().Done() }
+	silent := func(_ int64, _ http.ResponseWriter, r *http.Request, _ http.Handler) {
+		<-r.Context().Done()
+		panic(http.ErrAbortHandler) // returning would send an answer
+	}
 	s, _ := connect(t, silent, remote.Timeout(50*time.Millisecond), remote.Retries(1))
 	if _, err := s.Stat(t.Context(), "a"); !errors.Is(err, store.ErrUnavailable) || !strings.Contains(err.Error(), "within 50ms") {
 		t.Error(err)
