@@ -33,8 +33,8 @@ type (
 		Worn bool
 	}
 	churnTag   struct{}
-	churnFire  struct{ Left int }
-	churnScore struct{ Total int }
+	churnFire  struct{ Left int64 }
+	churnScore struct{ Total int64 }
 )
 
 func newChurn() churn {
@@ -55,7 +55,7 @@ func newChurn() churn {
 			case 3:
 				tag.Set(e, churnTag{})
 			case 4:
-				fire.Set(e, churnFire{r.Int()})
+				fire.Set(e, churnFire{r.Int64()})
 			case 5:
 				fire.Remove(e)
 			case 6, 7, 8:
@@ -69,7 +69,7 @@ func newChurn() churn {
 		for range r.IntN(5) {
 			w.Spawn(pos.With(churnPosition{Y: float64(w.Tick())}))
 		}
-		score.Get().Total += w.Len()
+		score.Get().Total += int64(w.Len())
 	})
 	return churn{w, pos}
 }

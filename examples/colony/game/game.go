@@ -12,7 +12,8 @@ import (
 
 // The map, the clock and the save.
 const (
-	Width, Height  = 960, 560
+	Width          = 960
+	Height         = 560
 	TicksPerSecond = 30
 	TickTime       = time.Second / TicksPerSecond
 	SlotName       = "colony.cairn"
