@@ -172,7 +172,7 @@ func TestTwoBrowsersContinueOneColonyThroughTheWorker(t *testing.T) {
 	tick := laptop.play()
 	laptop.Click("#cloud-sync")
 	laptop.shows("In the cloud at tick %d.", tick)
-	laptop.browser.Kill()
+	laptop.Close() // a kill could lose the token: Chromium takes seconds to write localStorage
 	inCloud(tick)
 	phone.Click("#cloud-sync")
 	phone.WaitText("#tick", fmt.Sprint(tick))
@@ -189,7 +189,6 @@ func TestTwoBrowsersContinueOneColonyThroughTheWorker(t *testing.T) {
 	inCloud(tick)
 
 	// The laptop pulls as it starts.
-	laptop.browser.Restart()
 	laptop.open(w.url)
 	laptop.WaitText("#cloud-status", fmt.Sprintf("Continued from the cloud at tick %d.", tick))
 
