@@ -36,11 +36,13 @@ export function queryBox() {
   });
   /** @type {import("./protocol.js").Results["complete"]} */
   let offer = { from: 0, to: 0, items: [] };
+  let offeredFor = ""; // typing can run ahead of the offer
   let chosen = -1;
   let lookup = new AbortController();
 
   function typed() {
     mark(undefined);
+    chosen = -1;
     if (input.value === "") go({ q: "" });
     suggest();
   }
@@ -49,13 +51,17 @@ export function queryBox() {
     lookup.abort();
     lookup = new AbortController();
     const query = input.value;
+    let next = offer;
     try {
-      offer = await ask("complete", { query, cursor: input.selectionStart ?? query.length }, lookup.signal);
+      next = await ask("complete", { query, cursor: input.selectionStart ?? query.length }, lookup.signal);
     } catch {
       return; // whatever is wrong, running the query reports it
     }
+    const choice = offer.items[chosen]?.text; // made while this answer was on its way
+    offer = next;
+    offeredFor = query;
     offer.items = offer.items.filter((item) => item.text !== query.slice(offer.from, offer.to));
-    chosen = -1;
+    chosen = offer.items.findIndex((item) => item.text === choice);
     draw();
   }
 
@@ -86,7 +92,8 @@ export function queryBox() {
 
   /** @param {number} i */
   function accept(i) {
-    input.setRangeText(offer.items[i].text, offer.from, offer.to, "end");
+    const to = Math.max(offer.from, offer.to + input.value.length - offeredFor.length);
+    input.setRangeText(offer.items[i].text, offer.from, to, "end");
     close();
     typed();
   }
