@@ -24,16 +24,15 @@ func (q *Query1[A]) All() iter.Seq2[Entity, Row1[A]] {
 		q.q.Begin(&at)
 	runs:
 		for q.q.NextRows(&at) {
-			e, left := unsafe.Pointer(unsafe.SliceData(at.IDs)), len(at.IDs)
+			ids, n := unsafe.Pointer(unsafe.SliceData(at.IDs)), len(at.IDs)
 			a := at.Base[0]
-			for {
-				if !yield(*(*Entity)(e), Row1[A]{(*A)(a)}) {
+			for i := 0; ; i++ {
+				if !yield(*(*Entity)(unsafe.Add(ids, 8*i)), Row1[A]{(*A)(a)}) {
 					break runs
 				}
-				if left--; left == 0 {
+				if i+1 == n {
 					break
 				}
-				e = unsafe.Add(e, unsafe.Sizeof(Entity{}))
 				a = unsafe.Add(a, unsafe.Sizeof(*new(A)))
 			}
 		}
@@ -113,17 +112,16 @@ func (q *Query2[A, B]) All() iter.Seq2[Entity, Row2[A, B]] {
 		q.q.Begin(&at)
 	runs:
 		for q.q.NextRows(&at) {
-			e, left := unsafe.Pointer(unsafe.SliceData(at.IDs)), len(at.IDs)
+			ids, n := unsafe.Pointer(unsafe.SliceData(at.IDs)), len(at.IDs)
 			a := at.Base[0]
 			b := at.Base[1]
-			for {
-				if !yield(*(*Entity)(e), Row2[A, B]{(*A)(a), (*B)(b)}) {
+			for i := 0; ; i++ {
+				if !yield(*(*Entity)(unsafe.Add(ids, 8*i)), Row2[A, B]{(*A)(a), (*B)(b)}) {
 					break runs
 				}
-				if left--; left == 0 {
+				if i+1 == n {
 					break
 				}
-				e = unsafe.Add(e, unsafe.Sizeof(Entity{}))
 				a = unsafe.Add(a, unsafe.Sizeof(*new(A)))
 				b = unsafe.Add(b, unsafe.Sizeof(*new(B)))
 			}
@@ -205,18 +203,17 @@ func (q *Query3[A, B, C]) All() iter.Seq2[Entity, Row3[A, B, C]] {
 		q.q.Begin(&at)
 	runs:
 		for q.q.NextRows(&at) {
-			e, left := unsafe.Pointer(unsafe.SliceData(at.IDs)), len(at.IDs)
+			ids, n := unsafe.Pointer(unsafe.SliceData(at.IDs)), len(at.IDs)
 			a := at.Base[0]
 			b := at.Base[1]
 			c := at.Base[2]
-			for {
-				if !yield(*(*Entity)(e), Row3[A, B, C]{(*A)(a), (*B)(b), (*C)(c)}) {
+			for i := 0; ; i++ {
+				if !yield(*(*Entity)(unsafe.Add(ids, 8*i)), Row3[A, B, C]{(*A)(a), (*B)(b), (*C)(c)}) {
 					break runs
 				}
-				if left--; left == 0 {
+				if i+1 == n {
 					break
 				}
-				e = unsafe.Add(e, unsafe.Sizeof(Entity{}))
 				a = unsafe.Add(a, unsafe.Sizeof(*new(A)))
 				b = unsafe.Add(b, unsafe.Sizeof(*new(B)))
 				c = unsafe.Add(c, unsafe.Sizeof(*new(C)))
@@ -300,19 +297,18 @@ func (q *Query4[A, B, C, D]) All() iter.Seq2[Entity, Row4[A, B, C, D]] {
 		q.q.Begin(&at)
 	runs:
 		for q.q.NextRows(&at) {
-			e, left := unsafe.Pointer(unsafe.SliceData(at.IDs)), len(at.IDs)
+			ids, n := unsafe.Pointer(unsafe.SliceData(at.IDs)), len(at.IDs)
 			a := at.Base[0]
 			b := at.Base[1]
 			c := at.Base[2]
 			d := at.Base[3]
-			for {
-				if !yield(*(*Entity)(e), Row4[A, B, C, D]{(*A)(a), (*B)(b), (*C)(c), (*D)(d)}) {
+			for i := 0; ; i++ {
+				if !yield(*(*Entity)(unsafe.Add(ids, 8*i)), Row4[A, B, C, D]{(*A)(a), (*B)(b), (*C)(c), (*D)(d)}) {
 					break runs
 				}
-				if left--; left == 0 {
+				if i+1 == n {
 					break
 				}
-				e = unsafe.Add(e, unsafe.Sizeof(Entity{}))
 				a = unsafe.Add(a, unsafe.Sizeof(*new(A)))
 				b = unsafe.Add(b, unsafe.Sizeof(*new(B)))
 				c = unsafe.Add(c, unsafe.Sizeof(*new(C)))
