@@ -40,9 +40,6 @@ func Part(t *archive.Type) *archive.Type {
 	return float64Type
 }
 
-// Zero returns the zero value of t.
-func Zero(t *archive.Type) Value { return Decode(t, make([]byte, t.MinSize())) }
-
 // Decode returns the value at the start of row.
 func Decode(t *archive.Type, row []byte) Value { return Read(&wire.Reader{Data: row}, t) }
 
