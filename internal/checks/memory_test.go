@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/cairn-ecs/cairn/internal/refworld"
 	"github.com/cairn-ecs/cairn/persist"
@@ -27,13 +28,14 @@ func liveBytes() float64 {
 // inputs, or its output.
 type weighing struct {
 	*file.Store
-	peak, checkpoints atomic.Int64
+	peak, logged atomic.Int64
 }
 
 func (s *weighing) Put(ctx context.Context, name string, data []byte, cond store.Condition) (store.Version, error) {
 	if len(data) > 4<<20 {
 		s.peak.Store(max(s.peak.Load(), int64(liveBytes())))
-		s.checkpoints.Add(1)
+	} else {
+		s.logged.Add(int64(len(data)))
 	}
 	return s.Store.Put(ctx, name, data, cond)
 }
@@ -57,10 +59,13 @@ func TestOpenSlotAddsLittleMoreThanOneCopyOfTheWorld(t *testing.T) {
 		columns := float64(info.Size)
 		idle := (liveBytes() - alone) / columns
 		s.peak.Store(0)
-		for first := s.checkpoints.Load(); s.checkpoints.Load() == first; {
+		for s.logged.Store(0); s.logged.Load() <= info.Size; { // until a fold is due
 			w.Move(10)
 			w.Update(0)
 			noError(t, slot.Flush(t.Context()))
+		}
+		for s.peak.Load() == 0 { // a capture now would be weighed with the fold
+			time.Sleep(time.Millisecond)
 		}
 		noError(t, slot.Save(t.Context()))
 		folding := (float64(s.peak.Load()) - alone) / columns
