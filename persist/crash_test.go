@@ -322,6 +322,14 @@ func TestLossOfPowerLeavesAWholeAcknowledgedTick(t *testing.T) {
 	}
 }
 
+// In this script the sync of a new folder fails, and then so does its removal.
+func TestNothingIsBuiltOnAFolderThatWasNeverSynced(t *testing.T) {
+	defer func(seed uint64) { *crashSeed = seed }(*crashSeed)
+	*crashSeed = 2049
+	_, err := crashUntil(t, 1, nil)
+	noError(t, err)
+}
+
 func TestCrashHarnessNoticesAMissingSync(t *testing.T) {
 	for name, omit := range map[string]func(simdisk.Op) bool{
 		"of chunks":      func(op simdisk.Op) bool { return op.Kind == "sync" && strings.Contains(op.Path, ".wal.") },

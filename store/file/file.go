@@ -30,6 +30,8 @@ type Store struct {
 	fs    vfs.FS
 	dir   string
 	ready sync.Map // of the folders that are known to be durable
+	// unsound holds the folders that were made, and then neither synced nor removed.
+	unsound sync.Map
 
 	mu     sync.Mutex
 	graves []grave

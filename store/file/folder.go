@@ -65,6 +65,9 @@ func (s *Store) makeDir(dir string) error {
 	if err := s.makeDir(parent); err != nil {
 		return err
 	}
+	if err := s.unmake(dir); err != nil {
+		return err
+	}
 	_, err := s.fs.Stat(dir)
 	made := false
 	if errors.Is(err, fs.ErrNotExist) {
@@ -78,9 +81,23 @@ func (s *Store) makeDir(dir string) error {
 	case errors.Is(err, fs.ErrPermission): // a folder can be open to passing through, and not to reading
 		return nil
 	case err != nil && made:
-		_ = s.fs.Remove(dir) // a second sync would prove nothing
+		s.unsound.Store(dir, nil)
+		_ = s.unmake(dir)
 	}
 	return err
+}
+
+// unmake removes a folder whose making failed in its sync, since a second sync would prove nothing. Until
+// that works, nothing is built on it. One that is no longer empty belongs to another writer.
+func (s *Store) unmake(dir string) error {
+	if _, ok := s.unsound.Load(dir); !ok {
+		return nil
+	}
+	if err := s.fs.Remove(dir); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	s.unsound.Delete(dir)
+	return nil
 }
 
 // staleAfter is an age that the temporary file of a living writer does not reach.
