@@ -9,8 +9,8 @@ CORE := ./ecs/... ./persist/... ./internal/... ./store/mem/...
 test: test-native test-wasm test-e2e
 
 test-native:
-	go test -race -timeout 30m $$(go list ./... | grep -v -e /e2e -e /internal/checks)
-	go test -count 1 -timeout 30m ./internal/checks
+	go test -race -timeout 30m $$(go list ./... | grep -v -e /e2e -e /internal/test/checks)
+	go test -count 1 -timeout 30m ./internal/test/checks
 
 test-wasm:
 	$(WASM) go test -timeout 30m -exec "$(CURDIR)/scripts/wasm-exec" $(CORE)
@@ -20,7 +20,7 @@ test-e2e: chromium $(NODE_TOOLS)
 
 # Promises what is new in the Go API and on the command line.
 api:
-	go test ./internal/checks -run ExportedAPI -extend
+	go test ./internal/test/checks -run ExportedAPI -extend
 	go test ./cmd/cairn -run TestCommandLineOnlyGrows -extend
 
 chromium:

@@ -8,7 +8,7 @@ import (
 	"github.com/yohamta/donburi/filter"
 
 	"github.com/cairn-ecs/cairn/ecs"
-	"github.com/cairn-ecs/cairn/internal/refworld"
+	"github.com/cairn-ecs/cairn/internal/test/refworld"
 )
 
 // The components of the query and entity rows. An entity's X starts at its number, and its speed is 1.

@@ -13,7 +13,7 @@ import (
 	ark "github.com/mlange-42/ark/ecs"
 
 	"github.com/cairn-ecs/cairn/ecs"
-	"github.com/cairn-ecs/cairn/internal/refworld"
+	"github.com/cairn-ecs/cairn/internal/test/refworld"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/codec/jsoncodec"
 	"github.com/cairn-ecs/cairn/store"

@@ -6,4 +6,4 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 
 # Archives of the command for each platform and of the static viewer, with their checksums.
 dist: site
-	go run ./internal/dist -out "$(DIST)" -version "$(VERSION)" -site "$(SITE)" $(PLATFORMS)
+	go run ./tools/dist -out "$(DIST)" -version "$(VERSION)" -site "$(SITE)" $(PLATFORMS)

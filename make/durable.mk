@@ -2,7 +2,7 @@
 
 CRASHES ?= 1000000
 FUZZTIME ?= 1m
-PORTABLE := ./ecs/... ./persist ./persist/archive ./persist/internal/... ./internal/wal ./internal/patch ./internal/wire ./internal/vfs/... ./store/file ./store/mem
+PORTABLE := ./ecs/... ./persist ./persist/archive ./persist/internal/... ./internal/slot ./internal/slot/patch ./internal/data/wire ./internal/platform/vfs/... ./store/file ./store/mem
 
 test: cross
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/valyala/bytebufferpool"
 
-	"github.com/cairn-ecs/cairn/internal/patch"
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/slot"
+	"github.com/cairn-ecs/cairn/internal/slot/patch"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
 )
@@ -28,12 +28,12 @@ type capturer struct {
 	keys        *binding.Keys
 	schemas     []*archive.Schema
 	epoch       uint64
-	checkedKeys int       // how many prefab keys are known to be good
-	pin         bool      // the lineage that is replaced next is never pruned
-	last        wal.Stamp // of the last commit
-	due         time.Time // when Update may capture next
-	wanted      bool      // Commit was called at a moment when the world could not be captured
-	told        bool      // the game has heard that capturing fails
+	checkedKeys int        // how many prefab keys are known to be good
+	pin         bool       // the lineage that is replaced next is never pruned
+	last        slot.Stamp // of the last commit
+	due         time.Time  // when Update may capture next
+	wanted      bool       // Commit was called at a moment when the world could not be captured
+	told        bool       // the game has heard that capturing fails
 }
 
 var patchPool bytebufferpool.Pool
@@ -102,7 +102,7 @@ func (s *Slot) tellNew(err error) {
 
 // capture queues the difference between the world and the last commit, and returns its size. If only
 // the tick differs, that is queued just once in maxGap, unless exact.
-func (s *Slot) capture(status wal.Status, now time.Time, exact bool) (size int, err error) {
+func (s *Slot) capture(status slot.Status, now time.Time, exact bool) (size int, err error) {
 	if s.shadow == nil || s.epoch != s.world.Epoch || status.Damaged || !sameSchemas(s.schemas, s.binding.Schemas()) {
 		err = s.restart(now)
 	} else {
@@ -137,7 +137,7 @@ func (s *Slot) restart(now time.Time) error {
 	return nil
 }
 
-func (s *Slot) advance(status wal.Status, now time.Time, exact bool) (int, error) {
+func (s *Slot) advance(status slot.Status, now time.Time, exact bool) (int, error) {
 	a, err := s.binding.Snapshot(s.keys, s.config.slot.Env.Limits)
 	if err == nil && len(a.Prefabs) != s.checkedKeys {
 		err = s.config.describe(a) // a key that could not be read back would spoil the whole log

@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"github.com/cairn-ecs/cairn/ecs"
-	"github.com/cairn-ecs/cairn/internal/vfs"
-	"github.com/cairn-ecs/cairn/internal/vfs/simdisk"
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/platform/vfs"
+	"github.com/cairn-ecs/cairn/internal/slot"
+	"github.com/cairn-ecs/cairn/internal/test/simdisk"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/store"
 	_ "github.com/cairn-ecs/cairn/store/file"
@@ -50,7 +50,7 @@ func (s crashSetup) on(disk *simdisk.Disk) (store.Store, []persist.Option) {
 	}
 	opts := []persist.Option{
 		persist.EveryTick(), persist.KeepHistory(s.history), persist.OnError(func(error) {}),
-		persist.Tune(wal.Tuning{ChunkBytes: 300, ChunkWait: time.Hour, FoldChunks: 3, Backoff: time.Microsecond}),
+		persist.Tune(slot.Tuning{ChunkBytes: 300, ChunkWait: time.Hour, FoldChunks: 3, Backoff: time.Microsecond}),
 	}
 	if s.twoStores {
 		opts = append(opts, persist.WithLog(in("/var/log")))

@@ -4,15 +4,15 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/store"
 )
 
 // The kinds of failure, for [errors.Is].
 var (
 	ErrNotFound    = store.ErrNotFound    // there is no such save
-	ErrExists      = wal.ErrExists        // there is one, and the call does not replace it
+	ErrExists      = slot.ErrExists       // there is one, and the call does not replace it
 	ErrCorrupt     = fault.ErrCorrupt     // it is damaged, cut short, or not a save
 	ErrTooNew      = fault.ErrTooNew      // a later format, game version or type version wrote it
 	ErrWrongGame   = fault.ErrWrongGame   // it has another game's name, or none of this game's types
@@ -32,7 +32,7 @@ var (
 	errLoading = errors.New("the slot is loading; wait for Slot.Load to return")
 	errClosed  = errors.New("the slot is closed")
 	errManual  = errors.New("the slot was opened with persist.Manual(), so only Slot.Save writes")
-	errAbsent  = wal.ErrAbsent
+	errAbsent  = slot.ErrAbsent
 )
 
 // failed puts the operation and the slot's name before an error, if there is one.

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/cairn-ecs/cairn/ecs"
-	"github.com/cairn-ecs/cairn/internal/pace"
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/platform/eventloop"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/store"
 )
 
@@ -18,7 +18,7 @@ func Export(ctx context.Context, s store.Store, name string, opts ...Option) ([]
 	if err != nil {
 		return nil, err
 	}
-	return b.Encode(pace.Slices()), nil
+	return b.Encode(eventloop.Slices()), nil
 }
 
 // ExportText is [Export] for the clipboard. The text is checksummed, survives being wrapped or quoted in
@@ -28,10 +28,10 @@ func ExportText(ctx context.Context, s store.Store, name string, opts ...Option)
 	if err != nil {
 		return "", err
 	}
-	return b.Text(pace.Slices()), nil
+	return b.Text(eventloop.Slices()), nil
 }
 
-func gather(ctx context.Context, s store.Store, name string, opts []Option) (*wal.Bundle, error) {
+func gather(ctx context.Context, s store.Store, name string, opts []Option) (*slot.Bundle, error) {
 	c, err := newConfig(s, name, opts)
 	if err != nil {
 		return nil, failed("export", name, err)
@@ -53,7 +53,7 @@ func importData(ctx context.Context, w *ecs.World, s store.Store, name string, d
 	if err != nil {
 		return err
 	}
-	bundle, err := wal.DecodeBundle(data, pace.Slices())
+	bundle, err := slot.DecodeBundle(data, eventloop.Slices())
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func importData(ctx context.Context, w *ecs.World, s store.Store, name string, d
 }
 
 // mount returns a bundle as a slot in memory, and the state that loading it would give.
-func (c *config) mount(ctx context.Context, b *wal.Bundle) (*wal.Slot, *wal.State, error) {
+func (c *config) mount(ctx context.Context, b *slot.Bundle) (*slot.Slot, *slot.State, error) {
 	slot, err := b.Mount(ctx, c.slot.Formats)
 	if err != nil {
 		return nil, nil, err

@@ -3,11 +3,11 @@ package persist
 import (
 	"context"
 
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/slot"
 )
 
 // Tune changes when a slot writes, folds and retries.
-func Tune(tuning wal.Tuning) Option { return option(func(c *config) { c.tuning = tuning }) }
+func Tune(tuning slot.Tuning) Option { return option(func(c *config) { c.tuning = tuning }) }
 
 // Abandon stops a slot as the end of its process would: nothing more is written, and its lock is free.
 func Abandon(s *Slot) {

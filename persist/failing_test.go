@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"github.com/cairn-ecs/cairn/ecs"
-	"github.com/cairn-ecs/cairn/internal/storehook"
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/slot"
+	"github.com/cairn-ecs/cairn/internal/test/storehook"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/store"
 	"github.com/cairn-ecs/cairn/store/mem"
@@ -112,7 +112,7 @@ func failAtStep(t *testing.T, base *mem.Store, locks bool, step int, f failure) 
 	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 	defer cancel()
 	slot, err := persist.Open(ctx, c.World, s, "w", game.option(), persist.EveryTick(), persist.KeepHistory(0),
-		persist.Tune(wal.Tuning{FoldChunks: 2, Timeout: time.Second, Backoff: time.Millisecond}))
+		persist.Tune(slot.Tuning{FoldChunks: 2, Timeout: time.Second, Backoff: time.Millisecond}))
 	opened.Store(true)
 	if err != nil {
 		if !failed.Load() || c.Tick() != 0 {

@@ -14,8 +14,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/cairn-ecs/cairn/ecs"
-	"github.com/cairn-ecs/cairn/internal/wal"
-	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/codec/gzipcompress"
@@ -70,7 +70,7 @@ func forgeSlot(t *testing.T, checkpoint, chunk []byte) store.Store {
 	s := mem.New()
 	storeEdit(t, s, "w", func([]byte) []byte { return checkpoint })
 	if chunk != nil {
-		storeEdit(t, s, wal.Blob{Slot: "w", Chunk: true, Lineage: 1, Seq: 1}.Name(), func([]byte) []byte { return chunk })
+		storeEdit(t, s, slot.Blob{Slot: "w", Chunk: true, Lineage: 1, Seq: 1}.Name(), func([]byte) []byte { return chunk })
 	}
 	return s
 }
@@ -251,13 +251,13 @@ func wantConsistentOrRefused(t *testing.T, s store.Store) {
 // forgeSeed returns the sections of the checkpoint of a game at tick 20, and the commits of its next five ticks.
 func forgeSeed(f testing.TB) (world []byte, tables [][]byte, commits []byte) {
 	s, c := mem.New(), newChurn().run(20)
-	slot, err := persist.Open(f.Context(), c.World, s, "w", persist.EveryTick(), persist.Tune(wal.Tuning{ChunkWait: time.Hour}))
+	opened, err := persist.Open(f.Context(), c.World, s, "w", persist.EveryTick(), persist.Tune(slot.Tuning{ChunkWait: time.Hour}))
 	noError(f, err)
-	defer persist.Abandon(slot)
-	noError(f, slot.Flush(f.Context()))
+	defer persist.Abandon(opened)
+	noError(f, opened.Flush(f.Context()))
 	c.run(5)
-	noError(f, slot.Flush(f.Context()))
-	b, err := (&wal.Slot{Store: s, Name: "w"}).Gather(f.Context())
+	noError(f, opened.Flush(f.Context()))
+	b, err := (&slot.Slot{Store: s, Name: "w"}).Gather(f.Context())
 	noError(f, err)
 	body, err := wire.Sections(b.Head, forgedMagic, "WTE", nil)
 	noError(f, err)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/store"
 )
 
@@ -58,7 +58,7 @@ func History(ctx context.Context, s store.Store, name string, opts ...Option) ([
 // At makes [Open], [Load] and [Import] take a moment from [History] in place of the newest state. An open
 // slot goes on from there, and keeps what came after as an earlier generation.
 func At(m Moment) Option {
-	return rewinding(func(h *wal.History) (*wal.Timeline, int, error) {
+	return rewinding(func(h *slot.History) (*slot.Timeline, int, error) {
 		for _, t := range h.Timelines {
 			for i, kept := range slices.Backward(t.Moments) {
 				if t.Lineage == m.lineage && kept.Tick == m.Tick && timeOf(kept.Stamp).Equal(m.Time) {
@@ -72,7 +72,7 @@ func At(m Moment) Option {
 
 // AtTick is [At] with the last commit of the current generation at or before a tick.
 func AtTick(tick uint64) Option {
-	return rewinding(func(h *wal.History) (*wal.Timeline, int, error) {
+	return rewinding(func(h *slot.History) (*slot.Timeline, int, error) {
 		t := h.Timelines[0]
 		if i := t.Find(tick); i >= 0 {
 			return t, i, nil
@@ -81,7 +81,7 @@ func AtTick(tick uint64) Option {
 	})
 }
 
-func rewinding(choose func(*wal.History) (*wal.Timeline, int, error)) Option {
-	rewind := func(ctx context.Context, s *wal.Slot) (*wal.State, error) { return s.Rewind(ctx, choose) }
+func rewinding(choose func(*slot.History) (*slot.Timeline, int, error)) Option {
+	rewind := func(ctx context.Context, s *slot.Slot) (*slot.State, error) { return s.Rewind(ctx, choose) }
 	return option(func(c *config) { c.rewind = rewind })
 }

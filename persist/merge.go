@@ -7,12 +7,12 @@ import (
 	"unsafe"
 
 	"github.com/cairn-ecs/cairn/ecs"
-	"github.com/cairn-ecs/cairn/internal/entities"
+	"github.com/cairn-ecs/cairn/internal/data/entities"
 	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
 	"github.com/cairn-ecs/cairn/persist/internal/evolve"
-	"github.com/cairn-ecs/cairn/persist/internal/plan"
+	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 	"github.com/cairn-ecs/cairn/persist/internal/refs"
 	"github.com/cairn-ecs/cairn/store"
 )
@@ -89,7 +89,7 @@ func WithMapping(savedToLive map[ecs.Entity]ecs.Entity) Option {
 // [Encoding]. [Merge] and [SaveScene] call it for each T at any depth, and it replaces each hidden
 // entity e with to(e). It must leave alone those that the schema shows, which have been replaced already.
 func Remap[T any](w *ecs.World, hook func(v *T, to func(ecs.Entity) ecs.Entity)) {
-	binding.Reshape(w, reflect.TypeFor[T](), func(rule *plan.Rule) {
+	binding.Reshape(w, reflect.TypeFor[T](), func(rule *govalue.Rule) {
 		rule.Remap = func(v unsafe.Pointer, to func(storage.Entity) storage.Entity) {
 			hook((*T)(v), func(e ecs.Entity) ecs.Entity { return binding.Entity(to(storage.Entity(binding.ID(e)))) })
 		}

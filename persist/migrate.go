@@ -10,19 +10,19 @@ import (
 	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
 	"github.com/cairn-ecs/cairn/persist/internal/evolve"
-	"github.com/cairn-ecs/cairn/persist/internal/plan"
+	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
 
 // Default gives what a save lacks. A field that T has gained takes its value from v, and a field or a
 // resource of type T that is not in the save becomes a copy of v. Without a default they are zero. It
 // has no effect on a world that is not loaded.
 func Default[T any](w *ecs.World, v T) {
-	binding.Declarations(w).Declare(reflect.TypeFor[T](), func(rule *plan.Rule) { rule.Default = unsafe.Pointer(&v) })
+	binding.Declarations(w).Declare(reflect.TypeFor[T](), func(rule *govalue.Rule) { rule.Default = unsafe.Pointer(&v) })
 }
 
 // DropField lets loading discard saved fields that the struct T no longer has.
 func DropField[T any](w *ecs.World, names ...string) {
-	binding.Declarations(w).Declare(reflect.TypeFor[T](), func(rule *plan.Rule) { rule.Dropped = slices.Concat(rule.Dropped, names) })
+	binding.Declarations(w).Declare(reflect.TypeFor[T](), func(rule *govalue.Rule) { rule.Dropped = slices.Concat(rule.Dropped, names) })
 }
 
 // Drop discards the data of saved types that the game does not register, which would otherwise be kept

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/cairn-ecs/cairn/ecs"
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/patch"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/slot"
+	"github.com/cairn-ecs/cairn/internal/slot/patch"
 	"github.com/cairn-ecs/cairn/internal/storage"
-	"github.com/cairn-ecs/cairn/internal/wal"
 	"github.com/cairn-ecs/cairn/store"
 )
 
@@ -17,7 +17,7 @@ import (
 type writing struct {
 	everyTick, manual, signals bool
 	onError                    func(error)
-	tuning                     wal.Tuning
+	tuning                     slot.Tuning
 }
 
 // EveryTick commits after each tick, whatever it costs, as long as the store keeps up.
@@ -50,24 +50,24 @@ func Open(ctx context.Context, w *ecs.World, s store.Store, name string, opts ..
 	if c.onError == nil {
 		c.onError = func(err error) { log.Print(err) }
 	}
-	slot := &Slot{config: c, binding: b, world: b.World}
-	st, err := slot.resume(ctx)
+	opened := &Slot{config: c, binding: b, world: b.World}
+	st, err := opened.resume(ctx)
 	if err != nil {
 		unlock()
 		return nil, failed("open", name, err)
 	}
-	slot.writer = c.slot.NewWriter(st, wal.WriterConfig{Tuning: c.tuning, Manual: c.manual, OnError: slot.tell, Unlock: unlock})
+	opened.writer = c.slot.NewWriter(st, slot.WriterConfig{Tuning: c.tuning, Manual: c.manual, OnError: opened.tell, Unlock: unlock})
 	b.World.Sealed = true
-	b.World.Watchers = append(slices.Clip(b.World.Watchers), storage.Watcher((*watcher)(slot)))
-	slot.stopWatchingPage = whenHidden(slot.Commit)
+	b.World.Watchers = append(slices.Clip(b.World.Watchers), storage.Watcher((*watcher)(opened)))
+	opened.stopWatchingPage = whenHidden(opened.Commit)
 	if c.signals {
-		watchSignals(slot)
+		watchSignals(opened)
 	}
-	return slot, nil
+	return opened, nil
 }
 
 // resume loads the slot's save, if there is one, and returns the state that the writer continues.
-func (s *Slot) resume(ctx context.Context) (*wal.State, error) {
+func (s *Slot) resume(ctx context.Context) (*slot.State, error) {
 	c := s.config
 	st, recovery, err := c.recover(ctx)
 	var p *prepared
@@ -88,16 +88,16 @@ func (s *Slot) resume(ctx context.Context) (*wal.State, error) {
 		s.fresh = true
 	case err == nil:
 		s.continueFrom(st, p, recovery)
-	case c.replace && st != nil && (wal.Unreadable(err) || fault.Is(err, ErrWrongGame, ErrSchema)):
+	case c.replace && st != nil && (slot.Unreadable(err) || fault.Is(err, ErrWrongGame, ErrSchema)):
 		s.fresh, s.pin, s.report.Replaced = true, true, err
-		return &wal.State{Version: st.Version}, nil
+		return &slot.State{Version: st.Version}, nil
 	}
 	return st, err
 }
 
 // continueFrom installs a save. If the world then holds just what the log does, the save becomes the
 // shadow; otherwise the next commit starts a lineage.
-func (s *Slot) continueFrom(st *wal.State, p *prepared, recovery Recovery) {
+func (s *Slot) continueFrom(st *slot.State, p *prepared, recovery Recovery) {
 	c, a := s.config, st.Archive
 	s.shadow = nil
 	s.report = p.install(recovery)
@@ -110,6 +110,6 @@ func (s *Slot) continueFrom(st *wal.State, p *prepared, recovery Recovery) {
 	if same && !c.manual {
 		s.keys, s.shadow = s.binding.NewKeys(a.Prefabs), patch.NewShadow(a)
 		s.schemas, s.epoch, s.checkedKeys = s.binding.Schemas(), s.world.Epoch, len(a.Prefabs)
-		s.last = wal.Stamp{Tick: a.Tick, Time: a.Envelope.Time, Label: a.Envelope.Label}
+		s.last = slot.Stamp{Tick: a.Tick, Time: a.Envelope.Time, Label: a.Envelope.Label}
 	}
 }

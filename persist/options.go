@@ -5,7 +5,7 @@ import (
 	"math"
 	"unicode/utf8"
 
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
 )
@@ -19,23 +19,23 @@ type option func(*config)
 func (o option) apply(c *config) { o(c) }
 
 type config struct {
-	slot    wal.Slot
+	slot    slot.Slot
 	game    string
 	version int
 	label   func() string
 	replace bool
 	salvage bool
-	rewind  func(context.Context, *wal.Slot) (*wal.State, error) // finds an earlier state, if one is wanted
+	rewind  func(context.Context, *slot.Slot) (*slot.State, error) // finds an earlier state, if one is wanted
 	writing
 	evolving
 }
 
 func newConfig(s store.Store, name string, opts []Option) (*config, error) {
-	c := &config{slot: wal.Slot{Store: s, Name: name, History: wal.DefaultHistory}}
+	c := &config{slot: slot.Slot{Store: s, Name: name, History: slot.DefaultHistory}}
 	for _, o := range opts {
 		o.apply(c)
 	}
-	return c, wal.CheckName(name)
+	return c, slot.CheckName(name)
 }
 
 // Game names the game and numbers its release. A save with another name is refused as the wrong game,

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/cairn-ecs/cairn/ecs"
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/store/file"
 )
@@ -24,7 +24,7 @@ import (
 // playAsChild is the other process. It prints a tick that must survive whatever happens next.
 func playAsChild(mode, dir string) {
 	ctx, c, side := context.Background(), newChurn(), newChurn()
-	opts := []persist.Option{persist.CloseOnSignal(), persist.Tune(wal.Tuning{ChunkWait: time.Hour})}
+	opts := []persist.Option{persist.CloseOnSignal(), persist.Tune(slot.Tuning{ChunkWait: time.Hour})}
 	slot, err := persist.Open(ctx, c.World, file.New(dir), "w", opts...)
 	if err == nil {
 		_, err = persist.Open(ctx, side.World, file.New(dir), "side", opts...)
@@ -95,7 +95,7 @@ func TestEndOfAProcessLeavesAWholeTick(t *testing.T) {
 			if _ = child.Wait(); child.ProcessState.Sys().(syscall.WaitStatus).Signal() != c.signal {
 				t.Fatalf("the child ended with %v", child.ProcessState)
 			}
-			slot := &wal.Slot{Store: s, Name: "w"}
+			slot := &slot.Slot{Store: s, Name: "w"}
 			if st, err := slot.Read(t.Context()); err != nil || (len(st.Chunks) > 0) != (c.signal == syscall.SIGKILL) {
 				t.Fatalf("the log has %d chunks: %v", len(st.Chunks), err)
 			}

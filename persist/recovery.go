@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -40,7 +40,7 @@ type Loss struct {
 func Salvage() Option { return option(func(c *config) { c.salvage = true }) }
 
 // recover reads the slot, which may be fresh.
-func (c *config) recover(ctx context.Context) (*wal.State, Recovery, error) {
+func (c *config) recover(ctx context.Context) (*slot.State, Recovery, error) {
 	st, recovery, err := c.find(ctx)
 	if err == nil && !st.Fresh() {
 		err = c.checkBreadth(st.Archive)
@@ -65,7 +65,7 @@ func (c *config) checkBreadth(a *archive.Archive) error {
 }
 
 // find returns the newest state, or the one that the options ask for.
-func (c *config) find(ctx context.Context) (*wal.State, Recovery, error) {
+func (c *config) find(ctx context.Context) (*slot.State, Recovery, error) {
 	if c.rewind != nil {
 		st, err := c.rewind(ctx, &c.slot)
 		return st, Recovery{}, err
@@ -73,7 +73,7 @@ func (c *config) find(ctx context.Context) (*wal.State, Recovery, error) {
 	st, cause := c.slot.Recover(ctx)
 	if cause == nil {
 		return st, Recovery{Edited: st.Edited}, nil
-	} else if !wal.Salvageable(cause) {
+	} else if !slot.Salvageable(cause) {
 		return st, Recovery{}, cause
 	}
 	saved, loss, err := c.slot.SalvageAfter(ctx, cause)
@@ -93,7 +93,7 @@ func (c *config) find(ctx context.Context) (*wal.State, Recovery, error) {
 }
 
 // recoverExisting is recover for calls that need a save.
-func (c *config) recoverExisting(ctx context.Context) (*wal.State, Recovery, error) {
+func (c *config) recoverExisting(ctx context.Context) (*slot.State, Recovery, error) {
 	st, recovery, err := c.recover(ctx)
 	if err == nil && st.Fresh() {
 		err = errAbsent

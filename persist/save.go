@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/cairn-ecs/cairn/ecs"
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
 	"github.com/cairn-ecs/cairn/store"
@@ -73,9 +73,9 @@ func (c *config) save(ctx context.Context, b *binding.Binding, snapshot func() (
 
 // displace reads the save that is about to be replaced, and reports whether it must be kept for good:
 // if only [Replace] allows that, or it is the original of a migration.
-func (c *config) displace(ctx context.Context, b *binding.Binding) (old *wal.State, pin bool, err error) {
+func (c *config) displace(ctx context.Context, b *binding.Binding) (old *slot.State, pin bool, err error) {
 	old, refusal := c.slot.Read(ctx)
-	if refusal != nil && !wal.Unreadable(refusal) {
+	if refusal != nil && !slot.Unreadable(refusal) {
 		return nil, false, refusal
 	}
 	if refusal == nil && !old.Fresh() {
@@ -95,8 +95,8 @@ func (c *config) describe(a *archive.Archive) error {
 	return head.Validate(c.slot.Env)
 }
 
-func (c *config) stamp(tick uint64, now time.Time) wal.Stamp {
-	stamp := wal.Stamp{Tick: tick, Time: now.UnixMilli()}
+func (c *config) stamp(tick uint64, now time.Time) slot.Stamp {
+	stamp := slot.Stamp{Tick: tick, Time: now.UnixMilli()}
 	if c.label != nil {
 		label := c.label()
 		stamp.Label = strings.ToValidUTF8(label[:min(len(label), c.slot.Env.Limits.WithDefaults().Name)], "")

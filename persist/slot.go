@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/internal/storage"
-	"github.com/cairn-ecs/cairn/internal/wal"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
 )
 
@@ -19,7 +19,7 @@ type Slot struct {
 	config  *config
 	binding *binding.Binding
 	world   *storage.World
-	writer  *wal.Writer
+	writer  *slot.Writer
 	report  Report
 	fresh   bool
 	closed  bool

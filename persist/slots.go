@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/store"
 )
 
@@ -29,7 +29,7 @@ type Summary struct {
 // needs no lock and writes nothing. A blob that is not a save is listed with an error, since it may be a
 // damaged one: keep other files under another prefix.
 func List(ctx context.Context, s store.Store, prefix string, opts ...Option) ([]Summary, error) {
-	names, err := wal.Names(ctx, s, prefix)
+	names, err := slot.Names(ctx, s, prefix)
 	if err != nil {
 		return nil, failed("list", prefix, err)
 	}
@@ -38,8 +38,8 @@ func List(ctx context.Context, s store.Store, prefix string, opts ...Option) ([]
 		c, _ := newConfig(s, name, opts) // the name is a good one
 		sum, err := c.slot.Summary(ctx)
 		switch {
-		case errors.Is(err, wal.ErrAbsent):
-		case err != nil && !wal.Unreadable(err):
+		case errors.Is(err, slot.ErrAbsent):
+		case err != nil && !slot.Unreadable(err):
 			return nil, failed("list", name, err)
 		default:
 			list = append(list, Summary{
@@ -51,7 +51,7 @@ func List(ctx context.Context, s store.Store, prefix string, opts ...Option) ([]
 	return list, nil
 }
 
-func timeOf(s wal.Stamp) time.Time {
+func timeOf(s slot.Stamp) time.Time {
 	if s.Time == 0 {
 		return time.Time{}
 	}
@@ -73,7 +73,7 @@ func Delete(ctx context.Context, s store.Store, name string, opts ...Option) err
 // another store, use [Export] and [Import].
 func Copy(ctx context.Context, s store.Store, from, to string, opts ...Option) error {
 	source, err := newConfig(s, from, opts)
-	var b *wal.Bundle
+	var b *slot.Bundle
 	if err == nil {
 		b, err = source.slot.Gather(ctx)
 	}
@@ -87,7 +87,7 @@ func Copy(ctx context.Context, s store.Store, from, to string, opts ...Option) e
 	return failed("copy to", to, err)
 }
 
-func (c *config) copyFrom(ctx context.Context, b *wal.Bundle) error {
+func (c *config) copyFrom(ctx context.Context, b *slot.Bundle) error {
 	err := c.slot.Unpack(ctx, b)
 	if !errors.Is(err, ErrExists) {
 		return err
@@ -99,7 +99,7 @@ func (c *config) copyFrom(ctx context.Context, b *wal.Bundle) error {
 		return fmt.Errorf("%q: %w", b.Name, err)
 	}
 	old, err := c.slot.Read(ctx)
-	if err != nil && !wal.Unreadable(err) {
+	if err != nil && !slot.Unreadable(err) {
 		return err
 	}
 	sound := err == nil && (old.Fresh() || old.Archive.Game == st.Archive.Game && old.Archive.GameVersion <= st.Archive.GameVersion)

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/store"
 	"github.com/cairn-ecs/cairn/store/mem"
@@ -22,7 +22,7 @@ func playSlot(t *testing.T, s store.Store, folds, tail int, opts ...persist.Opti
 	t.Helper()
 	c := newChurn()
 	label := persist.Label(func() string { return fmt.Sprint("day ", c.Tick()) })
-	slot, err := persist.Open(t.Context(), c.World, s, "w", append(opts, persist.EveryTick(), label, persist.Tune(wal.Tuning{ChunkWait: time.Hour}))...)
+	slot, err := persist.Open(t.Context(), c.World, s, "w", append(opts, persist.EveryTick(), label, persist.Tune(slot.Tuning{ChunkWait: time.Hour}))...)
 	noError(t, err)
 	t.Cleanup(func() { persist.Abandon(slot) })
 	noError(t, slot.Flush(t.Context()))

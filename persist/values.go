@@ -10,7 +10,7 @@ import (
 
 	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
-	"github.com/cairn-ecs/cairn/persist/internal/plan"
+	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
 
 // Integer is the types that can be enums.
@@ -19,17 +19,17 @@ type Integer interface {
 }
 
 // An EnumMember is a named value for [Enum], from [Member].
-type EnumMember[T Integer] struct{ m plan.Member }
+type EnumMember[T Integer] struct{ m govalue.Member }
 
 // Member names a value of an enum. What was saved under one of the earlier names loads as it too.
 func Member[T Integer](name string, value T, was ...string) EnumMember[T] {
-	return EnumMember[T]{plan.Member{Name: name, Was: slices.Clone(was), Value: uint64(value)}}
+	return EnumMember[T]{govalue.Member{Name: name, Was: slices.Clone(was), Value: uint64(value)}}
 }
 
 // Enum saves values of T by the names of its members, so that a later release may renumber them. A
 // value that is not a member is saved as its number. Like all declarations, it comes before loading.
 func Enum[T Integer](w *ecs.World, members ...EnumMember[T]) {
-	binding.Reshape(w, reflect.TypeFor[T](), func(rule *plan.Rule) {
+	binding.Reshape(w, reflect.TypeFor[T](), func(rule *govalue.Rule) {
 		if len(members) == 0 || rule.Members != nil || rule.Encoding.StandIn != nil {
 			misuse[T]("Enum", "needs all its members in one call, and no Encoding")
 		}
@@ -39,12 +39,12 @@ func Enum[T Integer](w *ecs.World, members ...EnumMember[T]) {
 			if name, ok := names.add(m.Name, m.Was); !ok {
 				misuse[T]("Enum", "is given the name %q; each must be UTF-8, not empty, and used once", name)
 			}
-			if slices.ContainsFunc(rule.Members, func(other plan.Member) bool { return other.Value == m.Value }) {
+			if slices.ContainsFunc(rule.Members, func(other govalue.Member) bool { return other.Value == m.Value }) {
 				misuse[T]("Enum", "has a second member, %s, with the value %d; give it as an earlier name of the first", m.Name, T(m.Value))
 			}
 			rule.Members = append(rule.Members, m)
 		}
-		slices.SortFunc(rule.Members, func(x, y plan.Member) int { return cmp.Compare(T(x.Value), T(y.Value)) })
+		slices.SortFunc(rule.Members, func(x, y govalue.Member) int { return cmp.Compare(T(x.Value), T(y.Value)) })
 	})
 }
 
@@ -55,17 +55,17 @@ func Variant[I, T any](w *ecs.World, name string, was ...string) {
 	if i.Kind() != reflect.Interface || t.Kind() == reflect.Interface || !t.Implements(i) {
 		misuse[I]("Variant", "needs an interface, and then a concrete type that implements it, which %v is not; if its methods have pointer receivers, give the pointer type", t)
 	}
-	binding.Reshape(w, i, func(rule *plan.Rule) {
-		variants, names := append(slices.Clone(rule.Variants), plan.Variant{Name: name, Was: slices.Clone(was), Go: t}), nameSet{}
+	binding.Reshape(w, i, func(rule *govalue.Rule) {
+		variants, names := append(slices.Clone(rule.Variants), govalue.Variant{Name: name, Was: slices.Clone(was), Go: t}), nameSet{}
 		for _, v := range variants {
 			if name, ok := names.add(v.Name, v.Was); !ok {
 				misuse[I]("Variant", "is given the name %q; each must be UTF-8, not empty, and used once", name)
 			}
 		}
-		if slices.ContainsFunc(rule.Variants, func(v plan.Variant) bool { return v.Go == t }) {
+		if slices.ContainsFunc(rule.Variants, func(v govalue.Variant) bool { return v.Go == t }) {
 			misuse[I]("Variant", "is given %v twice; give its other names in one call", t)
 		}
-		slices.SortFunc(variants, func(x, y plan.Variant) int { return cmp.Compare(x.Name, y.Name) })
+		slices.SortFunc(variants, func(x, y govalue.Variant) int { return cmp.Compare(x.Name, y.Name) })
 		rule.Variants = variants
 	})
 }
@@ -73,16 +73,16 @@ func Variant[I, T any](w *ecs.World, name string, was ...string) {
 // Encoding saves each T as the U that encode returns, in place of T's fields or marshalers. encode runs
 // at every capture: it must not change its argument, and must give equal results for equal values.
 func Encoding[T, U any](w *ecs.World, encode func(T) (U, error), decode func(U) (T, error)) {
-	binding.Reshape(w, reflect.TypeFor[T](), func(rule *plan.Rule) {
+	binding.Reshape(w, reflect.TypeFor[T](), func(rule *govalue.Rule) {
 		if rule.Members != nil || rule.Encoding.StandIn != nil {
 			misuse[T]("Encoding", "follows another Encoding or an Enum for that type; keep one")
 		}
-		rule.Encoding = plan.Encoding{StandIn: reflect.TypeFor[U](), To: onMemory(encode), From: onMemory(decode)}
+		rule.Encoding = govalue.Encoding{StandIn: reflect.TypeFor[U](), To: onMemory(encode), From: onMemory(decode)}
 	})
 }
 
 // onMemory returns f as a function of the addresses of its argument and its result.
-func onMemory[In, Out any](f func(In) (Out, error)) plan.Function {
+func onMemory[In, Out any](f func(In) (Out, error)) govalue.Function {
 	return func(in, out unsafe.Pointer) (err error) {
 		*(*Out)(out), err = f(*(*In)(in))
 		return err

@@ -14,7 +14,7 @@ import (
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/codec/jsoncodec"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
-	"github.com/cairn-ecs/cairn/persist/internal/plan"
+	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
 
 type (
@@ -181,9 +181,9 @@ func TestRandomTypesAndValuesRoundTripExactly(t *testing.T) {
 		// Types made at run time cannot be type arguments, so they are saved as the variants of an interface.
 		declare := func(w *ecs.World) {
 			persist.Enum(w, persist.Member[dreamEnum]("Low", -1), persist.Member[dreamEnum]("Zero", 0))
-			binding.Reshape(w, reflect.TypeFor[any](), func(rule *plan.Rule) {
+			binding.Reshape(w, reflect.TypeFor[any](), func(rule *govalue.Rule) {
 				for i, t := range d.variants {
-					rule.Variants = append(rule.Variants, plan.Variant{Name: fmt.Sprint("V", i), Go: t})
+					rule.Variants = append(rule.Variants, govalue.Variant{Name: fmt.Sprint("V", i), Go: t})
 				}
 			})
 		}

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/cairn-ecs/cairn/ecs"
-	"github.com/cairn-ecs/cairn/internal/storehook"
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/slot"
+	"github.com/cairn-ecs/cairn/internal/test/storehook"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/store"
 	"github.com/cairn-ecs/cairn/store/mem"
@@ -36,7 +36,7 @@ func newDiary() (*ecs.World, *diary) {
 func writeDiary(t *testing.T, s store.Store, letter string, count int, manual bool, opts ...persist.Option) (acknowledged string, err error) {
 	w, d := newDiary()
 	opts = append([]persist.Option{
-		persist.KeepHistory(0), persist.OnError(func(error) {}), persist.Tune(wal.Tuning{FoldChunks: 2, Timeout: 100 * time.Hour}),
+		persist.KeepHistory(0), persist.OnError(func(error) {}), persist.Tune(slot.Tuning{FoldChunks: 2, Timeout: 100 * time.Hour}),
 	}, opts...)
 	flush := (*persist.Slot).Flush
 	if manual {

@@ -15,10 +15,10 @@ import (
 	"io/fs"
 	"net/http"
 
-	"github.com/cairn-ecs/cairn/internal/formats/all"
 	"github.com/cairn-ecs/cairn/internal/inspect"
-	"github.com/cairn-ecs/cairn/internal/inspect/protocol"
-	"github.com/cairn-ecs/cairn/internal/inspect/protocol/server"
+	"github.com/cairn-ecs/cairn/internal/inspect/formats/all"
+	"github.com/cairn-ecs/cairn/internal/viewer/engine"
+	"github.com/cairn-ecs/cairn/internal/viewer/server"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
 )
@@ -62,7 +62,7 @@ func Handler(s store.Store, name string, opts ...Option) http.Handler {
 	if set.Apply(opts); set.Source == nil {
 		set.Source = inspect.FromStore(s, set.Log, name, set.Formats)
 	}
-	engine := protocol.New(protocol.Config{Formats: set.Formats, Outputs: all.Outputs(), Served: set.Source})
+	engine := engine.New(engine.Config{Formats: set.Formats, Outputs: all.Outputs(), Served: set.Source})
 	pages, _ := fs.Sub(embedded, "pages") // it fails only for a malformed name
 	return &server.Handler{Engine: engine, Pages: pages, Hosts: set.Hosts, Upload: set.Upload}
 }

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/cairn-ecs/cairn/ecs"
-	"github.com/cairn-ecs/cairn/internal/village"
+	"github.com/cairn-ecs/cairn/internal/test/viewerworld"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
@@ -53,8 +53,8 @@ func answer(t *testing.T, h http.Handler, body string) (reply struct {
 
 func villageHandler(t *testing.T, opts ...web.Option) (http.Handler, store.Store) {
 	saves := mem.New()
-	village.Open(t, saves).Play(1)
-	return web.Handler(saves, village.Slot, opts...), saves
+	viewerworld.Open(t, saves).Play(1)
+	return web.Handler(saves, viewerworld.Slot, opts...), saves
 }
 
 func TestAForeignHostOrOriginIsRefused(t *testing.T) {
@@ -94,12 +94,12 @@ func TestOnlyThePagesAndTheGivenSaveAreServed(t *testing.T) {
 	if err := persist.Save(t.Context(), ecs.NewWorld(), saves, "other.cairn"); err != nil {
 		t.Fatal(err)
 	}
-	for _, path := range []string{"/other.cairn", "/" + village.Slot, "/../web.go", "/js", "/js/", "/js/../../web.go"} {
+	for _, path := range []string{"/other.cairn", "/" + viewerworld.Slot, "/../web.go", "/js", "/js/", "/js/../../web.go"} {
 		if got := request(h, "http://localhost"+path, ""); got.Code != http.StatusNotFound {
 			t.Errorf("%s: %d", path, got.Code)
 		}
 	}
-	for kind, want := range map[string]string{"served": village.Slot, "files": "", "idb": ""} {
+	for kind, want := range map[string]string{"served": viewerworld.Slot, "files": "", "idb": ""} {
 		if got := answer(t, h, `{"op":"open","source":{"kind":"`+kind+`","slot":"other.cairn"}}`+"\n"); got.Result.Name != want {
 			t.Errorf("%s: opened %+v", kind, got)
 		}

@@ -5,7 +5,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/cairn-ecs/cairn/internal/gen"
+	"github.com/cairn-ecs/cairn/cmd/cairn/internal/gen"
 )
 
 func init() { register(newGenCommand) }

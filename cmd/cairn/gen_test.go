@@ -14,7 +14,7 @@ func TestGenAgreesWithTheCommittedExample(t *testing.T) {
 }
 
 func TestGenFailsWithFileLineAndField(t *testing.T) {
-	got := cairn(t, "gen", "../../internal/gen/testdata/bad")
+	got := cairn(t, "gen", "internal/gen/testdata/bad")
 	if got.code != exitFailure || !strings.Contains(got.stderr, "bad.go:27:2: Unit.Brains[].think: a func cannot be saved") {
 		t.Errorf("got %+v", got)
 	}

@@ -7,9 +7,9 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/cairn-ecs/cairn/internal/entities"
+	"github.com/cairn-ecs/cairn/internal/data/entities"
+	"github.com/cairn-ecs/cairn/internal/encoding/jsonvalue"
 	"github.com/cairn-ecs/cairn/internal/inspect"
-	"github.com/cairn-ecs/cairn/internal/jsonvalue"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 

@@ -14,10 +14,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/formats/all"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/inspect"
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/inspect/formats/all"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
 	"github.com/cairn-ecs/cairn/store/file"
@@ -67,11 +67,11 @@ func (r *reading) source(cmd *cobra.Command, arg string) (*opened, error) {
 			}
 			return r.source(cmd, inside)
 		}
-		if b, ok := wal.ParseBlob(p.path); ok && b.Chunk {
+		if b, ok := slot.ParseBlob(p.path); ok && b.Chunk {
 			return nil, fmt.Errorf("%s is a chunk of a log, and means nothing alone; give its slot, %s", arg, b.Slot)
 		}
 		formats.Env.ReadFile = r.beside(filepath.Dir(p.path))
-		if wal.CheckName(p.name) != nil || statErr == nil && !info.Mode().IsRegular() { // it can be no slot
+		if slot.CheckName(p.name) != nil || statErr == nil && !info.Mode().IsRegular() { // it can be no slot
 			f, err := os.Open(arg)
 			if err != nil {
 				return nil, err
@@ -103,7 +103,7 @@ func (r *reading) logStore() (store.Store, func(), error) {
 	return file.New(r.log), func() {}, nil
 }
 
-func (r *reading) stream(ctx context.Context, from io.Reader, shown string, formats wal.Formats) (*opened, error) {
+func (r *reading) stream(ctx context.Context, from io.Reader, shown string, formats slot.Formats) (*opened, error) {
 	o := &opened{place: place{shown: shown}}
 	data, err := r.readAll(from)
 	if err == nil {
@@ -205,7 +205,7 @@ func (o *opened) hasPast(ctx context.Context) bool {
 	if o.store == nil {
 		return false
 	}
-	blobs, _ := (&wal.Slot{Store: o.store, Name: o.name}).Blobs(ctx)
+	blobs, _ := (&slot.Slot{Store: o.store, Name: o.name}).Blobs(ctx)
 	return len(blobs) > 0
 }
 

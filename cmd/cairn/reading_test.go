@@ -14,8 +14,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/cairn-ecs/cairn/internal/archivetest"
 	"github.com/cairn-ecs/cairn/internal/inspect"
+	"github.com/cairn-ecs/cairn/internal/test/archivetest"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store/file"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/slot"
 )
 
 func init() { register(newRepairCommand) }
@@ -77,7 +77,7 @@ func sameSlot(in, out place) bool {
 		y, errY := os.Stat(b)
 		return errX == nil && errY == nil && os.SameFile(x, y)
 	}
-	if b, ok := wal.ParseBlob(out.name); ok {
+	if b, ok := slot.ParseBlob(out.name); ok {
 		out.name = b.Slot
 	}
 	return same(in.path, out.path) || in.name == out.name && same(filepath.Dir(in.path), filepath.Dir(out.path))

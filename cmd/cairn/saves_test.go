@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/cairn-ecs/cairn/ecs"
-	"github.com/cairn-ecs/cairn/internal/archivetest"
+	"github.com/cairn-ecs/cairn/internal/test/archivetest"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store/file"

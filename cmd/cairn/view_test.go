@@ -11,14 +11,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cairn-ecs/cairn/internal/village"
+	"github.com/cairn-ecs/cairn/internal/test/viewerworld"
 	"github.com/cairn-ecs/cairn/store/file"
 )
 
 func viewedSave(t *testing.T) string {
 	dir := t.TempDir()
-	village.Open(t, file.New(dir))
-	return filepath.Join(dir, village.Slot)
+	viewerworld.Open(t, file.New(dir))
+	return filepath.Join(dir, viewerworld.Slot)
 }
 
 func TestViewPrintsItsAddressRefusesAForeignHostAndStopsCleanly(t *testing.T) {

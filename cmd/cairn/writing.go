@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cairn-ecs/cairn/internal/formats"
-	"github.com/cairn-ecs/cairn/internal/formats/all"
 	"github.com/cairn-ecs/cairn/internal/inspect"
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/inspect/formats"
+	"github.com/cairn-ecs/cairn/internal/inspect/formats/all"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -47,7 +47,7 @@ func endingsHelp() string {
 type destination struct {
 	place
 	force   bool
-	formats wal.Formats
+	formats slot.Formats
 	slot    bool // it is in a database, or has a log that a plain write would strand
 
 	beside   bool     // the codec may write more files, in the folder of path
@@ -81,14 +81,14 @@ func (d *destination) survey(c *console) error {
 	if d.store == nil {
 		return nil
 	}
-	if _, ok := wal.ParseBlob(d.name); ok {
+	if _, ok := slot.ParseBlob(d.name); ok {
 		return errors.New("that is the name of a slot's chunk or earlier checkpoint; give another")
 	}
 	d.slot = d.path == ""
 	_, err := os.Lstat(d.path)
 	exists := err == nil
-	if wal.CheckName(d.name) == nil {
-		blobs, err := (&wal.Slot{Store: d.store, Name: d.name}).Blobs(c.ctx)
+	if slot.CheckName(d.name) == nil {
+		blobs, err := (&slot.Slot{Store: d.store, Name: d.name}).Blobs(c.ctx)
 		if err != nil {
 			return err
 		}
@@ -155,21 +155,21 @@ func (d *destination) write(c *console, a *archive.Archive) error {
 
 // replace starts a new generation of a slot, as persist.Save does, and keeps the old one.
 func (d *destination) replace(c *console, a *archive.Archive) error {
-	slot := &wal.Slot{Store: d.store, Name: d.name, Formats: d.formats, History: wal.DefaultHistory}
-	if err := wal.CheckName(d.name); err != nil {
+	target := &slot.Slot{Store: d.store, Name: d.name, Formats: d.formats, History: slot.DefaultHistory}
+	if err := slot.CheckName(d.name); err != nil {
 		return err
 	}
-	unlock, err := slot.Lock(c.ctx)
+	unlock, err := target.Lock(c.ctx)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	old, damage := slot.Read(c.ctx)
+	old, damage := target.Read(c.ctx)
 	switch {
-	case damage != nil && !wal.Unreadable(damage):
+	case damage != nil && !slot.Unreadable(damage):
 		return damage
 	case !old.Fresh() && !d.force:
 		return errExists
 	}
-	return slot.Replace(c.ctx, old, a, damage != nil)
+	return target.Replace(c.ctx, old, a, damage != nil)
 }

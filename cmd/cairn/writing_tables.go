@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cairn-ecs/cairn/internal/formats"
-	"github.com/cairn-ecs/cairn/internal/formats/all"
+	"github.com/cairn-ecs/cairn/internal/inspect/formats"
+	"github.com/cairn-ecs/cairn/internal/inspect/formats/all"
 	"github.com/cairn-ecs/cairn/persist/codec/manifest"
 	"github.com/cairn-ecs/cairn/persist/codec/parquetcodec"
 	"github.com/cairn-ecs/cairn/store"

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cairn-ecs/cairn/internal/archivetest"
+	"github.com/cairn-ecs/cairn/internal/test/archivetest"
 )
 
 func TestAChainOfEveryFormatGivesBackTheSameFile(t *testing.T) {

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/cairn-ecs/cairn/ecs"
-	"github.com/cairn-ecs/cairn/internal/refworld"
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/slot"
+	"github.com/cairn-ecs/cairn/internal/test/refworld"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
@@ -94,7 +94,7 @@ func (s realmServer) resumed() uint64 { return must(strconv.ParseUint(s.await("r
 // checkRealm compares what is saved with a world that was never interrupted.
 func checkRealm(t *testing.T, url string, acknowledged uint64) {
 	t.Helper()
-	saved := must((&wal.Slot{Store: openStore(t, url), Name: realm}).Recover(t.Context())).Archive
+	saved := must((&slot.Slot{Store: openStore(t, url), Name: realm}).Recover(t.Context())).Archive
 	if saved.Tick < acknowledged {
 		t.Fatalf("tick %d was acknowledged, and tick %d is saved", acknowledged, saved.Tick)
 	}
@@ -108,7 +108,7 @@ func checkRealm(t *testing.T, url string, acknowledged uint64) {
 }
 
 func digest(t *testing.T, w *ecs.World) uint64 {
-	memory := &wal.Slot{Store: mem.New(), Name: "world"}
+	memory := &slot.Slot{Store: mem.New(), Name: "world"}
 	check(persist.Save(t.Context(), w, memory.Store, memory.Name))
 	return must(memory.Recover(t.Context())).Archive.Envelope.Digest
 }

@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/cairn-ecs/cairn/internal/refworld"
+	"github.com/cairn-ecs/cairn/internal/test/refworld"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/store"
 )

@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"github.com/cairn-ecs/cairn/e2e/internal/browser"
-	"github.com/cairn-ecs/cairn/internal/frozen"
+	"github.com/cairn-ecs/cairn/internal/test/frozen"
 )
 
 func noError(t *testing.T, err error) {

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/cairn-ecs/cairn/e2e/internal/browser"
-	"github.com/cairn-ecs/cairn/internal/frozen"
+	"github.com/cairn-ecs/cairn/internal/test/frozen"
 )
 
 func checkLicences(t *testing.T, dir string) {
@@ -45,7 +45,7 @@ func TestDistArchivesWorkElsewhere(t *testing.T) {
 		noError(t, z.Close())
 		checkLicences(t, filepath.Join(dir, "cairn-v9-viewer"))
 		b, address := browser.Start(t), browser.Serve(t, dir)+"/cairn-v9-viewer/"
-		saves := filepath.Join(browser.Root(t), "internal", "frozen", "testdata", "format1", "saves")
+		saves := filepath.Join(browser.Root(t), "internal", "test", "frozen", "testdata", "format1", "saves")
 		for _, save := range []string{"world.cairn", "parquet-toml.zip"} { // one for each engine
 			p := b.Open(address)
 			p.Upload("input[type=file]", filepath.Join(saves, save))

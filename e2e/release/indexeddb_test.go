@@ -13,7 +13,7 @@ import (
 	"testing/fstest"
 
 	"github.com/cairn-ecs/cairn/e2e/internal/browser"
-	"github.com/cairn-ecs/cairn/internal/frozen"
+	"github.com/cairn-ecs/cairn/internal/test/frozen"
 )
 
 var freeze = flag.String("freeze", "", "a new `folder` for a dump of what store/idb writes today")

@@ -10,7 +10,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/cairn-ecs/cairn/e2e/internal/browser"
-	"github.com/cairn-ecs/cairn/internal/village"
+	"github.com/cairn-ecs/cairn/internal/test/viewerworld"
 )
 
 const (
@@ -30,7 +30,7 @@ func TestTheVerdictComesFirstAndItsSuspectsLinkToEntities(t *testing.T) {
 		p.WaitText(".suspects", "refers to 6, which is not alive")
 		p.WaitText(".suspects", "mod.dragon")
 		p.click(".suspects li .entity-link")
-		p.expect(heading, "#5 "+village.Markup)
+		p.expect(heading, "#5 "+viewerworld.Markup)
 		p.expect(valueAt("Friend.Entity"), "#6 (dead)")
 
 		for _, view := range []string{"Entities", "Tree"} {

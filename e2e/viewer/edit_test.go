@@ -10,8 +10,8 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/cairn-ecs/cairn/internal/formats/all"
 	"github.com/cairn-ecs/cairn/internal/inspect"
+	"github.com/cairn-ecs/cairn/internal/inspect/formats/all"
 )
 
 func contents(save string) (data []byte) {

@@ -11,7 +11,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/cairn-ecs/cairn/e2e/internal/browser"
-	"github.com/cairn-ecs/cairn/internal/village"
+	"github.com/cairn-ecs/cairn/internal/test/viewerworld"
 	"github.com/cairn-ecs/cairn/store/mem"
 	"github.com/cairn-ecs/cairn/web"
 )
@@ -43,9 +43,9 @@ func TestCairnViewFollowsAGameUntilPausedOrEdited(t *testing.T) {
 
 func TestAGameServerMountsTheHandlerUnderAPrefix(t *testing.T) {
 	saves := mem.New()
-	game := village.Open(t, saves)
+	game := viewerworld.Open(t, saves)
 	mux := http.NewServeMux()
-	mux.Handle("/admin/save/", http.StripPrefix("/admin/save", web.Handler(saves, village.Slot)))
+	mux.Handle("/admin/save/", http.StripPrefix("/admin/save", web.Handler(saves, viewerworld.Slot)))
 	server := httptest.NewServer(mux)
 	defer server.Close()
 

@@ -19,7 +19,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/cairn-ecs/cairn/e2e/internal/browser"
-	"github.com/cairn-ecs/cairn/internal/village"
+	"github.com/cairn-ecs/cairn/internal/test/viewerworld"
 	"github.com/cairn-ecs/cairn/store/file"
 )
 
@@ -102,11 +102,11 @@ func serve(t testing.TB, save string) string {
 }
 
 // played returns the path of the village's slot after ten ticks, and the game, which still has it open.
-func played(t testing.TB) (string, *village.Game) {
+func played(t testing.TB) (string, *viewerworld.Game) {
 	dir := t.TempDir()
-	game := village.Open(t, file.New(dir))
+	game := viewerworld.Open(t, file.New(dir))
 	game.Play(10)
-	return filepath.Join(dir, village.Slot), game
+	return filepath.Join(dir, viewerworld.Slot), game
 }
 
 // filesOf returns the path of a save and those of its slot's other files.

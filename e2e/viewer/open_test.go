@@ -13,8 +13,8 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/cairn-ecs/cairn/e2e/internal/browser"
-	"github.com/cairn-ecs/cairn/internal/formats/all"
-	"github.com/cairn-ecs/cairn/internal/village"
+	"github.com/cairn-ecs/cairn/internal/inspect/formats/all"
+	"github.com/cairn-ecs/cairn/internal/test/viewerworld"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/store/file"
 )
@@ -61,17 +61,17 @@ func TestASaveOpensInEveryFormatByDropPickerAndPaste(t *testing.T) {
 
 		folder := filepath.Dir(save)
 		p.drop(folder)
-		p.shows(filepath.Base(folder)+"/"+village.Slot, "11 of 11")
+		p.shows(filepath.Base(folder)+"/"+viewerworld.Slot, "11 of 11")
 		p.press("Open")
 		p.pick(filesOf(save)...)
-		p.shows(village.Slot, "11 of 11")
+		p.shows(viewerworld.Slot, "11 of 11")
 		p.press("Open")
 		p.Upload("[webkitdirectory]", folder)
-		p.shows(filepath.Base(folder)+"/"+village.Slot, "11 of 11")
+		p.shows(filepath.Base(folder)+"/"+viewerworld.Slot, "11 of 11")
 
 		p.press("Open")
 		p.press("Paste an export")
-		text := must(persist.ExportText(t.Context(), file.New(folder), village.Slot))
+		text := must(persist.ExportText(t.Context(), file.New(folder), viewerworld.Slot))
 		must(chromedp.Call(p.Ctx, input.InsertText, input.InsertTextParams{Text: text}))
 		p.press("Open")
 		p.shows("pasted", "11 of 11")

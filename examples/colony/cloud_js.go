@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/cairn-ecs/cairn/examples/colony/game"
-	"github.com/cairn-ecs/cairn/internal/jsawait"
+	"github.com/cairn-ecs/cairn/internal/platform/jsawait"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/cloud"
 	"github.com/cairn-ecs/cairn/store"

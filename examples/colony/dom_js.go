@@ -4,7 +4,7 @@ import (
 	"context"
 	"syscall/js"
 
-	"github.com/cairn-ecs/cairn/internal/jsawait"
+	"github.com/cairn-ecs/cairn/internal/platform/jsawait"
 )
 
 var document = js.Global().Get("document")

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/cairn-ecs/cairn/internal/formats"
 	"github.com/cairn-ecs/cairn/internal/inspect"
-	"github.com/cairn-ecs/cairn/internal/refworld"
+	"github.com/cairn-ecs/cairn/internal/inspect/formats"
+	"github.com/cairn-ecs/cairn/internal/test/refworld"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/store/mem"
 )

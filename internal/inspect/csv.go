@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/cairn-ecs/cairn/internal/csvtext"
+	"github.com/cairn-ecs/cairn/internal/encoding/csvtext"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/cairn-ecs/cairn/internal/entities"
+	"github.com/cairn-ecs/cairn/internal/data/entities"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 

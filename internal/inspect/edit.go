@@ -8,10 +8,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/cairn-ecs/cairn/internal/entities"
-	"github.com/cairn-ecs/cairn/internal/jsonvalue"
-	"github.com/cairn-ecs/cairn/internal/value"
-	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
+	"github.com/cairn-ecs/cairn/internal/data/entities"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/internal/encoding/jsonvalue"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -46,7 +46,7 @@ func (w *World) Set(id archive.ID, path, text string) (*World, error) {
 	row, found := w.Cell(id, p.Schema)
 	if len(p.steps) > 0 {
 		found = found && follow(p.steps, row, func(rest []byte) bool {
-			data = slices.Concat(row[:len(row)-len(rest)], data, rest[len(value.Skip(&wire.Reader{Data: rest}, p.Type)):])
+			data = slices.Concat(row[:len(row)-len(rest)], data, rest[len(encoded.Skip(&wire.Reader{Data: rest}, p.Type)):])
 			return true
 		})
 		if !found {

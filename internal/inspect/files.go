@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/store"
 	"github.com/cairn-ecs/cairn/store/mem"
 )
@@ -27,7 +27,7 @@ type File struct {
 func Saves(files []File) []string {
 	scores, owner := map[string]int{}, owners(files)
 	for _, f := range files {
-		if b, ok := wal.ParseBlob(f.Name); ok && (b.Chunk || len(files) > 1) {
+		if b, ok := slot.ParseBlob(f.Name); ok && (b.Chunk || len(files) > 1) {
 			scores[owner(b)] = 100
 		} else if len(files) == 1 || !strings.HasPrefix(path.Base(f.Name), ".") {
 			scores[f.Name] = max(scores[f.Name], likelihood(f.Name))
@@ -40,12 +40,12 @@ func Saves(files []File) []string {
 
 // owners returns a function that names the checkpoint of a blob: the one beside it, or else one of that
 // name in another folder, from which the log was kept apart.
-func owners(files []File) func(wal.Blob) string {
+func owners(files []File) func(slot.Blob) string {
 	present, byBase := map[string]bool{}, map[string]string{}
 	for _, f := range slices.Backward(files) {
 		present[f.Name], byBase[path.Base(f.Name)] = true, f.Name
 	}
-	return func(b wal.Blob) string {
+	return func(b slot.Blob) string {
 		if present[b.Slot] {
 			return b.Slot
 		}
@@ -64,27 +64,27 @@ func likelihood(name string) int {
 
 // FromFiles returns the source with the given name among loose files, which hold its log or the tables
 // of its manifest. An empty name means the first of [Saves].
-func FromFiles(ctx context.Context, files []File, name string, formats wal.Formats) (*Source, error) {
+func FromFiles(ctx context.Context, files []File, name string, formats slot.Formats) (*Source, error) {
 	if saves := Saves(files); name == "" && len(saves) == 0 {
 		return nil, errors.New("there is no save among the files; choose a save, or the folder of a slot")
 	} else if name == "" {
 		name = saves[0]
 	}
 	// A file may have a name that no store takes.
-	slot := path.Base(name)
-	if wal.CheckName(slot) != nil {
-		slot = "save"
+	slotName := path.Base(name)
+	if slot.CheckName(slotName) != nil {
+		slotName = "save"
 	}
 	blobs := mem.New()
 	byName, owner := map[string][]byte{}, owners(files)
 	for _, f := range files {
 		byName[path.Clean(f.Name)] = f.Data
-		to := slot
-		if b, ok := wal.ParseBlob(f.Name); f.Name != name {
+		to := slotName
+		if b, ok := slot.ParseBlob(f.Name); f.Name != name {
 			if !ok || owner(b) != name {
 				continue
 			}
-			b.Slot = slot
+			b.Slot = slotName
 			to = b.Name()
 		}
 		if _, err := blobs.Put(ctx, to, f.Data, store.Always()); err != nil {
@@ -102,17 +102,17 @@ func FromFiles(ctx context.Context, files []File, name string, formats wal.Forma
 			return nil, fs.ErrNotExist
 		}
 	}
-	source := FromStore(blobs, nil, slot, formats)
+	source := FromStore(blobs, nil, slotName, formats)
 	return source, source.findLog(ctx)
 }
 
 // findLog moves the chunks to a second store, if that is where the checkpoint looks for them.
 func (s *Source) findLog(ctx context.Context) error {
 	blobs, err := s.slot.Blobs(ctx)
-	if err != nil || !slices.ContainsFunc(blobs, func(b wal.Blob) bool { return b.Chunk }) {
+	if err != nil || !slices.ContainsFunc(blobs, func(b slot.Blob) bool { return b.Chunk }) {
 		return err
 	}
-	if _, err := s.slot.Summary(ctx); !errors.Is(err, store.ErrNotFound) || !wal.Unreadable(err) {
+	if _, err := s.slot.Summary(ctx); !errors.Is(err, store.ErrNotFound) || !slot.Unreadable(err) {
 		return nil
 	}
 	s.slot.Log = mem.New()

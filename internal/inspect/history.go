@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
 )
@@ -24,7 +24,7 @@ type Commit struct {
 	// persist.Save or a migration, starts one, and ticks may start again with it.
 	Generation int
 
-	timeline *wal.Timeline
+	timeline *slot.Timeline
 	moment   int
 }
 
@@ -43,13 +43,13 @@ type History struct {
 func (s *Source) History(ctx context.Context) (*History, error) {
 	h := &History{}
 	err := h.work(ctx, "reading the log", 0, func(*job) error {
-		slot := s.paced(h.pause)
-		found, err := slot.ReadHistory(ctx)
+		from := s.paced(h.pause)
+		found, err := from.ReadHistory(ctx)
 		if err == nil && len(found.Timelines) == 0 {
-			var inner *wal.Slot
-			if inner, err = unbundled(ctx, slot); inner != nil && err == nil {
-				slot = inner
-				found, err = slot.ReadHistory(ctx)
+			var inner *slot.Slot
+			if inner, err = unbundled(ctx, from); inner != nil && err == nil {
+				from = inner
+				found, err = from.ReadHistory(ctx)
 			}
 		}
 		if err != nil {
@@ -58,12 +58,12 @@ func (s *Source) History(ctx context.Context) (*History, error) {
 		if err := found.Refusal(); err != nil {
 			return err
 		}
-		if _, err := slot.Summary(ctx); errors.Is(err, store.ErrNotFound) {
+		if _, err := from.Summary(ctx); errors.Is(err, store.ErrNotFound) {
 			return err // its log is elsewhere
 		}
 		setEvidenceAside(found)
 		h.fill(found)
-		h.format = codecOf(ctx, slot).Name()
+		h.format = codecOf(ctx, from).Name()
 		return nil
 	})
 	if err != nil {
@@ -73,10 +73,10 @@ func (s *Source) History(ctx context.Context) (*History, error) {
 }
 
 // codecOf returns the codec of a slot's checkpoint, which may be damaged.
-func codecOf(ctx context.Context, slot *wal.Slot) archive.Codec {
-	data, _, _ := slot.Store.Get(ctx, slot.Name)
-	data, _ = slot.Expand(data, slot.Env)
-	for _, codec := range slot.Codecs {
+func codecOf(ctx context.Context, from *slot.Slot) archive.Codec {
+	data, _, _ := from.Store.Get(ctx, from.Name)
+	data, _ = from.Expand(data, from.Env)
+	for _, codec := range from.Codecs {
 		if !archive.Binary.Detect(data) && codec.Detect(data) {
 			return codec
 		}
@@ -84,10 +84,10 @@ func codecOf(ctx context.Context, slot *wal.Slot) archive.Codec {
 	return archive.Binary
 }
 
-func (h *History) fill(found *wal.History) {
+func (h *History) fill(found *slot.History) {
 	h.Damage = sentences(found.Damage, nil)
 	game := found.Timelines[0].Game
-	timelines := slices.DeleteFunc(found.Timelines, func(t *wal.Timeline) bool { return t.Game != game && t.Game != "" })
+	timelines := slices.DeleteFunc(found.Timelines, func(t *slot.Timeline) bool { return t.Game != game && t.Game != "" })
 	for generation, t := range slices.Backward(timelines) {
 		for i, m := range t.Moments {
 			h.Commits = append(h.Commits, Commit{m.Tick, m.Time, m.Label, m.Size, m.Checkpoint(), generation, t, i})

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cairn-ecs/cairn/internal/data/suggest"
 	"github.com/cairn-ecs/cairn/internal/inspect/syntax"
-	"github.com/cairn-ecs/cairn/internal/nearest"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -135,7 +135,7 @@ func hint(name string, choices []string) string {
 	if len(choices) == 0 {
 		return ""
 	}
-	return "; the nearest is " + nearest.Name(name, choices)
+	return "; the nearest is " + suggest.Name(name, choices)
 }
 
 func some(names []string) string {

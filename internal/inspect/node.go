@@ -5,9 +5,9 @@ import (
 	"iter"
 	"strconv"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/inspect/syntax"
-	"github.com/cairn-ecs/cairn/internal/value"
-	"github.com/cairn-ecs/cairn/internal/wire"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -66,22 +66,22 @@ func parts(t *archive.Type, data []byte) iter.Seq[part] {
 		switch t.Kind {
 		case archive.Struct:
 			for i, f := range t.Fields {
-				if !yield(part{position: i, t: f.Type, data: value.Skip(&r, f.Type)}) {
+				if !yield(part{position: i, t: f.Type, data: encoded.Skip(&r, f.Type)}) {
 					return
 				}
 			}
 		case archive.Union:
 			if i := r.Int(len(t.Fields)) - 1; i >= 0 {
-				yield(part{position: i, t: t.Fields[i].Type, data: value.Skip(&r, t.Fields[i].Type)})
+				yield(part{position: i, t: t.Fields[i].Type, data: encoded.Skip(&r, t.Fields[i].Type)})
 			}
 		case archive.Array, archive.Slice, archive.Map:
 			p := part{t: t.Elem}
-			for p.position = range value.Len(&r, t) {
+			for p.position = range encoded.Len(&r, t) {
 				if t.Key != nil {
-					key := value.Skip(&r, t.Key)
+					key := encoded.Skip(&r, t.Key)
 					p.key, p.again = key, p.position > 0 && bytes.Equal(key, p.key)
 				}
-				if p.data = value.Skip(&r, t.Elem); !yield(p) {
+				if p.data = encoded.Skip(&r, t.Elem); !yield(p) {
 					return
 				}
 			}
@@ -150,9 +150,9 @@ func (s *seeker) finds(t *archive.Type, data []byte) bool {
 func (s *seeker) seek(r *wire.Reader, t *archive.Type) bool {
 	switch {
 	case !s.within(t):
-		value.Skip(r, t)
+		encoded.Skip(r, t)
 	case t.Kind <= archive.String:
-		return s.test(t, value.Skip(r, t))
+		return s.test(t, encoded.Skip(r, t))
 	case t.Kind == archive.Struct:
 		for _, f := range t.Fields {
 			if s.seek(r, f.Type) {
@@ -163,7 +163,7 @@ func (s *seeker) seek(r *wire.Reader, t *archive.Type) bool {
 		i := r.Int(len(t.Fields))
 		return i > 0 && s.seek(r, t.Fields[i-1].Type)
 	default:
-		for n := value.Len(r, t); n > 0; n-- {
+		for n := encoded.Len(r, t); n > 0; n-- {
 			if t.Key != nil && s.seek(r, t.Key) || s.seek(r, t.Elem) {
 				return true
 			}

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/inspect/syntax"
-	"github.com/cairn-ecs/cairn/internal/value"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -137,7 +137,7 @@ func (p *Path) enter(token syntax.Token) (*Path, error) {
 		if token.Text == "Imag" {
 			s.n = t.Size() / 2
 		}
-		return p.then(s, value.Part(t), "."+token.Text), nil
+		return p.then(s, encoded.Part(t), "."+token.Text), nil
 	case t.Kind != archive.Struct && t.Kind != archive.Union || len(t.Fields) == 0:
 		return nil, token.Errorf("%s has no field %s: it is %s", p, token.Text, describe(t))
 	}

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cairn-ecs/cairn/internal/archivetest"
 	"github.com/cairn-ecs/cairn/internal/inspect"
+	"github.com/cairn-ecs/cairn/internal/test/archivetest"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/inspect/radix"
-	"github.com/cairn-ecs/cairn/internal/wire"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 

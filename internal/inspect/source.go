@@ -7,19 +7,19 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
 )
 
 // A Source is where a save is read from: a slot with its log, a plain save, or an export. It takes no
 // lock and writes nothing, and each call reads the store anew.
-type Source struct{ slot wal.Slot }
+type Source struct{ slot slot.Slot }
 
 // FromStore returns the source with the given name. log is the store of its chunks, if that is another.
-func FromStore(s, log store.Store, name string, formats wal.Formats) *Source {
-	return &Source{wal.Slot{Store: s, Log: log, Name: name, Formats: formats}}
+func FromStore(s, log store.Store, name string, formats slot.Formats) *Source {
+	return &Source{slot.Slot{Store: s, Log: log, Name: name, Formats: formats}}
 }
 
 // Name returns the name of the slot in its store.
@@ -37,15 +37,15 @@ func (s *Source) Stamp(ctx context.Context) (string, error) {
 
 // A reading is a slot and what replaying it gave.
 type reading struct {
-	slot  *wal.Slot
-	state *wal.State
+	slot  *slot.Slot
+	state *slot.State
 	cause error // why it cannot be recovered
 }
 
-func (s *Source) paced(pause func()) *wal.Slot {
-	slot := s.slot
-	slot.Env.Pause = pause
-	return &slot
+func (s *Source) paced(pause func()) *slot.Slot {
+	paced := s.slot
+	paced.Env.Pause = pause
+	return &paced
 }
 
 // read recovers the slot, or the one inside it if it is an export.
@@ -64,28 +64,28 @@ func (s *Source) read(ctx context.Context, pause func()) (reading, error) {
 	}
 	switch {
 	case r.cause == nil && r.state.Fresh():
-		return r, wal.ErrAbsent
+		return r, slot.ErrAbsent
 	// A log that was not given is whole somewhere, so going on without it would lose play for no reason.
-	case r.cause == nil, wal.Salvageable(r.cause) && (r.slot.Log != nil || !errors.Is(r.cause, store.ErrNotFound)):
+	case r.cause == nil, slot.Salvageable(r.cause) && (r.slot.Log != nil || !errors.Is(r.cause, store.ErrNotFound)):
 		return r, nil
 	}
 	return r, r.cause
 }
 
 // unbundled returns the slot inside an export, or nil if the blob is none.
-func unbundled(ctx context.Context, slot *wal.Slot) (*wal.Slot, error) {
-	data, _, err := slot.Store.Get(ctx, slot.Name)
+func unbundled(ctx context.Context, from *slot.Slot) (*slot.Slot, error) {
+	data, _, err := from.Store.Get(ctx, from.Name)
 	if err == nil {
-		data, err = slot.Expand(data, slot.Env)
+		data, err = from.Expand(data, from.Env)
 	}
-	if err != nil || !wal.IsBundle(data) {
+	if err != nil || !slot.IsBundle(data) {
 		return nil, nil //nolint:nilerr // the caller has the error of its own attempt
 	}
-	bundle, err := wal.DecodeBundle(data, slot.Env.Pause)
+	bundle, err := slot.DecodeBundle(data, from.Env.Pause)
 	if err != nil {
 		return nil, err
 	}
-	return bundle.Mount(ctx, slot.Formats)
+	return bundle.Mount(ctx, from.Formats)
 }
 
 // Open returns the newest state. The error for a damaged save is a fault.ErrCorrupt or
@@ -104,7 +104,7 @@ func (s *Source) Open(ctx context.Context) (w *World, err error) {
 	return w, err
 }
 
-func worldOf(st *wal.State) *World {
+func worldOf(st *slot.State) *World {
 	if st.Edited || st.Detached || st.Archive.Envelope.LogElsewhere {
 		detach(st.Archive)
 	}
@@ -130,7 +130,7 @@ func (s *Source) Salvage(ctx context.Context) (w *World, lost []string, err erro
 			return err
 		}
 		if r.cause != nil {
-			var loss *wal.Loss
+			var loss *slot.Loss
 			if r.state, loss, err = r.salvage(ctx); err != nil {
 				return err
 			}
@@ -144,7 +144,7 @@ func (s *Source) Salvage(ctx context.Context) (w *World, lost []string, err erro
 
 const nothingLeft = "no earlier state is left to salvage"
 
-func (r reading) salvage(ctx context.Context) (*wal.State, *wal.Loss, error) {
+func (r reading) salvage(ctx context.Context) (*slot.State, *slot.Loss, error) {
 	st, loss, err := r.slot.SalvageAfter(ctx, r.cause)
 	if errors.Is(err, r.cause) {
 		return nil, nil, fault.Corrupt("%v; %s", r.cause, nothingLeft)
@@ -155,10 +155,10 @@ func (r reading) salvage(ctx context.Context) (*wal.State, *wal.Loss, error) {
 	return st, loss, err
 }
 
-func kept(loss *wal.Loss) string { return "the newest sound state is " + loss.String() }
+func kept(loss *slot.Loss) string { return "the newest sound state is " + loss.String() }
 
 // sentences describes each damaged blob. cause, which may be nil, is added unless one of them tells it.
-func sentences(damage []wal.Damage, cause error) []string {
+func sentences(damage []slot.Damage, cause error) []string {
 	var texts []string
 	for _, d := range damage {
 		texts = append(texts, d.Name+": "+d.Err.Error())

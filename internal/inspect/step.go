@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cairn-ecs/cairn/internal/value"
-	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -51,14 +51,14 @@ func follow(steps []step, data []byte, test func([]byte) bool) bool {
 }
 
 func (s *step) each(r *wire.Reader, rest []step, test func([]byte) bool) bool {
-	for n := value.Len(r, s.in); n > 0; n-- {
+	for n := encoded.Len(r, s.in); n > 0; n-- {
 		if s.in.Key != nil {
-			value.Skip(r, s.in.Key)
+			encoded.Skip(r, s.in.Key)
 		}
 		if follow(rest, r.Data, test) {
 			return true
 		}
-		value.Skip(r, s.in.Elem)
+		encoded.Skip(r, s.in.Elem)
 	}
 	return false
 }
@@ -67,7 +67,7 @@ func (s *step) take(r *wire.Reader) bool {
 	switch s.kind {
 	case stepField:
 		for _, f := range s.in.Fields[:s.n] {
-			value.Skip(r, f.Type)
+			encoded.Skip(r, f.Type)
 		}
 		return true
 	case stepVariant:
@@ -75,15 +75,15 @@ func (s *step) take(r *wire.Reader) bool {
 	case stepTarget:
 		return r.Bool()
 	default:
-		for i := range value.Len(r, s.in) {
+		for i := range encoded.Len(r, s.in) {
 			var key []byte
 			if s.in.Key != nil {
-				key = value.Skip(r, s.in.Key)
+				key = encoded.Skip(r, s.in.Key)
 			}
 			if s.kind == stepElement && i == s.n || s.kind == stepKey && bytes.Equal(key, s.key) {
 				return true
 			}
-			value.Skip(r, s.in.Elem)
+			encoded.Skip(r, s.in.Elem)
 		}
 		return false
 	}
@@ -111,7 +111,7 @@ func lengthOf(t *archive.Type, data []byte) int {
 	if t.Kind == archive.String {
 		return len(textOf(data))
 	}
-	return max(value.Len(&wire.Reader{Data: data}, t), 0)
+	return max(encoded.Len(&wire.Reader{Data: data}, t), 0)
 }
 
 // Get returns the value at the path for an ID, as [World.Cell] takes it. Of many, it is the first.
@@ -126,7 +126,7 @@ func (p *Path) Get(id archive.ID) (Node, bool) {
 func (p *Path) first(row []byte) (Node, bool) {
 	n := Node{Name: p.text, Path: p.text, Type: p.Type}
 	found := p.reader(func(data []byte) bool {
-		n.Data = value.Skip(&wire.Reader{Data: data}, p.Type)
+		n.Data = encoded.Skip(&wire.Reader{Data: data}, p.Type)
 		return true
 	})(row)
 	return n, found
@@ -165,7 +165,7 @@ func (p *Path) All(id archive.ID) []Node {
 	var nodes []Node
 	if row, ok := p.w.Cell(id, p.Schema); ok {
 		p.reader(func(data []byte) bool {
-			nodes = append(nodes, Node{p.text, p.text, p.Type, slices.Clone(value.Skip(&wire.Reader{Data: data}, p.Type))})
+			nodes = append(nodes, Node{p.text, p.text, p.Type, slices.Clone(encoded.Skip(&wire.Reader{Data: data}, p.Type))})
 			return false
 		})(row)
 	}

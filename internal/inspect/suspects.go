@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/cairn-ecs/cairn/internal/value"
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -106,7 +106,7 @@ func (d *detective) alive(id archive.ID) bool {
 
 func notFinite(t *archive.Type, data []byte) bool {
 	if isComplex(t) {
-		return notFinite(value.Part(t), data) || notFinite(value.Part(t), data[t.Size()/2:])
+		return notFinite(encoded.Part(t), data) || notFinite(encoded.Part(t), data[t.Size()/2:])
 	}
 	f := floatOf(t, data)
 	return math.IsNaN(f) || math.IsInf(f, 0)

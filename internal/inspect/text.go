@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"github.com/cairn-ecs/cairn/internal/value"
-	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -64,7 +64,7 @@ func (p *printer) value(t *archive.Type, data []byte) {
 		}
 		p.buf = strconv.AppendQuote(p.buf, string(text))
 	case isComplex(t):
-		half := value.Part(t)
+		half := encoded.Part(t)
 		p.add(strconv.FormatComplex(complex(floatOf(half, data), floatOf(half, data[half.Size():])), 'g', -1, 8*t.Size()))
 	case scalar(t):
 		p.scalar(t, data)

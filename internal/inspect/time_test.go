@@ -8,7 +8,7 @@ import (
 
 	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/internal/inspect"
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store/mem"
@@ -28,7 +28,7 @@ func TestATimeIsOneValueThatSortsAndCompares(t *testing.T) {
 	if err := persist.Save(t.Context(), game, saves, "farm"); err != nil {
 		t.Fatal(err)
 	}
-	w := must(inspect.FromStore(saves, nil, "farm", wal.Formats{}).Open(t.Context()))
+	w := must(inspect.FromStore(saves, nil, "farm", slot.Formats{}).Open(t.Context()))
 	born := must(w.Path("Calf.Born"))
 	ids, fields := []archive.ID{1, 2, 3}, w.Fields(born.Schema)
 	if err := born.Sort(t.Context(), ids, false); err != nil || list(ids) != "3 2 1" || fmt.Sprint(fields) != "[Calf.Born Calf.Legs]" {

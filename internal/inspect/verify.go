@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -90,7 +90,7 @@ func (v *Verdict) judge(ctx context.Context, r reading, h *History) error {
 	st, loss, err := r.salvage(ctx)
 	if err == nil {
 		v.World, v.Lost = worldOf(st), []string{kept(loss)}
-	} else if wal.Salvageable(err) {
+	} else if slot.Salvageable(err) {
 		v.Lost, err = []string{nothingLeft}, nil
 	}
 	return err
@@ -98,7 +98,7 @@ func (v *Verdict) judge(ctx context.Context, r reading, h *History) error {
 
 // setEvidenceAside takes out of a history's damage, and describes, that of its pinned generations.
 // Otherwise a slot that was repaired would be called damaged for ever.
-func setEvidenceAside(h *wal.History) []string {
+func setEvidenceAside(h *slot.History) []string {
 	if len(h.Damage) == 0 || len(h.Timelines) == 0 || !h.Timelines[0].Current {
 		return nil
 	}
@@ -106,9 +106,9 @@ func setEvidenceAside(h *wal.History) []string {
 	if err != nil {
 		return nil
 	}
-	var evidence []wal.Damage
-	h.Damage = slices.DeleteFunc(h.Damage, func(d wal.Damage) bool {
-		b, ok := wal.ParseBlob(d.Name)
+	var evidence []slot.Damage
+	h.Damage = slices.DeleteFunc(h.Damage, func(d slot.Damage) bool {
+		b, ok := slot.ParseBlob(d.Name)
 		pinned := ok && slices.Contains(a.Envelope.Earlier, archive.Earlier{Lineage: b.Lineage, Pinned: true})
 		if pinned {
 			evidence = append(evidence, d)

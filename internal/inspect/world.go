@@ -16,7 +16,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/cairn-ecs/cairn/internal/entities"
+	"github.com/cairn-ecs/cairn/internal/data/entities"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 

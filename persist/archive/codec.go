@@ -3,7 +3,7 @@ package archive
 import (
 	"cmp"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
 )
 
 // A Format is a [Codec] or a [Compression].

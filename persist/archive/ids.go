@@ -3,7 +3,7 @@ package archive
 import (
 	"fmt"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
 )
 
 // checkIDs verifies what each [Role] says of its table's IDs.

@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/cairn-ecs/cairn/internal/wal"
-	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
 )
@@ -44,7 +44,7 @@ func (s *side) readThrough(ctx context.Context, local store.Store) (*cache, erro
 	}
 	if c.save != nil {
 		s.cache = c
-		if err := s.readState(ctx); !wal.Unreadable(err) {
+		if err := s.readState(ctx); !slot.Unreadable(err) {
 			return c, err
 		}
 		s.cache, c.save = nil, nil // the damage may be the cache's own
@@ -56,7 +56,7 @@ func (c *cache) load(ctx context.Context, id uint64) error {
 	data, _, _ := c.local.Get(ctx, c.name+cacheSuffix) // without it, the checkpoint is fetched
 	in := &wire.Reader{Data: data}
 	c.mark = mark{id: in.Uint(8), version: store.Version(in.Text()), chunk: in.Text(), chunkVersion: store.Version(in.Text())}
-	if b, ok := wal.ParseBlob(c.chunk); in.Err != nil || c.id != id || !ok || b.Slot != c.name || store.CheckName(c.chunk) != nil {
+	if b, ok := slot.ParseBlob(c.chunk); in.Err != nil || c.id != id || !ok || b.Slot != c.name || store.CheckName(c.chunk) != nil {
 		return nil
 	}
 	// The checkpoint's version does not tell whether its log has been cut back since.
@@ -94,7 +94,7 @@ func (c *cache) update(ctx context.Context, remote *side) {
 		return
 	}
 	e, formats := st.Archive.Envelope, remote.slot.Formats
-	now := mark{id: remote.record.id, version: st.Version, chunk: wal.Blob{Slot: c.name, Chunk: true, Lineage: e.Lineage, Seq: e.Seq}.Name()}
+	now := mark{id: remote.record.id, version: st.Version, chunk: slot.Blob{Slot: c.name, Chunk: true, Lineage: e.Lineage, Seq: e.Seq}.Name()}
 	if c.save != nil && c.version == now.version && c.chunk == now.chunk {
 		return
 	}

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/internal/settings"
 	"github.com/cairn-ecs/cairn/store"
@@ -18,10 +18,10 @@ import (
 // A side is the slot in one of the stores, as a sync found or left it.
 type side struct {
 	which   string
-	slot    wal.Slot
+	slot    slot.Slot
 	cache   *cache // nil if the checkpoint is read from the store
 	record  record
-	state   *wal.State
+	state   *slot.State
 	digest  uint64 // of its world; 0 if it has none
 	summary persist.Summary
 }
@@ -34,7 +34,7 @@ func (s *side) failed(err error) error {
 }
 
 // log returns the slot to read and write. Its store may hide the locks.
-func (s *side) log() *wal.Slot {
+func (s *side) log() *slot.Slot {
 	slot := s.slot
 	if s.cache != nil {
 		slot.Store = s.cache
@@ -90,11 +90,11 @@ func (s *side) keep(ctx context.Context) (string, error) {
 		if copied.slot.Name = stem + ext; n > 1 {
 			copied.slot.Name = stem + "-" + strconv.Itoa(n) + ext
 		}
-		if err := wal.CheckName(copied.slot.Name); err != nil {
+		if err := slot.CheckName(copied.slot.Name); err != nil {
 			return "", fault.New(store.ErrName, "the slot's name is too long to add .kept- and a number to; copy it to a shorter one")
 		}
 		switch err := copied.readState(ctx); {
-		case err != nil && !wal.Unreadable(err):
+		case err != nil && !slot.Unreadable(err):
 			return "", err
 		case err == nil && copied.state.Fresh():
 			return copied.slot.Name, copied.write(ctx, s, true)

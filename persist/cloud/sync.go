@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/pace"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/platform/eventloop"
 	"github.com/cairn-ecs/cairn/persist/internal/settings"
 	"github.com/cairn-ecs/cairn/store"
 )
@@ -49,7 +49,7 @@ func (j *job) attempt(ctx context.Context, c choice) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	set.Slot.Env.Pause = pace.Slices()
+	set.Slot.Env.Pause = eventloop.Slices()
 	local, remote := &side{which: "local", slot: set.Slot}, &side{which: "remote", slot: set.Slot}
 	remote.slot.Store, remote.slot.Log = j.remote, nil
 	if err := local.read(ctx); err != nil {

@@ -20,8 +20,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/vfs"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/platform/vfs"
 	"github.com/cairn-ecs/cairn/store"
 )
 

@@ -13,8 +13,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/cairn-ecs/cairn/internal/vfs"
-	"github.com/cairn-ecs/cairn/internal/vfs/simdisk"
+	"github.com/cairn-ecs/cairn/internal/platform/vfs"
+	"github.com/cairn-ecs/cairn/internal/test/simdisk"
 	"github.com/cairn-ecs/cairn/store"
 	"github.com/cairn-ecs/cairn/store/file"
 	"github.com/cairn-ecs/cairn/store/storetest"

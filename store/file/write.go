@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cairn-ecs/cairn/internal/vfs"
+	"github.com/cairn-ecs/cairn/internal/platform/vfs"
 	"github.com/cairn-ecs/cairn/store"
 )
 

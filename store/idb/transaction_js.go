@@ -7,7 +7,7 @@ import (
 	"syscall/js"
 	"time"
 
-	"github.com/cairn-ecs/cairn/internal/jsawait"
+	"github.com/cairn-ecs/cairn/internal/platform/jsawait"
 )
 
 // stallDeadline is how long a transaction may go without any progress.

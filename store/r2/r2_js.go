@@ -10,7 +10,7 @@ import (
 	"syscall/js"
 	"time"
 
-	"github.com/cairn-ecs/cairn/internal/jsawait"
+	"github.com/cairn-ecs/cairn/internal/platform/jsawait"
 	"github.com/cairn-ecs/cairn/store"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"syscall/js"
 
-	"github.com/cairn-ecs/cairn/internal/jsawait"
+	"github.com/cairn-ecs/cairn/internal/platform/jsawait"
 )
 
 type transport struct{}

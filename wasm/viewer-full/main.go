@@ -4,7 +4,7 @@
 package main
 
 import (
-	"github.com/cairn-ecs/cairn/internal/formats/all"
+	"github.com/cairn-ecs/cairn/internal/inspect/formats/all"
 	"github.com/cairn-ecs/cairn/wasm/internal/viewer"
 )
 

@@ -5,7 +5,7 @@
 package main
 
 import (
-	"github.com/cairn-ecs/cairn/internal/formats"
+	"github.com/cairn-ecs/cairn/internal/inspect/formats"
 	"github.com/cairn-ecs/cairn/wasm/internal/viewer"
 )
 

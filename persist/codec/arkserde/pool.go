@@ -3,7 +3,7 @@ package arkserde
 import (
 	"slices"
 
-	"github.com/cairn-ecs/cairn/internal/token"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 

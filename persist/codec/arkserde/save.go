@@ -3,9 +3,9 @@ package arkserde
 import (
 	"strings"
 
-	"github.com/cairn-ecs/cairn/internal/entities"
-	"github.com/cairn-ecs/cairn/internal/nearest"
-	"github.com/cairn-ecs/cairn/internal/token"
+	"github.com/cairn-ecs/cairn/internal/data/entities"
+	"github.com/cairn-ecs/cairn/internal/data/suggest"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -147,7 +147,7 @@ func (s *save) component(entity, n *token.Node, value func(*arkType, *token.Node
 	name, isTarget := strings.CutSuffix(n.Key, targetSuffix)
 	t := s.components[name]
 	if t == nil || t.payloadOf != "" {
-		token.FailAt(s.r, n.Pos, "it is not among the %q%s", keyTypes, nearest.Hint(name, names(s.components)))
+		token.FailAt(s.r, n.Pos, "it is not among the %q%s", keyTypes, suggest.Hint(name, names(s.components)))
 		return
 	}
 	if isTarget {

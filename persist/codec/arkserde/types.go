@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cairn-ecs/cairn/internal/document"
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/infer"
-	"github.com/cairn-ecs/cairn/internal/nearest"
-	"github.com/cairn-ecs/cairn/internal/token"
-	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/suggest"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/codec/internal/entitydoc"
+	"github.com/cairn-ecs/cairn/persist/codec/internal/infer"
 )
 
 // An arkType is a component or resource of the save.
@@ -46,7 +46,7 @@ func bareName(name string) string {
 func (s *save) match(types map[string]*arkType) error {
 	taken := map[*archive.Schema]string{}
 	sorted := slices.Sorted(maps.Keys(types))
-	for round, form := range []func(string) string{strings.Clone, document.ShortName, bareName} {
+	for round, form := range []func(string) string{strings.Clone, entitydoc.ShortName, bareName} {
 		earlier := maps.Clone(taken)
 		for _, name := range sorted {
 			t := types[name]
@@ -94,7 +94,7 @@ func (s *save) unmatched(t *arkType) error {
 		}
 	}
 	name := s.types[t.name]
-	return fault.New(fault.ErrSchema, "arkserde.RenameType reads %s as %s, which the game has not registered for it%s", t.name, name, nearest.Hint(name, candidates))
+	return fault.New(fault.ErrSchema, "arkserde.RenameType reads %s as %s, which the game has not registered for it%s", t.name, name, suggest.Hint(name, candidates))
 }
 
 // define gives a its schemas: the game's, and inferred ones for the other types that have values.

@@ -5,11 +5,11 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/nearest"
-	"github.com/cairn-ecs/cairn/internal/rowcodec"
-	"github.com/cairn-ecs/cairn/internal/token"
-	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/suggest"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/internal/encoding/rowcodec"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -124,7 +124,7 @@ func (v *values) text(dst []byte, t *archive.Type, n *token.Node) []byte {
 			}
 		}
 		if _, err := strconv.ParseFloat(n.Text, 64); err != nil && len(t.Members) > 0 {
-			v.mismatch(n, "there is no member %s%s", token.Quote(n.Text), nearest.Hint(n.Text, rowcodec.Names(t)))
+			v.mismatch(n, "there is no member %s%s", token.Quote(n.Text), suggest.Hint(n.Text, rowcodec.Names(t)))
 		}
 		return v.number(dst, t, n, token.Numeral{Text: []byte(n.Text)})
 	case k == archive.Slice && t.Elem.Kind == archive.Uint8:

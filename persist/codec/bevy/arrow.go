@@ -5,9 +5,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/msgpackvalue"
-	"github.com/cairn-ecs/cairn/internal/token"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/encoding/msgpackvalue"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/codec/internal/parquet"
 	"github.com/cairn-ecs/cairn/persist/codec/internal/zipfile"
 )

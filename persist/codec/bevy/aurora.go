@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/jsontext"
-	"github.com/cairn-ecs/cairn/internal/nearest"
-	"github.com/cairn-ecs/cairn/internal/token"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/suggest"
+	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
+	"github.com/cairn-ecs/cairn/internal/encoding/tomltext"
 	"github.com/cairn-ecs/cairn/persist/archive"
-	"github.com/cairn-ecs/cairn/persist/codec/internal/beside"
-	"github.com/cairn-ecs/cairn/persist/codec/internal/tomltext"
+	"github.com/cairn-ecs/cairn/persist/codec/internal/tablefiles"
 )
 
 // formats has each before any that it ends with.
@@ -68,7 +68,7 @@ func (w *world) openAurora(data []byte) error {
 	if err := m.r.End(); err != nil {
 		return err
 	}
-	files := beside.New(w.env)
+	files := tablefiles.New(w.env)
 	for i, t := range w.tables {
 		if err := m.fetch(t, m.sources[i].url, files); err != nil {
 			return fmt.Errorf("%s: %w", m.r.Place(m.sources[i].pos), err)
@@ -133,7 +133,7 @@ func (m *aurora) readEmbed(name string) {
 		}
 	}
 	if !slices.Contains(formats, t.format) {
-		token.FailAt(m.r, pos, "there is no format %s%s", token.Quote(t.format), nearest.Hint(t.format, formats))
+		token.FailAt(m.r, pos, "there is no format %s%s", token.Quote(t.format), suggest.Hint(t.format, formats))
 	} else if t.format != "csv" && t.format != "json" {
 		var err error
 		if t.data, err = base64.StdEncoding.AppendDecode(nil, t.data); err != nil {
@@ -143,11 +143,11 @@ func (m *aurora) readEmbed(name string) {
 	m.embeds[name] = t
 }
 
-func (m *aurora) fetch(t *table, url string, files *beside.Files) (err error) {
+func (m *aurora) fetch(t *table, url string, files *tablefiles.Files) (err error) {
 	if key, ok := strings.CutPrefix(url, "embed://"); ok {
 		embed, ok := m.embeds[key]
 		if !ok {
-			return fault.Corrupt("nothing is embedded as %s%s", token.Quote(key), nearest.Hint(key, slices.Sorted(maps.Keys(m.embeds))))
+			return fault.Corrupt("nothing is embedded as %s%s", token.Quote(key), suggest.Hint(key, slices.Sorted(maps.Keys(m.embeds))))
 		}
 		t.name, t.format, t.data = "world.embed."+key, embed.format, embed.data
 		return nil

@@ -13,8 +13,8 @@ import (
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/cairn-ecs/cairn/ecs"
-	"github.com/cairn-ecs/cairn/internal/archivetest"
-	"github.com/cairn-ecs/cairn/internal/jsonvalue"
+	"github.com/cairn-ecs/cairn/internal/encoding/jsonvalue"
+	"github.com/cairn-ecs/cairn/internal/test/archivetest"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/codec/bevy"

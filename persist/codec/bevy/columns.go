@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/jsontext"
-	"github.com/cairn-ecs/cairn/internal/msgpackvalue"
-	"github.com/cairn-ecs/cairn/internal/token"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
+	"github.com/cairn-ecs/cairn/internal/encoding/msgpackvalue"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
 )
 
 // readColumns reads the formats that hold a table column by column. In JSON its parts have names, and

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/cairn-ecs/cairn/internal/csvtext"
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/jsontext"
-	"github.com/cairn-ecs/cairn/internal/token"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/encoding/csvtext"
+	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
+	"github.com/cairn-ecs/cairn/internal/encoding/position"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
-	"github.com/cairn-ecs/cairn/persist/codec/internal/position"
 )
 
 func (p *pass) readCSV(t *table) error {

@@ -7,14 +7,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cairn-ecs/cairn/internal/document"
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/jsontext"
-	"github.com/cairn-ecs/cairn/internal/jsonvalue"
-	"github.com/cairn-ecs/cairn/internal/nearest"
-	"github.com/cairn-ecs/cairn/internal/rowcodec"
-	"github.com/cairn-ecs/cairn/internal/token"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/suggest"
+	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
+	"github.com/cairn-ecs/cairn/internal/encoding/jsonvalue"
+	"github.com/cairn-ecs/cairn/internal/encoding/rowcodec"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/codec/internal/entitydoc"
 	"github.com/cairn-ecs/cairn/persist/codec/internal/tabular"
 )
 
@@ -36,7 +36,7 @@ func (w *world) chooseSchema(k *kind) error {
 		fits := s.Role.OnEntities() && !k.resource || s.Role == archive.Resource && k.resource
 		switch {
 		case !fits:
-		case isRenamed && (s.Name == renamed || document.ShortName(s.Name) == renamed), !isRenamed && s.Name == k.name:
+		case isRenamed && (s.Name == renamed || entitydoc.ShortName(s.Name) == renamed), !isRenamed && s.Name == k.name:
 			k.schema, k.known = s, true
 			return nil
 		case !isRenamed && !strings.HasPrefix(s.Name, "cairn.") && alike(lastPart(s.Name), lastPart(k.name)):
@@ -190,7 +190,7 @@ func (a *adapter) fields(v token.Node, t *archive.Type) token.Node {
 			} else if i := a.find(member.Key, t); i >= 0 {
 				set(i, member)
 			} else {
-				a.fail("the game's type has no field for %s%s; say so with bevy.RenameField or bevy.DropField", token.Quote(member.Key), nearest.Hint(member.Key, rowcodec.Names(t)))
+				a.fail("the game's type has no field for %s%s; say so with bevy.RenameField or bevy.DropField", token.Quote(member.Key), suggest.Hint(member.Key, rowcodec.Names(t)))
 			}
 		}
 	case newtype: // serde writes struct Speed(f32) as its one field

@@ -6,7 +6,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/cairn-ecs/cairn/internal/archivetest"
+	"github.com/cairn-ecs/cairn/internal/test/archivetest"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/codec/bevy"
 	"github.com/cairn-ecs/cairn/persist/codec/manifest"

@@ -6,14 +6,14 @@ import (
 	"math"
 	"slices"
 
-	"github.com/cairn-ecs/cairn/internal/entities"
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/infer"
-	"github.com/cairn-ecs/cairn/internal/jsontext"
-	"github.com/cairn-ecs/cairn/internal/rowcodec"
-	"github.com/cairn-ecs/cairn/internal/token"
+	"github.com/cairn-ecs/cairn/internal/data/entities"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/quota"
+	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
+	"github.com/cairn-ecs/cairn/internal/encoding/rowcodec"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
-	"github.com/cairn-ecs/cairn/persist/codec/internal/quota"
+	"github.com/cairn-ecs/cairn/persist/codec/internal/infer"
 )
 
 // A world is a file that is being read. Its tables are read twice, first for their types and ids and

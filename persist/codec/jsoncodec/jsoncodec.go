@@ -12,9 +12,9 @@ package jsoncodec
 import (
 	"bytes"
 
-	"github.com/cairn-ecs/cairn/internal/document"
-	"github.com/cairn-ecs/cairn/internal/jsontext"
+	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
 	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/codec/internal/entitydoc"
 )
 
 // Codec is the JSON format. Its name is "json".
@@ -51,10 +51,10 @@ func damagedStart(text []byte) bool {
 
 func (codec) Encode(dst []byte, a *archive.Archive, env archive.Env) ([]byte, error) {
 	w := jsontext.Writer{Pause: env.Pause}
-	document.Write(&w, a, env, true)
+	entitydoc.Write(&w, a, env, true)
 	return append(w.Finish(dst), '\n'), nil
 }
 
 func (codec) Decode(data []byte, env archive.Env) (*archive.Archive, error) {
-	return document.Read(jsontext.NewReader(data, env), env)
+	return entitydoc.Read(jsontext.NewReader(data, env), env)
 }

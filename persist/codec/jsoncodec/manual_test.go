@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cairn-ecs/cairn/internal/archivetest"
+	"github.com/cairn-ecs/cairn/internal/test/archivetest"
 	"github.com/cairn-ecs/cairn/persist/codec/jsoncodec"
 )
 

@@ -9,15 +9,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cairn-ecs/cairn/internal/document"
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/jsontext"
-	"github.com/cairn-ecs/cairn/internal/nearest"
-	"github.com/cairn-ecs/cairn/internal/token"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/suggest"
+	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
+	"github.com/cairn-ecs/cairn/internal/encoding/tomltext"
 	"github.com/cairn-ecs/cairn/persist/archive"
-	"github.com/cairn-ecs/cairn/persist/codec/internal/beside"
+	"github.com/cairn-ecs/cairn/persist/codec/internal/entitydoc"
+	"github.com/cairn-ecs/cairn/persist/codec/internal/tablefiles"
 	"github.com/cairn-ecs/cairn/persist/codec/internal/tabular"
-	"github.com/cairn-ecs/cairn/persist/codec/internal/tomltext"
 )
 
 func (c *codec) Detect(data []byte) bool {
@@ -68,7 +68,7 @@ func (c *codec) decode(data []byte, json bool, env archive.Env) (*archive.Archiv
 	}
 	var entries []entry
 	var highest uint32
-	a, _ := document.ReadHeader(r, env, map[string]func(){
+	a, _ := entitydoc.ReadHeader(r, env, map[string]func(){
 		keyManifest: func() { token.ReadBool(r) },
 		keyHighest:  func() { highest = uint32(token.ReadInt(r, 4, false)) },
 		keyTables: func() {
@@ -85,7 +85,7 @@ func (c *codec) decode(data []byte, json bool, env archive.Env) (*archive.Archiv
 		return nil, err
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return tabular.Rank(a.Role) - tabular.Rank(b.Role) })
-	loader, files := tabular.NewLoader(a, highest, env), beside.New(env)
+	loader, files := tabular.NewLoader(a, highest, env), tablefiles.New(env)
 	for _, e := range entries {
 		var err error
 		if e.Locate = e.locator(r); e.data == nil {
@@ -163,7 +163,7 @@ func (c *codec) readEntry(r token.Reader) (e entry) {
 func readChoice(r token.Reader, key string, choices []string) string {
 	choice := token.ReadText(r)
 	if !slices.Contains(choices, strings.ToLower(choice)) {
-		token.Failf(r, "the %s cannot be %s%s", key, token.Quote(choice), nearest.Hint(choice, choices))
+		token.Failf(r, "the %s cannot be %s%s", key, token.Quote(choice), suggest.Hint(choice, choices))
 		return choices[0]
 	}
 	return strings.ToLower(choice)
@@ -190,7 +190,7 @@ func (c *codec) settleFormat(r token.Reader, e *entry, pos int) {
 	case slices.Contains(formatNames, ending):
 		e.format = ending
 	default:
-		if _, err := beside.Clean(e.file); err != nil {
+		if _, err := tablefiles.Clean(e.file); err != nil {
 			r.Fail(pos, err)
 		}
 		token.FailAt(r, pos, "the ending of %s names no format; give the table a %q: %s", token.Quote(e.file), keyFormat, strings.Join(formatNames, ", "))

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"github.com/cairn-ecs/cairn/internal/archivetest"
-	"github.com/cairn-ecs/cairn/internal/jsonvalue"
+	"github.com/cairn-ecs/cairn/internal/encoding/jsonvalue"
+	"github.com/cairn-ecs/cairn/internal/test/archivetest"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/codec/manifest"
 )

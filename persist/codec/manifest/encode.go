@@ -9,13 +9,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cairn-ecs/cairn/internal/document"
-	"github.com/cairn-ecs/cairn/internal/jsontext"
-	"github.com/cairn-ecs/cairn/internal/token"
+	"github.com/cairn-ecs/cairn/internal/data/quota"
+	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
+	"github.com/cairn-ecs/cairn/internal/encoding/tomltext"
 	"github.com/cairn-ecs/cairn/persist/archive"
-	"github.com/cairn-ecs/cairn/persist/codec/internal/quota"
+	"github.com/cairn-ecs/cairn/persist/codec/internal/entitydoc"
 	"github.com/cairn-ecs/cairn/persist/codec/internal/tabular"
-	"github.com/cairn-ecs/cairn/persist/codec/internal/tomltext"
 	"github.com/cairn-ecs/cairn/store"
 )
 
@@ -46,7 +46,7 @@ func (c *codec) encode(dst []byte, a *archive.Archive, env archive.Env) ([]byte,
 		return nil, err
 	}
 	w := &jsontext.Writer{Pause: env.Pause}
-	document.WriteHeader(w, a, env)
+	entitydoc.WriteHeader(w, a, env)
 	r := jsontext.NewReader(w.Finish(nil), archive.Env{})
 	root := token.ReadNode(r)
 	if err := r.End(); err != nil {

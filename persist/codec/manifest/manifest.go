@@ -16,7 +16,7 @@ package manifest
 
 import (
 	"github.com/cairn-ecs/cairn/persist/archive"
-	"github.com/cairn-ecs/cairn/persist/codec/internal/beside"
+	"github.com/cairn-ecs/cairn/persist/codec/internal/tablefiles"
 	"github.com/cairn-ecs/cairn/persist/codec/internal/tabular"
 )
 
@@ -113,7 +113,7 @@ func Embed(embed func(*archive.Table) bool) Option { return option(func(c *codec
 func Folder(path string) Option {
 	if path != "." {
 		var err error
-		if path, err = beside.Clean(path); err != nil {
+		if path, err = tablefiles.Clean(path); err != nil {
 			panic("manifest: Folder needs a relative path that stays within the manifest's folder")
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/cairn-ecs/cairn/internal/archivetest"
+	"github.com/cairn-ecs/cairn/internal/test/archivetest"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/codec/jsoncodec"
 	"github.com/cairn-ecs/cairn/persist/codec/manifest"

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cairn-ecs/cairn/internal/data/quota"
 	"github.com/cairn-ecs/cairn/persist/archive"
-	"github.com/cairn-ecs/cairn/persist/codec/internal/quota"
 	"github.com/cairn-ecs/cairn/persist/codec/internal/zipfile"
 )
 

@@ -10,11 +10,11 @@ package msgpackcodec
 import (
 	"slices"
 
-	"github.com/cairn-ecs/cairn/internal/document"
-	"github.com/cairn-ecs/cairn/internal/msgpackvalue"
-	"github.com/cairn-ecs/cairn/internal/token"
-	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/internal/encoding/msgpackvalue"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/codec/internal/entitydoc"
 )
 
 // Codec is the MessagePack format. Its name is "msgpack".
@@ -40,10 +40,10 @@ func (codec) Detect(data []byte) bool {
 
 func (codec) Encode(dst []byte, a *archive.Archive, env archive.Env) ([]byte, error) {
 	w := msgpackvalue.Writer{Buf: slices.Grow(dst, 2*a.Size()), Pause: env.Pause}
-	document.Write(&w, a, env, false)
+	entitydoc.Write(&w, a, env, false)
 	return w.Buf, nil
 }
 
 func (codec) Decode(data []byte, env archive.Env) (*archive.Archive, error) {
-	return document.Read(msgpackvalue.NewReader(data, env), env)
+	return entitydoc.Read(msgpackvalue.NewReader(data, env), env)
 }

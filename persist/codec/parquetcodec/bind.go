@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/nearest"
-	"github.com/cairn-ecs/cairn/internal/rowcodec"
-	"github.com/cairn-ecs/cairn/internal/value"
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/suggest"
+	"github.com/cairn-ecs/cairn/internal/encoding/rowcodec"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/codec/internal/parquet"
 	"github.com/cairn-ecs/cairn/persist/codec/internal/tabular"
@@ -28,7 +28,7 @@ func bind(n *parquet.Node, t *archive.Type) error {
 	case t.Kind == archive.Pointer:
 		return bindOptional(n, t.Elem)
 	case t.Kind == archive.Complex64 || t.Kind == archive.Complex128:
-		return bindGroup(n, []string{partReal, partImag}, func(n *parquet.Node, _ int) error { return bind(n, value.Part(t)) })
+		return bindGroup(n, []string{partReal, partImag}, func(n *parquet.Node, _ int) error { return bind(n, encoded.Part(t)) })
 	case t.Kind == archive.Struct:
 		return bindGroup(n, rowcodec.Names(t), func(n *parquet.Node, i int) error { return bind(n, t.Fields[i].Type) })
 	case t.Kind == archive.Union:
@@ -68,7 +68,7 @@ func bindGroup(n *parquet.Node, names []string, each func(*parquet.Node, int) er
 		i := slices.Index(names, child.Name)
 		switch {
 		case i < 0:
-			return fault.Corrupt("there is no field %q%s", child.Name, nearest.Hint(child.Name, names))
+			return fault.Corrupt("there is no field %q%s", child.Name, suggest.Hint(child.Name, names))
 		case ordered[i] != nil:
 			return fault.Corrupt("the field %q occurs twice", child.Name)
 		}

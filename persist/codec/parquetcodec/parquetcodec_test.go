@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cairn-ecs/cairn/internal/archivetest"
-	"github.com/cairn-ecs/cairn/internal/jsonvalue"
-	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/internal/encoding/jsonvalue"
+	"github.com/cairn-ecs/cairn/internal/test/archivetest"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/codec/internal/parquet"
 	"github.com/cairn-ecs/cairn/persist/codec/manifest"

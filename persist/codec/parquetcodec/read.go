@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/token"
-	"github.com/cairn-ecs/cairn/internal/value"
-	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/codec/internal/parquet"
 	"github.com/cairn-ecs/cairn/persist/codec/internal/tabular"
@@ -139,8 +139,8 @@ func (r *reader) filled(n *parquet.Node, t *archive.Type) {
 		blob := n.Bytes()
 		r.row = append(wire.AppendLen(r.row, len(blob), 1), blob...)
 	case t.Kind == archive.Complex64 || t.Kind == archive.Complex128:
-		r.value(n.Children[0], value.Part(t))
-		r.value(n.Children[1], value.Part(t))
+		r.value(n.Children[0], encoded.Part(t))
+		r.value(n.Children[1], encoded.Part(t))
 	case t.Kind == archive.Struct:
 		for i := 0; i < len(t.Fields) && r.err == nil; i++ {
 			r.value(n.Children[i], t.Fields[i].Type)
@@ -233,8 +233,8 @@ func (r *reader) list(n *parquet.Node, t *archive.Type) {
 func (r *reader) checkKeys(t *archive.Type, entries []byte, count int) {
 	var last []byte
 	for in := (wire.Reader{Data: entries}); count > 0; count-- {
-		key := value.Skip(&in, t.Key)
-		if value.Skip(&in, t.Elem); bytes.Equal(key, last) {
+		key := encoded.Skip(&in, t.Key)
+		if encoded.Skip(&in, t.Elem); bytes.Equal(key, last) {
 			r.fail(fault.Corrupt("a key occurs twice in a map"))
 		}
 		last = key

@@ -1,7 +1,7 @@
 package parquetcodec
 
 import (
-	"github.com/cairn-ecs/cairn/internal/value"
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/codec/internal/parquet"
 	"github.com/cairn-ecs/cairn/persist/codec/internal/tabular"
@@ -68,7 +68,7 @@ func (s *shaper) shape(name string, t *archive.Type, level int) *parquet.Node {
 	case t.Kind == archive.String || t.Kind == archive.Prefab || isBlob(t):
 		n.Kind, n.Text = parquet.Bytes, !isBlob(t)
 	case t.Kind == archive.Complex64 || t.Kind == archive.Complex128:
-		n.Children = []*parquet.Node{s.shape(partReal, value.Part(t), level+1), s.shape(partImag, value.Part(t), level+1)}
+		n.Children = []*parquet.Node{s.shape(partReal, encoded.Part(t), level+1), s.shape(partImag, encoded.Part(t), level+1)}
 	case t.Kind == archive.Array || t.Kind == archive.Slice:
 		n.Kind, n.Children = parquet.List, []*parquet.Node{s.shape("", t.Elem, level+1)}
 	case t.Kind == archive.Map:

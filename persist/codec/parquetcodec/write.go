@@ -1,9 +1,9 @@
 package parquetcodec
 
 import (
-	"github.com/cairn-ecs/cairn/internal/jsonvalue"
-	"github.com/cairn-ecs/cairn/internal/value"
-	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/internal/encoding/jsonvalue"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/codec/internal/parquet"
 	"github.com/cairn-ecs/cairn/persist/codec/internal/tabular"
@@ -44,14 +44,14 @@ func (w *writer) value(n *parquet.Node, t *archive.Type, rep uint8) {
 	case t.Size() == 0:
 		n.PutBits(rep, 1)
 	case t.Kind <= archive.Float64:
-		n.PutBits(rep, value.Bits(&w.r, t))
+		n.PutBits(rep, encoded.Bits(&w.r, t))
 	case t.Kind == archive.String:
 		n.PutBytes(rep, w.r.Bytes())
 	case t.Kind == archive.Entity || t.Kind == archive.Prefab:
 		w.reference(n, t, rep)
 	case t.Kind == archive.Complex64 || t.Kind == archive.Complex128:
-		w.value(n.Children[0], value.Part(t), rep)
-		w.value(n.Children[1], value.Part(t), rep)
+		w.value(n.Children[0], encoded.Part(t), rep)
+		w.value(n.Children[1], encoded.Part(t), rep)
 	case t.Kind == archive.Struct:
 		for i, f := range t.Fields {
 			w.value(n.Children[i], f.Type, rep)
@@ -99,7 +99,7 @@ func (w *writer) union(n *parquet.Node, t *archive.Type, rep uint8) {
 }
 
 func (w *writer) container(n *parquet.Node, t *archive.Type, rep uint8) {
-	switch count := value.Len(&w.r, t); {
+	switch count := encoded.Len(&w.r, t); {
 	case count < 0:
 		n.PutNull(rep)
 	case t.Kind == archive.Pointer:

@@ -9,10 +9,10 @@ import (
 	"unsafe"
 
 	"github.com/cairn-ecs/cairn/ecs"
-	"github.com/cairn-ecs/cairn/internal/fault"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/persist/archive"
-	"github.com/cairn-ecs/cairn/persist/internal/plan"
+	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
 
 // A Binding pairs the saved types of one world with their schemas.
@@ -35,7 +35,7 @@ type Binding struct {
 type Bound struct {
 	Type   *storage.Type // nil for an unknown type that does not live on entities
 	Schema *archive.Schema
-	Plan   *plan.Plan // nil for an unknown type, whose values are strings that hold its rows
+	Plan   *govalue.Plan // nil for an unknown type, whose values are strings that hold its rows
 
 	spare sync.Pool // of *buffer
 }

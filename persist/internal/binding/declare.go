@@ -7,13 +7,13 @@ import (
 
 	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/persist/archive"
-	"github.com/cairn-ecs/cairn/persist/internal/plan"
+	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
 
 // Declared is what a game has said about its types, now and in earlier releases. A world shares it with
 // its recordings.
 type Declared struct {
-	Rules    plan.Rules
+	Rules    govalue.Rules
 	Steps    []Step
 	Dropped  map[string]bool // names of saved types
 	revision int             // counts the changes to rules that change plans
@@ -43,20 +43,20 @@ func declarations(w *storage.World) *Binding {
 	case w.PrefabOwner != nil:
 		w.Saving = &Binding{World: w, Declared: declarations(w.PrefabOwner).Declared}
 	default:
-		w.Saving = &Binding{World: w, Declared: &Declared{Rules: plan.StandardRules(), Dropped: map[string]bool{}}}
+		w.Saving = &Binding{World: w, Declared: &Declared{Rules: govalue.StandardRules(), Dropped: map[string]bool{}}}
 	}
 	return w.Saving.(*Binding)
 }
 
 // Declare edits the rule of a type, in a way that does not change its plan.
-func (b *Binding) Declare(t reflect.Type, edit func(*plan.Rule)) {
+func (b *Binding) Declare(t reflect.Type, edit func(*govalue.Rule)) {
 	rule := b.Rules[t]
 	edit(&rule)
 	b.Rules[t] = rule
 }
 
 // Reshape edits the rule of a type in an *ecs.World, in a way that changes its plan.
-func Reshape(world any, t reflect.Type, edit func(*plan.Rule)) {
+func Reshape(world any, t reflect.Type, edit func(*govalue.Rule)) {
 	b := Declarations(world)
 	if b.World.Sealed {
 		panic(fmt.Sprintf("persist: how %v is saved is declared after a save was opened, loaded or merged; declare it before", t))

@@ -3,8 +3,8 @@ package binding
 import (
 	"slices"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/storage"
-	"github.com/cairn-ecs/cairn/internal/value"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -14,7 +14,7 @@ type Keys struct {
 	w        *storage.World
 	saved    []string
 	numbers  map[string]uint64
-	remapper value.Remapper
+	remapper encoded.Remapper
 }
 
 // NewKeys continues a lineage that has the given keys.
@@ -23,7 +23,7 @@ func (b *Binding) NewKeys(saved []string) *Keys {
 	for i, key := range saved {
 		k.numbers[key] = uint64(i + 1)
 	}
-	k.remapper = value.Remapper{Kind: archive.Prefab, To: k.number}
+	k.remapper = encoded.Remapper{Kind: archive.Prefab, To: k.number}
 	return k
 }
 

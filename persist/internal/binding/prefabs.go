@@ -3,7 +3,7 @@ package binding
 import (
 	"slices"
 
-	"github.com/cairn-ecs/cairn/internal/value"
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -21,7 +21,7 @@ func (b *Binding) InWorldPrefabs(a *archive.Archive) *archive.Archive {
 	w, out, keys := b.World, *a, b.PrefabKeys()
 	out.Tables = slices.Clone(a.Tables)
 	if len(a.Prefabs) > len(keys) || !slices.Equal(a.Prefabs, keys[:len(a.Prefabs)]) {
-		prefabs := value.Remapper{Kind: archive.Prefab, To: func(n uint64) uint64 { return uint64(w.Prefab(a.Prefabs[n-1])) }}
+		prefabs := encoded.Remapper{Kind: archive.Prefab, To: func(n uint64) uint64 { return uint64(w.Prefab(a.Prefabs[n-1])) }}
 		for i, t := range out.Tables {
 			out.Tables[i] = renumbered(t, &prefabs)
 		}
@@ -31,7 +31,7 @@ func (b *Binding) InWorldPrefabs(a *archive.Archive) *archive.Archive {
 }
 
 // renumbered returns t, or a copy in which references to prefabs have been remapped.
-func renumbered(t *archive.Table, prefabs *value.Remapper) *archive.Table {
+func renumbered(t *archive.Table, prefabs *encoded.Remapper) *archive.Table {
 	holds := func(c archive.Column) bool { return c.Schema.Type.Holds(archive.Prefab) }
 	if t.Role != archive.PrefabState && !slices.ContainsFunc(t.Columns, holds) {
 		return t
@@ -51,7 +51,7 @@ func renumbered(t *archive.Table, prefabs *value.Remapper) *archive.Table {
 // prefabsInUse returns the keys of the prefabs that a refers to, sorted.
 func (b *Binding) prefabsInUse(a *archive.Archive) []string {
 	used := make([]bool, len(a.Prefabs))
-	visit := value.Remapper{Kind: archive.Prefab, To: func(n uint64) uint64 {
+	visit := encoded.Remapper{Kind: archive.Prefab, To: func(n uint64) uint64 {
 		used[n-1] = true
 		return n
 	}}
@@ -79,7 +79,7 @@ func (b *Binding) prefabsInUse(a *archive.Archive) []string {
 // CompactPrefabs leaves a with only the keys that it uses, sorted.
 func (b *Binding) CompactPrefabs(a *archive.Archive) {
 	keys := b.prefabsInUse(a)
-	prefabs := value.Remapper{Kind: archive.Prefab, To: func(n uint64) uint64 {
+	prefabs := encoded.Remapper{Kind: archive.Prefab, To: func(n uint64) uint64 {
 		i, _ := slices.BinarySearch(keys, a.Prefabs[n-1])
 		return uint64(i + 1)
 	}}

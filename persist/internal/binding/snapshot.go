@@ -6,7 +6,7 @@ import (
 
 	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/persist/archive"
-	"github.com/cairn-ecs/cairn/persist/internal/plan"
+	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
 
 // A view is the archive that Snapshot returns, kept so that the next one needs no allocation.
@@ -14,7 +14,7 @@ type view struct {
 	archive.Archive
 	all     []*source // one for each table that the world can have, in the archive's order; nil when stale
 	tables  int       // how many tables the world had when all was made
-	encoder plan.Encoder
+	encoder govalue.Encoder
 }
 
 // A source is where the rows of one of the archive's tables come from.
@@ -160,7 +160,7 @@ func (b *Binding) readColumn(s *source, c *archive.Column, bound *Bound, base un
 		c.Data = bound.Plan.View(base, n)
 	default:
 		if row, err := b.view.encoder.Column(c, bound.Plan, base, n); err != nil {
-			return plan.Locate(err, c.Schema.Name, s.Role, s.IDs[row])
+			return govalue.Locate(err, c.Schema.Name, s.Role, s.IDs[row])
 		}
 	}
 	return nil

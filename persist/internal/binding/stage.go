@@ -7,7 +7,7 @@ import (
 
 	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/persist/archive"
-	"github.com/cairn-ecs/cairn/persist/internal/plan"
+	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
 
 // A Staged is an archive that is ready to enter a world. Whatever can fail has been done.
@@ -39,7 +39,7 @@ func (bound *Bound) buffer(n int) *buffer {
 // changes neither the archive nor the contents of the world.
 func (b *Binding) Stage(a *archive.Archive) (*Staged, error) {
 	s := &Staged{b: b, a: a}
-	var decoder plan.Decoder
+	var decoder govalue.Decoder
 	for _, t := range b.InWorldPrefabs(a).Tables {
 		staged := stagedTable{t, make([]*buffer, len(t.Columns))}
 		for i := range t.Columns {
@@ -47,7 +47,7 @@ func (b *Binding) Stage(a *archive.Archive) (*Staged, error) {
 			if bound := b.Known(c.Schema.Name); bound != nil && !bound.Plan.Flat() {
 				staged.values[i] = bound.buffer(len(t.IDs))
 				if row, err := decoder.Column(bound.Plan, staged.values[i].base, c, len(t.IDs)); err != nil {
-					return nil, plan.Locate(err, c.Schema.Name, t.Role, t.IDs[row])
+					return nil, govalue.Locate(err, c.Schema.Name, t.Role, t.IDs[row])
 				}
 			}
 		}

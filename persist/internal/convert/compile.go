@@ -4,16 +4,16 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/persist/archive"
-	"github.com/cairn-ecs/cairn/persist/internal/plan"
+	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
 
 // byMigration ends the message of a refusal that no declaration mends.
 const byMigration = "raise the type's ecs.Version and add a persist.Migrate step"
 
 // New returns the converter from a saved type to the type of a plan.
-func New(from *archive.Type, to *plan.Plan, defaults *Defaults) *Converter {
+func New(from *archive.Type, to *govalue.Plan, defaults *Defaults) *Converter {
 	c := compiler{Defaults: defaults, seen: map[pair]*node{}}
 	root := c.compile(from, to, nil, "")
 	return &Converter{root: root, nodes: c.nodes, limit: defaults.Encoder.Limits.Bytes}
@@ -27,7 +27,7 @@ type compiler struct {
 
 type pair struct {
 	from  *archive.Type
-	to    *plan.Plan
+	to    *govalue.Plan
 	value unsafe.Pointer
 }
 
@@ -41,7 +41,7 @@ func (n *node) note(action Action, part, old string) {
 }
 
 // compile is given the value, if any, that the default of an enclosing struct has at this place.
-func (c *compiler) compile(from *archive.Type, to *plan.Plan, inherited unsafe.Pointer, path string) *node {
+func (c *compiler) compile(from *archive.Type, to *govalue.Plan, inherited unsafe.Pointer, path string) *node {
 	if to.StandIn != nil {
 		to, inherited = to.Shape(), nil
 	}
@@ -82,7 +82,7 @@ func (c *compiler) container(n *node) {
 	}
 }
 
-func (c *compiler) fill(n *node, p *plan.Plan, inherited unsafe.Pointer, part string) []byte {
+func (c *compiler) fill(n *node, p *govalue.Plan, inherited unsafe.Pointer, part string) []byte {
 	row, err := c.append(nil, p, inherited)
 	if err != nil {
 		n.refuse("the default of %s cannot be saved: %w; declare another with persist.Default", part, err)
@@ -131,7 +131,7 @@ func (c *compiler) fields(n *node, defaults unsafe.Pointer) {
 func (c *compiler) variants(n *node) {
 	n.parts, n.variants = make([]*node, len(n.from.Fields)), make([]int, len(n.from.Fields))
 	for i, saved := range n.from.Fields {
-		at := slices.IndexFunc(n.to.Fields, func(f plan.Field) bool { return f.Name == saved.Name || slices.Contains(f.Was, saved.Name) })
+		at := slices.IndexFunc(n.to.Fields, func(f govalue.Field) bool { return f.Name == saved.Name || slices.Contains(f.Was, saved.Name) })
 		if at < 0 {
 			n.risks = append(n.risks, noVariant(n, i))
 			continue

@@ -3,10 +3,10 @@
 package convert
 
 import (
-	"github.com/cairn-ecs/cairn/internal/value"
-	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/persist/archive"
-	"github.com/cairn-ecs/cairn/persist/internal/plan"
+	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
 
 // A Converter rewrites the rows of one saved type. Its errors are of type [*plan.FieldError].
@@ -41,7 +41,7 @@ const (
 // A node rewrites the values at one place in the type.
 type node struct {
 	from *archive.Type
-	to   *plan.Plan
+	to   *govalue.Plan
 	path string
 	same bool
 
@@ -69,7 +69,7 @@ type source struct {
 func (c *Converter) Risks() (risks []error) {
 	for _, n := range c.nodes {
 		for _, err := range n.risks {
-			risks = append(risks, &plan.FieldError{Path: n.path, Err: err})
+			risks = append(risks, &govalue.FieldError{Path: n.path, Err: err})
 		}
 	}
 	return risks
@@ -94,7 +94,7 @@ func (c *Converter) Append(dst, row []byte) ([]byte, error) {
 
 func (c *Converter) fail(n *node, err error) {
 	if c.r.Err == nil {
-		c.r.Fail(&plan.FieldError{Path: n.path, Err: err})
+		c.r.Fail(&govalue.FieldError{Path: n.path, Err: err})
 	}
 }
 
@@ -109,7 +109,7 @@ func (c *Converter) value(dst []byte, n *node) []byte {
 		return dst
 	}
 	if n.used = true; n.same {
-		return append(dst, value.Skip(&c.r, n.from)...)
+		return append(dst, encoded.Skip(&c.r, n.from)...)
 	}
 	switch n.from.Kind {
 	case archive.Struct:
@@ -132,7 +132,7 @@ func (c *Converter) fields(dst []byte, n *node) []byte {
 	first := len(c.marks)
 	for i, part := range n.parts {
 		if c.marks = append(c.marks, len(dst)); part == nil {
-			value.Skip(&c.r, n.from.Fields[i].Type)
+			encoded.Skip(&c.r, n.from.Fields[i].Type)
 		} else {
 			dst = c.value(dst, part)
 		}
@@ -151,7 +151,7 @@ func (c *Converter) fields(dst []byte, n *node) []byte {
 }
 
 func (c *Converter) elements(dst []byte, n *node) []byte {
-	count := value.Len(&c.r, n.from)
+	count := encoded.Len(&c.r, n.from)
 	switch n.to.Kind {
 	case archive.Pointer:
 		dst = wire.AppendBool(dst, count > 0)
@@ -169,7 +169,7 @@ func (c *Converter) elements(dst []byte, n *node) []byte {
 }
 
 func (c *Converter) entries(dst []byte, n *node) []byte {
-	count, handle := value.Len(&c.r, n.from), c.sorter.Open()
+	count, handle := encoded.Len(&c.r, n.from), c.sorter.Open()
 	dst = wire.AppendLen(dst, count, n.to.Key.Min+n.to.Elem.Min)
 	for ; count > 0 && c.r.Err == nil; count-- {
 		c.sorter.Mark(dst)

@@ -4,28 +4,28 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/cairn-ecs/cairn/persist/internal/plan"
+	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
 
 // Defaults supplies the values that a save lacks.
 type Defaults struct {
-	Rules   plan.Rules
-	Encoder *plan.Encoder
+	Rules   govalue.Rules
+	Encoder *govalue.Encoder
 }
 
 // Row returns the encoded default of a type.
-func (d *Defaults) Row(p *plan.Plan) ([]byte, error) { return d.append(nil, p, nil) }
+func (d *Defaults) Row(p *govalue.Plan) ([]byte, error) { return d.append(nil, p, nil) }
 
 // choose returns the value that the default of an enclosing struct gives, unless that is zero, and
 // otherwise the type's own default. It is nil if there is neither.
-func (d *Defaults) choose(p *plan.Plan, inherited unsafe.Pointer) unsafe.Pointer {
+func (d *Defaults) choose(p *govalue.Plan, inherited unsafe.Pointer) unsafe.Pointer {
 	if inherited != nil && !p.At(inherited).IsZero() {
 		return inherited
 	}
 	return d.Rules[p.Go].Default
 }
 
-func (d *Defaults) append(dst []byte, p *plan.Plan, inherited unsafe.Pointer) (_ []byte, err error) {
+func (d *Defaults) append(dst []byte, p *govalue.Plan, inherited unsafe.Pointer) (_ []byte, err error) {
 	if v := d.choose(p, inherited); v != nil {
 		return d.Encoder.Append(dst, p, v)
 	}
@@ -39,7 +39,7 @@ func (d *Defaults) append(dst []byte, p *plan.Plan, inherited unsafe.Pointer) (_
 }
 
 // fieldOf returns the address of a field of the struct at v, or nil if v is.
-func fieldOf(v unsafe.Pointer, f plan.Field) unsafe.Pointer {
+func fieldOf(v unsafe.Pointer, f govalue.Field) unsafe.Pointer {
 	if v == nil {
 		return nil
 	}

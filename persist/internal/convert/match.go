@@ -3,7 +3,7 @@ package convert
 import (
 	"slices"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
 )
 
 // Names are what a type or a field is called, and what it was called before.

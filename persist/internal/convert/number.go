@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/value"
-	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/persist/archive"
-	"github.com/cairn-ecs/cairn/persist/internal/plan"
+	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
 
 func isReal(k archive.Kind) bool    { return k >= archive.Int8 && k <= archive.Float64 }
@@ -46,7 +46,7 @@ func (n *node) compileNumber() {
 func (n *node) compileEnum() {
 	n.members = map[uint64]uint64{}
 	for _, saved := range n.from.Members {
-		at := slices.IndexFunc(n.to.Members, func(m plan.Member) bool { return m.Name == saved.Name || slices.Contains(m.Was, saved.Name) })
+		at := slices.IndexFunc(n.to.Members, func(m govalue.Member) bool { return m.Name == saved.Name || slices.Contains(m.Was, saved.Name) })
 		if at < 0 {
 			n.shifted, n.risks = true, append(n.risks, n.noMember(saved.Name))
 			continue
@@ -70,9 +70,9 @@ func (c *Converter) number(dst []byte, n *node) []byte {
 	from, to := n.formats()
 	saved := n.from
 	if isComplex(saved.Kind) {
-		saved = value.Part(saved)
+		saved = encoded.Part(saved)
 	}
-	bits := value.Bits(&c.r, saved)
+	bits := encoded.Bits(&c.r, saved)
 	if member, ok := n.members[bits]; ok {
 		return wire.AppendUint(dst, member, to.size)
 	}
@@ -80,7 +80,7 @@ func (c *Converter) number(dst []byte, n *node) []byte {
 		// An unnamed value, such as a sum of flags, took its meaning from the old numbering. Zero needs none.
 		if at := slices.IndexFunc(saved.Members, func(m archive.Member) bool { return m.Value == bits }); at >= 0 {
 			c.fail(n, n.noMember(saved.Members[at].Name))
-		} else if bits != 0 || slices.ContainsFunc(n.to.Members, func(m plan.Member) bool { return m.Value == 0 }) {
+		} else if bits != 0 || slices.ContainsFunc(n.to.Members, func(m govalue.Member) bool { return m.Value == 0 }) {
 			c.fail(n, fault.New(fault.ErrSchema, "the saved value %s is no member of %v, whose members have been renumbered; keep their numbers, or %s", from.text(bits), n.to.Go, byMigration))
 		}
 	}
@@ -107,7 +107,7 @@ func (f format) holds(other format) bool {
 	return ok
 }
 
-// exact returns a number of the other format in f, as [value.Value.Bits], and whether it is the same number.
+// exact returns a number of the other format in f, as [encoded.Value.Bits], and whether it is the same number.
 func (f format) exact(other format, bits uint64) (uint64, bool) {
 	x := other.float(bits)
 	if !f.kind.Integer() {
@@ -137,7 +137,7 @@ func (f format) exact(other format, bits uint64) (uint64, bool) {
 }
 
 func (f format) float(bits uint64) float64 {
-	return (&value.Value{Type: &archive.Type{Kind: f.kind}, Bits: bits}).Float()
+	return (&encoded.Value{Type: &archive.Type{Kind: f.kind}, Bits: bits}).Float()
 }
 
 func (f format) text(bits uint64) string {

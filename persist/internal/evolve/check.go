@@ -3,10 +3,10 @@ package evolve
 import (
 	"slices"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
-	"github.com/cairn-ecs/cairn/persist/internal/plan"
+	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
 
 // Check returns every reason why a save with these schemas and this game version might not load, or
@@ -59,7 +59,7 @@ func (e *evolver) risks(saved *archive.Schema, heir *binding.Bound) (risks []err
 	}
 	for _, c := range r.converters {
 		for _, err := range c.Risks() {
-			risks = append(risks, plan.Locate(err, now.Name, now.Role, 0))
+			risks = append(risks, govalue.Locate(err, now.Name, now.Role, 0))
 		}
 	}
 	return risks

@@ -5,11 +5,11 @@ package evolve
 import (
 	"slices"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
 	"github.com/cairn-ecs/cairn/persist/internal/convert"
-	"github.com/cairn-ecs/cairn/persist/internal/plan"
+	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
 
 // A Journal is what was done to an archive. Entries may repeat.
@@ -37,7 +37,7 @@ type evolver struct {
 }
 
 func newEvolver(b, game *binding.Binding, env archive.Env, j *Journal) *evolver {
-	return &evolver{b, game, env, convert.Defaults{Rules: b.Rules, Encoder: &plan.Encoder{Limits: env.Limits.WithDefaults()}}, j}
+	return &evolver{b, game, env, convert.Defaults{Rules: b.Rules, Encoder: &govalue.Encoder{Limits: env.Limits.WithDefaults()}}, j}
 }
 
 // Apply returns an archive that [binding.Binding.Stage] accepts, with every resource that the game has.
@@ -157,7 +157,7 @@ func (e *evolver) complete(a *archive.Archive) (*archive.Archive, error) {
 		}
 		row, err := e.Row(bound.Plan)
 		if err != nil {
-			return nil, plan.Locate(fault.New(fault.ErrSchema, "its default cannot be saved: %w", err), s.Name, s.Role, 0)
+			return nil, govalue.Locate(fault.New(fault.ErrSchema, "its default cannot be saved: %w", err), s.Name, s.Role, 0)
 		}
 		if s.Type.Holds(archive.Prefab) {
 			a = e.b.InWorldPrefabs(a)

@@ -3,12 +3,12 @@ package evolve
 import (
 	"math"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/value"
-	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
-	"github.com/cairn-ecs/cairn/persist/internal/plan"
+	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
 
 // valueExpr returns the type that migrations see: a relation's payload, and otherwise all of it.
@@ -24,7 +24,7 @@ func valueExpr(s *archive.Schema) string {
 }
 
 // valuePlan returns the plan of what valueExpr describes.
-func valuePlan(bound *binding.Bound) *plan.Plan {
+func valuePlan(bound *binding.Bound) *govalue.Plan {
 	p := bound.Plan
 	if bound.Schema.Role != archive.Relation {
 		return p
@@ -33,7 +33,7 @@ func valuePlan(bound *binding.Bound) *plan.Plan {
 		p = p.Elem
 	}
 	if len(p.Fields) == 1 {
-		return &plan.Plan{Go: bound.Type.Declared, Kind: archive.Struct}
+		return &govalue.Plan{Go: bound.Type.Declared, Kind: archive.Struct}
 	}
 	return p.Fields[1].Plan
 }
@@ -58,7 +58,7 @@ func (r *route) follow(c archive.Column, ids []archive.ID) (archive.Column, erro
 			err = archive.Exceeded("Bytes", limit)
 		}
 		if err != nil {
-			return out, plan.Locate(err, now.Name, now.Role, id)
+			return out, govalue.Locate(err, now.Name, now.Role, id)
 		}
 		if out.EndRow(); row%256 == 255 {
 			r.env.Yield()
@@ -97,7 +97,7 @@ func (r *route) edges(payload leg) leg {
 	return func(dst, row []byte) (_ []byte, err error) {
 		reader, n := wire.Reader{Data: row}, 1
 		if from.Kind == archive.Slice {
-			n = value.Len(&reader, from)
+			n = encoded.Len(&reader, from)
 		}
 		if to.Kind == archive.Slice {
 			dst = wire.AppendLen(dst, n, to.EntrySize())
@@ -105,7 +105,7 @@ func (r *route) edges(payload leg) leg {
 			return nil, fault.New(fault.ErrSchema, "it is saved with %d targets, and now has one; choose among them in a persist.MigrateWorld step", max(n, 0))
 		}
 		for ; n > 0 && err == nil; n-- {
-			saved := value.Skip(&reader, edge)
+			saved := encoded.Skip(&reader, edge)
 			dst, err = payload(append(dst, saved[:8]...), saved[8:])
 		}
 		return dst, err

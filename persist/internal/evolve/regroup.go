@@ -3,7 +3,7 @@ package evolve
 import (
 	"slices"
 
-	"github.com/cairn-ecs/cairn/internal/entities"
+	"github.com/cairn-ecs/cairn/internal/data/entities"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
 )

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
 	"github.com/cairn-ecs/cairn/persist/internal/convert"
-	"github.com/cairn-ecs/cairn/persist/internal/plan"
+	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
 
 // A route takes the values of a saved type to a registered one. For a relation they are the payloads.
@@ -28,7 +28,7 @@ type leg func(dst, row []byte) ([]byte, error)
 type form struct {
 	hash   uint64
 	schema *archive.Schema // nil between two raw steps, unless the game has a type with that hash
-	plan   *plan.Plan      // nil unless the game has a type for it
+	plan   *govalue.Plan   // nil unless the game has a type for it
 }
 
 // An option is a declared step, with the forms on either side.
@@ -38,7 +38,7 @@ type option struct {
 	leg      leg
 }
 
-func newForm(version int, expr string, p *plan.Plan) (form, error) {
+func newForm(version int, expr string, p *govalue.Plan) (form, error) {
 	s, err := archive.NewSchema("value", archive.Resource, version, expr)
 	if err != nil {
 		return form{}, fault.New(fault.ErrSchema, "%s", err.Error())

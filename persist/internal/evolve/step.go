@@ -4,9 +4,9 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/persist/archive"
-	"github.com/cairn-ecs/cairn/persist/internal/plan"
+	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
 
 // A step is the How of a [binding.Step].
@@ -21,7 +21,7 @@ type step interface {
 type Typed struct {
 	From, To int
 	Old, New reflect.Type
-	Run      plan.Function
+	Run      govalue.Function
 }
 
 func (s *Typed) reaches() int { return s.To }
@@ -38,7 +38,7 @@ func (s *Typed) option(r *route, goal form) (_ *option, err error) {
 		return nil, err
 	}
 	before, after := reflect.New(s.Old), reflect.New(s.New)
-	var decoder plan.Decoder
+	var decoder govalue.Decoder
 	o.leg = func(dst, row []byte) ([]byte, error) {
 		before.Elem().SetZero()
 		if err := decoder.Row(o.from.plan, before.UnsafePointer(), row); err != nil {

@@ -5,7 +5,7 @@ package refs
 import (
 	"encoding/binary"
 
-	"github.com/cairn-ecs/cairn/internal/value"
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -67,7 +67,7 @@ func Dangling(a *archive.Archive) (found []Reference) {
 		holder archive.ID
 		living census
 	)
-	visit := value.Remapper{Kind: archive.Entity, To: func(ref uint64) uint64 {
+	visit := encoded.Remapper{Kind: archive.Entity, To: func(ref uint64) uint64 {
 		if ref != 0 && !living.alive(archive.ID(ref)) {
 			found = append(found, reference(c, holder, archive.ID(ref)))
 		}

@@ -5,8 +5,8 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/cairn-ecs/cairn/internal/value"
-	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -36,8 +36,8 @@ func edgesOf(dst []edge, c *archive.Column, row int) []edge {
 	if t.Kind != archive.Slice {
 		return append(dst, r.Data)
 	}
-	for n := value.Len(&r, t); n > 0; n-- {
-		dst = append(dst, value.Skip(&r, t.Elem))
+	for n := encoded.Len(&r, t); n > 0; n-- {
+		dst = append(dst, encoded.Skip(&r, t.Elem))
 	}
 	return dst
 }

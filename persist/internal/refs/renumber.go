@@ -3,18 +3,18 @@ package refs
 import (
 	"slices"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/storage"
-	"github.com/cairn-ecs/cairn/internal/value"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
-	"github.com/cairn-ecs/cairn/persist/internal/plan"
+	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
 
 // A renumbering gives other IDs to entities, wherever they occur.
 type renumbering struct {
 	b       *binding.Binding
-	encoder plan.Encoder
+	encoder govalue.Encoder
 	ids     map[archive.ID]archive.ID
 	// outsider returns the ID of the nth entity, from 0, that is referred to and is not in ids.
 	outsider  func(n int) archive.ID
@@ -27,7 +27,7 @@ type renumbering struct {
 
 func newRenumbering(b *binding.Binding, limits archive.Limits) *renumbering {
 	return &renumbering{
-		b: b, encoder: plan.Encoder{Limits: limits.WithDefaults()},
+		b: b, encoder: govalue.Encoder{Limits: limits.WithDefaults()},
 		ids: map[archive.ID]archive.ID{}, outsiders: map[archive.ID]archive.ID{},
 	}
 }
@@ -47,7 +47,7 @@ func (r *renumbering) to(old archive.ID) archive.ID {
 
 // table changes t, whose references to prefabs are the world's, in place.
 func (r *renumbering) table(t *archive.Table) error {
-	visit := value.Remapper{Kind: archive.Entity, To: func(ref uint64) uint64 { return uint64(r.to(archive.ID(ref))) }}
+	visit := encoded.Remapper{Kind: archive.Entity, To: func(ref uint64) uint64 { return uint64(r.to(archive.ID(ref))) }}
 	old := slices.Clone(t.IDs)
 	for i := 0; t.Role.OnEntities() && i < len(t.IDs); i++ {
 		t.IDs[i] = r.ids[t.IDs[i]]
@@ -61,7 +61,7 @@ func (r *renumbering) table(t *archive.Table) error {
 		}
 		if bound := r.b.Known(s.Name); bound != nil {
 			if row, err := r.hidden(bound, t.IDs); err != nil {
-				return plan.Locate(err, s.Name, s.Role, old[row])
+				return govalue.Locate(err, s.Name, s.Role, old[row])
 			}
 		}
 	}
@@ -76,7 +76,7 @@ func (r *renumbering) hidden(bound *binding.Bound, ids []archive.ID) (int, error
 	if !bound.Plan.Remaps() {
 		return 0, nil
 	}
-	decoder := plan.Decoder{Remap: func(e storage.Entity) storage.Entity { return storage.Entity(r.to(archive.ID(e))) }}
+	decoder := govalue.Decoder{Remap: func(e storage.Entity) storage.Entity { return storage.Entity(r.to(archive.ID(e))) }}
 	values := bound.Type.Make(len(ids))
 	for row, id := range ids {
 		r.holder = id

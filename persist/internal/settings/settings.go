@@ -2,13 +2,13 @@
 package settings
 
 import (
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/store"
 )
 
 // Settings is what options say about a slot, apart from any world.
 type Settings struct {
-	Slot    wal.Slot
+	Slot    slot.Slot
 	Game    string
 	Version int
 }

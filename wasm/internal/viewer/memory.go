@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/store"
 )
 
@@ -39,7 +39,7 @@ func (m *memory) List(ctx context.Context, prefix string) ([]store.Info, error) 
 	}
 	for _, info := range infos {
 		// A slot's checkpoint is replaced in place, and is read without a listing before it.
-		if _, ok := wal.ParseBlob(info.Name); !ok {
+		if _, ok := slot.ParseBlob(info.Name); !ok {
 			continue
 		}
 		if listed[info.Name] = m.listed[info.Name]; listed[info.Name] == nil || listed[info.Name].version != info.Version {

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/store"
 	"github.com/cairn-ecs/cairn/store/mem"
 )
@@ -22,7 +22,7 @@ func (c *counting) Get(ctx context.Context, name string) ([]byte, store.Version,
 
 func TestAChunkIsReadOnceUntilAListingShowsItChanged(t *testing.T) {
 	ctx, under := t.Context(), &counting{Store: mem.New()}
-	s, chunk := remember(under), wal.Blob{Slot: "w", Chunk: true, Lineage: 1, Seq: 1}.Name()
+	s, chunk := remember(under), slot.Blob{Slot: "w", Chunk: true, Lineage: 1, Seq: 1}.Name()
 	put := func(name, text string) {
 		if _, err := under.Put(ctx, name, []byte(text), store.Always()); err != nil {
 			t.Fatal(err)

@@ -4,18 +4,18 @@ import (
 	"context"
 	"syscall/js"
 
-	"github.com/cairn-ecs/cairn/internal/formats"
-	"github.com/cairn-ecs/cairn/internal/inspect/protocol"
-	"github.com/cairn-ecs/cairn/internal/jsawait"
-	"github.com/cairn-ecs/cairn/internal/wal"
+	"github.com/cairn-ecs/cairn/internal/inspect/formats"
+	"github.com/cairn-ecs/cairn/internal/platform/jsawait"
+	"github.com/cairn-ecs/cairn/internal/slot"
+	"github.com/cairn-ecs/cairn/internal/viewer/engine"
 	"github.com/cairn-ecs/cairn/store"
 	"github.com/cairn-ecs/cairn/store/idb"
 )
 
 // Run adds serve and cancel to the global object cairn, which the worker's script has made, and never returns.
-func Run(readers wal.Formats, outputs formats.Outputs) {
+func Run(readers slot.Formats, outputs formats.Outputs) {
 	bridge := js.Global().Get("cairn")
-	engine := protocol.New(protocol.Config{Formats: readers, Outputs: outputs, Browser: &browser{bridge, map[string]store.Store{}}})
+	engine := engine.New(engine.Config{Formats: readers, Outputs: outputs, Browser: &browser{bridge, map[string]store.Store{}}})
 	cancels := map[int]context.CancelFunc{} // wasm has one thread, so this needs no lock
 
 	bridge.Set("serve", js.FuncOf(func(_ js.Value, args []js.Value) any {

@@ -1,4 +1,4 @@
-// The messages of internal/inspect/protocol, where they are documented. Ticks, entities and all
+// The messages of internal/viewer/engine, where they are documented. Ticks, entities and all
 // values from a save are text, so that no 64-bit integer passes through a number.
 
 /**

@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/cairn-ecs/cairn/internal/frozen"
+	"github.com/cairn-ecs/cairn/internal/test/frozen"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/store"
 	"github.com/cairn-ecs/cairn/store/idb"

@@ -7,8 +7,8 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
 )
 
 // A cursor walks the entries of one leaf, through its pages and row groups.

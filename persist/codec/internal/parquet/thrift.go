@@ -5,9 +5,9 @@ import (
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/wire"
-	"github.com/cairn-ecs/cairn/persist/codec/internal/quota"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/quota"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
 )
 
 // unmarshal decodes the Thrift struct at the start of data, and returns what follows it. The library

@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/cairn-ecs/cairn/internal/fault"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 

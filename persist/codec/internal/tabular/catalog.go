@@ -5,11 +5,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cairn-ecs/cairn/internal/document"
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/nearest"
-	"github.com/cairn-ecs/cairn/internal/token"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/suggest"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/codec/internal/entitydoc"
 )
 
 // A Catalog gives names to the columns of some schemas, and finds the column that a name means.
@@ -41,7 +41,7 @@ func NewCatalog(own, game []*archive.Schema) *Catalog {
 				continue
 			}
 			c.schemas, c.byName[s.Name], c.longest = append(c.schemas, s), s, max(c.longest, len(s.Name))
-			short := document.ShortName(s.Name)
+			short := entitydoc.ShortName(s.Name)
 			head, _, _ := strings.Cut(short, "[")
 			names := [ranks]string{s.Name, short, short[strings.LastIndexByte(head, '.')+1:]}
 			for rank, name := range names {
@@ -65,7 +65,7 @@ func (c *Catalog) layout(s *archive.Schema) *layout {
 // name returns the plainest name of a leaf that means nothing else.
 func (c *Catalog) name(s *archive.Schema, i int) string {
 	path := c.layout(s).leaves[i].path
-	for _, prefix := range []string{document.ShortName(s.Name), s.Name} {
+	for _, prefix := range []string{entitydoc.ShortName(s.Name), s.Name} {
 		name := prefix + path
 		if found := c.matches(name); len(found) == 1 && found[0] == (match{s, i}) && prefix != "" &&
 			!isNote(name) && !isID(name) && strings.TrimSpace(name) == name && !strings.ContainsFunc(prefix, isControl) {
@@ -125,7 +125,7 @@ func (c *Catalog) matches(name string) (found []match) {
 func (c *Catalog) find(name string) (match, error) {
 	switch found := c.matches(name); len(found) {
 	case 0:
-		return match{}, fault.Corrupt("there is no column %s%s, and a column of notes starts with #", token.Quote(name), nearest.Hint(name, c.candidates(name)))
+		return match{}, fault.Corrupt("there is no column %s%s, and a column of notes starts with #", token.Quote(name), suggest.Hint(name, c.candidates(name)))
 	case 1:
 		return found[0], nil
 	default:
@@ -142,7 +142,7 @@ func (c *Catalog) candidates(name string) []string {
 	}
 	columns := []string{ID}
 	for tries := 0; tries < 4 && name != "" && len(names) > 0; tries++ {
-		s := c.byName[nearest.Name(name, names)]
+		s := c.byName[suggest.Name(name, names)]
 		for i := range c.layout(s).leaves {
 			columns = append(columns, c.name(s, i))
 		}

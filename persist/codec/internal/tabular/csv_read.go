@@ -7,15 +7,15 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
-	"github.com/cairn-ecs/cairn/internal/csvtext"
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/jsontext"
-	"github.com/cairn-ecs/cairn/internal/nearest"
-	"github.com/cairn-ecs/cairn/internal/rowcodec"
-	"github.com/cairn-ecs/cairn/internal/token"
-	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/suggest"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/internal/encoding/csvtext"
+	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
+	"github.com/cairn-ecs/cairn/internal/encoding/position"
+	"github.com/cairn-ecs/cairn/internal/encoding/rowcodec"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
-	"github.com/cairn-ecs/cairn/persist/codec/internal/position"
 )
 
 // CodePages are the values of [Source.Encoding].
@@ -195,7 +195,7 @@ func (r *csvReader) member(t *archive.Type, name string) (uint64, error) {
 	}
 	bits, ok := r.members[t][name]
 	if !ok {
-		return 0, fault.Corrupt("there is no member %s%s", token.Quote(name), nearest.Hint(name, rowcodec.Names(t)))
+		return 0, fault.Corrupt("there is no member %s%s", token.Quote(name), suggest.Hint(name, rowcodec.Names(t)))
 	}
 	return bits, nil
 }

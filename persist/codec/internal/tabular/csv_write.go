@@ -4,11 +4,11 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/cairn-ecs/cairn/internal/csvtext"
-	"github.com/cairn-ecs/cairn/internal/jsonvalue"
-	"github.com/cairn-ecs/cairn/internal/token"
-	"github.com/cairn-ecs/cairn/internal/value"
-	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/internal/encoding/csvtext"
+	"github.com/cairn-ecs/cairn/internal/encoding/jsonvalue"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -72,7 +72,7 @@ func (w *csvWriter) value(t *archive.Type, cell []byte) {
 		w.text, _ = archive.ID(wire.Uint(cell)).AppendText(w.text[:0])
 		w.Raw(token.View(w.text))
 	case t.Kind.Integer():
-		w.integer(t, value.Bits(&r, t))
+		w.integer(t, encoded.Bits(&r, t))
 	case t.Kind == archive.Float32 || t.Kind == archive.Float64:
 		w.float(t, cell)
 	default:
@@ -106,7 +106,7 @@ func (w *csvWriter) integer(t *archive.Type, bits uint64) {
 }
 
 func (w *csvWriter) float(t *archive.Type, cell []byte) {
-	v := value.Value{Type: t, Bits: wire.Uint(cell)}
+	v := encoded.Value{Type: t, Bits: wire.Uint(cell)}
 	switch f := v.Float(); {
 	case math.IsNaN(f) || math.IsInf(f, 0):
 		w.text = w.json.Append(w.text[:0], t, cell)

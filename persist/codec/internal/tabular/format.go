@@ -5,8 +5,8 @@ package tabular
 import (
 	"iter"
 
-	"github.com/cairn-ecs/cairn/internal/value"
-	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -72,7 +72,7 @@ func (v *View) Rows() iter.Seq[[][]byte] {
 					if l.tag {
 						cells = append(cells, present)
 					} else {
-						cells = append(cells, value.Skip(&r, l.typ))
+						cells = append(cells, encoded.Skip(&r, l.typ))
 					}
 				}
 			}

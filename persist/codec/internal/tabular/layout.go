@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/cairn-ecs/cairn/internal/value"
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -78,7 +78,7 @@ func (l *layout) add(path string, t *archive.Type) bool {
 			fits = fits && l.add(path+"."+strconv.Itoa(i), t.Elem)
 		}
 	case t.Kind == archive.Complex64 || t.Kind == archive.Complex128:
-		return l.add(path+".real", value.Part(t)) && l.add(path+".imag", value.Part(t))
+		return l.add(path+".real", encoded.Part(t)) && l.add(path+".imag", encoded.Part(t))
 	default:
 		l.leaves = append(l.leaves, leaf{path: path, typ: t})
 	}

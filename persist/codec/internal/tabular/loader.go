@@ -6,12 +6,12 @@ import (
 	"math"
 	"slices"
 
-	"github.com/cairn-ecs/cairn/internal/entities"
-	"github.com/cairn-ecs/cairn/internal/fault"
-	"github.com/cairn-ecs/cairn/internal/jsonvalue"
-	"github.com/cairn-ecs/cairn/internal/wire"
+	"github.com/cairn-ecs/cairn/internal/data/entities"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/quota"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/internal/encoding/jsonvalue"
 	"github.com/cairn-ecs/cairn/persist/archive"
-	"github.com/cairn-ecs/cairn/persist/codec/internal/quota"
 )
 
 // A Loader makes an archive of tables that may have been edited. It takes them in the order of [Rank].

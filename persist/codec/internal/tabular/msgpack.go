@@ -3,9 +3,9 @@ package tabular
 import (
 	"errors"
 
-	"github.com/cairn-ecs/cairn/internal/msgpackvalue"
-	"github.com/cairn-ecs/cairn/internal/rowcodec"
-	"github.com/cairn-ecs/cairn/internal/token"
+	"github.com/cairn-ecs/cairn/internal/encoding/msgpackvalue"
+	"github.com/cairn-ecs/cairn/internal/encoding/rowcodec"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
 )
 
 // MessagePack is a map of "columns", which are names, and "rows", which are arrays of values.

@@ -1,0 +1,218 @@
+package jsontext
+
+import (
+	"bytes"
+	"iter"
+	"slices"
+	"strconv"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
+	"github.com/cairn-ecs/cairn/persist/archive"
+)
+
+// structural marks the bytes at which tidy has work, and plain those that a string holds as they are.
+var structural, plain = func() (structural, plain [256]bool) {
+	for _, c := range `"/{}[]` {
+		structural[c] = true
+	}
+	for c := ' '; c < utf8.RuneSelf; c++ {
+		plain[c] = c != '"' && c != '\\'
+	}
+	return structural, plain
+}()
+
+// tidy does what the lexer does not. It blanks comments and trailing commas, so that no offset moves;
+// it checks strings; it matches brackets; and it marks where a long list can be split.
+func (r *Reader) tidy() {
+	var open []int
+	text, deepest, pause, marked := r.text, token.MaxDepth(r.env.Limits), 0, 0
+	for i := 0; r.err == nil; {
+		for i < len(text) && !structural[text[i]] {
+			i++
+		}
+		if i == len(text) {
+			break
+		}
+		switch c := text[i]; c {
+		case '"':
+			i = r.checkString(i)
+			continue
+		case '/':
+			i = r.blankComment(i)
+			continue
+		case '{', '[':
+			if c == '{' && len(open) == 2 && i > marked+markGap {
+				r.marks, marked = append(r.marks, mark{open[1], i}), i
+			}
+			if open = append(open, i); len(open) > deepest {
+				r.failAt(i, archive.Exceeded("Depth", r.env.Limits.WithDefaults().Depth))
+			}
+		default:
+			if len(open) == 0 {
+				r.failAt(i, fault.Corrupt("this %c closes nothing", c))
+				return
+			}
+			if from := open[len(open)-1]; text[from]+2 != c { // in ASCII, each closer is two above its opener
+				r.failAt(i, fault.Corrupt("found %c, but the %c at %s is still open", c, text[from], place(text, from)))
+			}
+			open = open[:len(open)-1]
+			if comma := r.before(i); r.clean[comma] == ',' && bytes.IndexByte([]byte("[{,:"), r.clean[r.before(comma)]) < 0 {
+				r.blank(comma, comma+1)
+			}
+		}
+		if i++; i > pause {
+			pause = i + 128<<10
+			r.env.Yield()
+		}
+	}
+	if n := len(open); n > 0 && r.err == nil {
+		r.failAt(len(text), fault.Corrupt("cut short: the %c at %s is never closed", text[open[n-1]], place(text, open[n-1])))
+	}
+}
+
+// before returns the offset of the last byte before i that is not white space, or else 0.
+func (r *Reader) before(i int) int {
+	for i--; i > 0 && r.clean[i] <= ' '; {
+		i--
+	}
+	return max(i, 0)
+}
+
+func (r *Reader) blank(from, to int) {
+	if &r.clean[0] == &r.text[0] {
+		r.clean = slices.Clone(r.text)
+	}
+	for i := from; i < to; i++ {
+		r.clean[i] = ' '
+	}
+}
+
+func (r *Reader) blankComment(i int) int {
+	n, closed := commentLen(r.text[i:])
+	if !closed {
+		r.failAt(i, fault.Corrupt("cut short: this comment is never closed"))
+	}
+	r.blank(i, i+n)
+	return i + max(n, 1)
+}
+
+// commentLen returns the length of the comment that text starts with, or 0.
+func commentLen(text []byte) (n int, closed bool) {
+	switch {
+	case bytes.HasPrefix(text, []byte("//")):
+		if n = bytes.IndexAny(text, "\r\n"); n < 0 {
+			n = len(text)
+		}
+	case bytes.HasPrefix(text, []byte("/*")):
+		if n = bytes.Index(text[2:], []byte("*/")); n < 0 {
+			return len(text), false
+		}
+		n += 4
+	}
+	return n, true
+}
+
+// checkString returns the offset after the string that starts at from.
+func (r *Reader) checkString(from int) int {
+	text := r.text
+	for i := from + 1; ; {
+		for i < len(text) && plain[text[i]] {
+			i++
+		}
+		if i < len(text) && text[i] == '"' {
+			return i + 1
+		}
+		size, rest := 1, text[i:]
+		switch {
+		case !utf8.FullRune(rest), rest[0] == '\\' && !bytes.ContainsAny(rest[1:], "\"\r\n"):
+			r.failAt(len(text), fault.Corrupt("cut short: the string at %s is never closed", place(text, from)))
+		case rest[0] == '\\':
+			if size = escapeLen(rest); size == 0 {
+				r.failAt(i, fault.Corrupt(`this escape stands for no character; write \\ for a backslash`))
+			}
+		case rest[0] == '\n' || rest[0] == '\r':
+			r.failAt(from, fault.Corrupt(`this string is not closed on its line; add the quote, or write \n for a line break`))
+		case rest[0] >= utf8.RuneSelf:
+			if _, size = utf8.DecodeRune(rest); size == 1 {
+				r.failAt(i, fault.Corrupt("this character is not valid Unicode; save the file as UTF-8"))
+			}
+		case rest[0] != '\t':
+			r.failAt(i, fault.Corrupt(`damaged: a string holds the control character \u%04x`, rest[0]))
+		}
+		if i += size; r.err != nil {
+			return i
+		}
+	}
+}
+
+// escapeLen returns the length of a valid escape, or 0. The lexer would turn half of a surrogate
+// pair into U+FFFD without a word.
+func escapeLen(text []byte) int {
+	unit := func(at int) rune {
+		if len(text) >= at+6 && text[at] == '\\' && text[at+1] == 'u' {
+			if n, err := strconv.ParseUint(token.View(text[at+2:at+6]), 16, 16); err == nil {
+				return rune(n)
+			}
+		}
+		return -1
+	}
+	switch first := unit(0); {
+	case bytes.IndexByte([]byte(`"\/bfnrt`), text[1]) >= 0:
+		return 2
+	case first >= 0 && !utf16.IsSurrogate(first):
+		return 6
+	case utf16.DecodeRune(first, unit(6)) != utf8.RuneError:
+		return 12
+	}
+	return 0
+}
+
+// Start returns data as UTF-8, from its first character that is neither white space nor a comment.
+func Start(data []byte) []byte {
+	for text := UTF8(data); ; {
+		text = bytes.TrimLeft(text, " \t\r\n")
+		n, _ := commentLen(text)
+		if n == 0 {
+			return text
+		}
+		text = text[n:]
+	}
+}
+
+// TopKeys yields the keys of the outermost object, as far as they can be made out in input that may
+// be damaged or not JSON at all. It is for telling formats apart.
+func TopKeys(data []byte) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		text := Start(data)
+		if len(text) == 0 || text[0] != '{' {
+			return
+		}
+		var last []byte
+		for i, depth := 0, 0; i < len(text); i++ {
+			switch text[i] {
+			case '{', '[':
+				depth++
+			case '}', ']':
+				depth--
+			case '/':
+				n, _ := commentLen(text[i:])
+				i += max(n-1, 0)
+			case '"':
+				from := i + 1
+				for i++; i < len(text) && text[i] != '"' && text[i] != '\n'; i++ {
+					if text[i] == '\\' {
+						i++
+					}
+				}
+				last = text[from:min(i, len(text))]
+			case ':':
+				if depth == 1 && !yield(token.View(last)) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,227 @@
+package rowcodec
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
+	"github.com/cairn-ecs/cairn/internal/data/suggest"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
+	"github.com/cairn-ecs/cairn/persist/archive"
+)
+
+// A Decoder reads what an [Encoder] writes, with the fields of a struct in any order. Every field
+// must be there: a line that was lost must not become a zero. It reuses its memory.
+type Decoder struct {
+	// Prefabs are the archive's keys. A key that is not among them is appended.
+	Prefabs []string
+	Limits  archive.Limits
+
+	r       token.Reader
+	row     []byte
+	most    int // the length that row may reach
+	spans   []span
+	scratch []byte
+	prefabs map[string]int
+	names   map[*archive.Type]map[string]int
+}
+
+// Read consumes one value, and appends its row to dst. The row means nothing if r has failed.
+func (d *Decoder) Read(dst []byte, r token.Reader, t *archive.Type) []byte {
+	if d.most == 0 {
+		d.most = d.Limits.WithDefaults().Bytes
+	}
+	d.r, d.row = r, dst
+	d.value(t)
+	return d.row
+}
+
+func (d *Decoder) value(t *archive.Type) {
+	kind := d.r.Peek()
+	switch {
+	case kind == token.Invalid:
+	case kind == token.Null && nullable(t):
+		d.r.Null()
+		d.row = wire.AppendUint(d.row, 0, t.MinSize())
+	case t.Kind == archive.Complex64 || t.Kind == archive.Complex128:
+		d.exactly(encoded.Part(t), 2)
+	case t.Kind <= archive.String:
+		d.scalar(t, kind)
+	case t.Kind == archive.Struct:
+		d.fields(t)
+	case t.Kind == archive.Union:
+		d.union(t)
+	case t.Kind == archive.Map:
+		d.mapping(t)
+	case t.Kind == archive.Pointer:
+		if d.row = append(d.row, 1); nullable(t.Elem) {
+			d.exactly(t.Elem, 1)
+		} else {
+			d.value(t.Elem)
+		}
+	case t.Kind == archive.Array:
+		d.exactly(t.Elem, t.Len)
+	default:
+		start := d.reserveLen()
+		d.putLen(start, d.elements(t.Elem), t)
+	}
+}
+
+func (d *Decoder) exactly(elem *archive.Type, want int) {
+	pos := d.r.Pos()
+	if n := d.elements(elem); n != want {
+		token.FailAt(d.r, pos, "this array must have a length of %d, and has %d", want, n)
+	}
+}
+
+func (d *Decoder) elements(t *archive.Type) (n int) {
+	if t.Kind == archive.Uint8 && d.r.Peek() == token.Binary {
+		data := d.r.Text()
+		d.row = append(d.row, data...)
+		return len(data)
+	}
+	for token.Open(d.r, token.Array); d.r.More(); n++ {
+		if d.value(t); d.r.Err() != nil {
+			token.Within(d.r.Err(), "["+strconv.Itoa(n)+"]")
+		}
+		d.checkSize()
+	}
+	return n
+}
+
+func (d *Decoder) checkSize() {
+	if len(d.row) > d.most {
+		d.r.Fail(d.r.Pos(), archive.Exceeded("Bytes", d.most))
+	}
+}
+
+// reserveLen leaves the one byte that most counts take, and returns its offset for putLen.
+func (d *Decoder) reserveLen() int {
+	d.row = append(d.row, 0)
+	return len(d.row) - 1
+}
+
+func (d *Decoder) putLen(at, n int, t *archive.Type) {
+	d.scratch = wire.AppendLen(d.scratch[:0], n, t.EntrySize())
+	d.row = slices.Replace(d.row, at, at+1, d.scratch...)
+}
+
+// arrange rewrites the row from start on as the given parts of it.
+func (d *Decoder) arrange(start int, spans []span) {
+	d.scratch = d.scratch[:0]
+	for _, s := range spans {
+		d.scratch = append(d.scratch, d.row[s.from:s.to]...)
+	}
+	copy(d.row[start:], d.scratch)
+}
+
+func (d *Decoder) fields(t *archive.Type) {
+	pos, done := d.r.Pos(), 0
+	if !token.Open(d.r, token.Object) {
+		return
+	}
+	for ; d.r.More(); done++ {
+		key := d.r.Key()
+		if done == len(t.Fields) || string(key) != t.Fields[done].Name {
+			d.shuffled(t, done, key, pos)
+			return
+		}
+		d.field(&t.Fields[done])
+	}
+	if done < len(t.Fields) {
+		d.missing(t.Fields[done], pos)
+	}
+}
+
+func (d *Decoder) field(f *archive.Field) {
+	if d.value(f.Type); d.r.Err() != nil {
+		token.Within(d.r.Err(), "."+f.Name)
+	}
+}
+
+// shuffled reads the rest of a struct, from the first key that is out of order.
+func (d *Decoder) shuffled(t *archive.Type, done int, key []byte, pos int) {
+	first, start := len(d.spans), len(d.row)
+	for range t.Fields[done:] {
+		d.spans = append(d.spans, span{from: -1})
+	}
+	for {
+		if i, ok := d.find(t, key, "field"); ok && (i < done || d.spans[first+i-done].from >= 0) {
+			token.Failf(d.r, "the field %s occurs twice; remove one", token.Quote(key))
+		} else if ok {
+			from := len(d.row)
+			d.field(&t.Fields[i])
+			d.spans[first+i-done] = span{from: from, to: len(d.row)}
+		}
+		if !d.r.More() {
+			break
+		}
+		key = d.r.Key()
+	}
+	spans := d.spans[first:]
+	if i := slices.IndexFunc(spans, func(s span) bool { return s.from < 0 }); i >= 0 {
+		d.missing(t.Fields[done+i], pos)
+	} else {
+		d.arrange(start, spans)
+	}
+	d.spans = d.spans[:first]
+}
+
+func (d *Decoder) missing(f archive.Field, pos int) {
+	if d.r.Err() == nil {
+		token.FailAt(d.r, pos, "the field %q is missing; add it, with a value of type %s", f.Name, f.Type)
+	}
+}
+
+func (d *Decoder) union(t *archive.Type) {
+	const shape = "an interface value is null, or an object with one key, which names its type"
+	pos := d.r.Pos()
+	if !token.Open(d.r, token.Object) || !d.r.More() {
+		token.FailAt(d.r, pos, shape)
+		return
+	}
+	if i, ok := d.find(t, d.r.Key(), "variant"); ok {
+		d.row = wire.AppendInt(d.row, i+1)
+		d.field(&t.Fields[i])
+	}
+	if d.r.More() {
+		token.Failf(d.r, shape)
+	}
+}
+
+// find returns the position of a field, variant or member, and fails if there is none.
+func (d *Decoder) find(t *archive.Type, name []byte, what string) (int, bool) {
+	i, ok := d.index(t)[string(name)]
+	if !ok && d.r.Err() == nil {
+		token.Failf(d.r, "there is no %s %s%s", what, token.Quote(name), suggest.Hint(string(name), Names(t)))
+	}
+	return i, ok
+}
+
+func (d *Decoder) index(t *archive.Type) map[string]int {
+	index := d.names[t]
+	if index == nil {
+		index = map[string]int{}
+		for i, name := range Names(t) {
+			index[name] = i
+		}
+		if d.names == nil {
+			d.names = map[*archive.Type]map[string]int{}
+		}
+		d.names[t] = index
+	}
+	return index
+}
+
+// Names returns those of a type's fields, variants or members.
+func Names(t *archive.Type) []string {
+	var names []string
+	for _, f := range t.Fields {
+		names = append(names, f.Name)
+	}
+	for _, m := range t.Members {
+		names = append(names, m.Name)
+	}
+	return names
+}

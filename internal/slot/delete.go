@@ -1,0 +1,123 @@
+package slot
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/store"
+)
+
+// A tombstone stands in NAME while a slot is deleted or unpacked, and disowns all its other blobs. A
+// random number follows, so that no two have the same version in a store that hashes contents.
+const tombstone = "\x89GONE\r\n\x1aThis Cairn save is being deleted. "
+
+func newTombstone() []byte { return strconv.AppendUint([]byte(tombstone), randomID(), 16) }
+
+// IsTombstone reports whether data, read from NAME, says that there is no slot.
+func IsTombstone(data []byte) bool { return bytes.HasPrefix(data, []byte(tombstone)) }
+
+// Delete removes the slot with its history. If it is interrupted, the slot is either whole or gone, and
+// the next writer clears what is left. The caller holds the lock.
+func (s *Slot) Delete(ctx context.Context) error {
+	for _, suffix := range sidecars {
+		if err := s.Store.Delete(ctx, s.Name+suffix); err != nil {
+			return err
+		}
+	}
+	// Without locks, a writer that does not know yet that it is fenced may add a blob meanwhile.
+	for round := range attempts {
+		v, err := s.version(ctx)
+		if err != nil {
+			return err
+		}
+		if blobs, err := s.Blobs(ctx); err != nil || v == "" && len(blobs) == 0 {
+			if err == nil && round == 0 {
+				err = s.settleAbsence(ctx)
+			}
+			return err
+		}
+		if round > 0 && v != "" {
+			return nil // a new slot has the name
+		}
+		cond := store.Always()
+		if round > 0 {
+			cond = store.IfAbsent()
+		}
+		if v, err = s.bury(ctx, cond); err == nil {
+			err = s.sweep(ctx, v)
+		}
+		if err == nil {
+			err = s.Store.Delete(ctx, s.Name)
+		}
+		if err != nil && !errors.Is(err, store.ErrConflict) {
+			return err
+		}
+	}
+	return errRestless
+}
+
+// bury puts the tombstone. A full store is the very reason to delete a slot, so it makes room if it must:
+// first from earlier checkpoints, then from the end of the log, and last from NAME. Only then can an
+// interruption leave a slot that has lost commits.
+func (s *Slot) bury(ctx context.Context, cond store.Condition) (store.Version, error) {
+	v, err := s.Store.Put(ctx, s.Name, newTombstone(), cond)
+	if !errors.Is(err, store.ErrFull) {
+		return v, err
+	}
+	blobs, err := s.Blobs(ctx)
+	if err != nil {
+		return "", err
+	}
+	for _, chunks := range []bool{false, true} {
+		for _, b := range slices.Backward(blobs) {
+			if b.Chunk != chunks {
+				continue
+			}
+			if err := s.StoreOf(b).Delete(ctx, b.Name()); err != nil {
+				return "", err
+			}
+			if v, err = s.Store.Put(ctx, s.Name, newTombstone(), cond); !errors.Is(err, store.ErrFull) {
+				return v, err
+			}
+		}
+	}
+	return "", s.Store.Delete(ctx, s.Name)
+}
+
+// settleAbsence repeats the last step of a deletion, which may have failed in its sync. Without a lock
+// that could hit a new slot.
+func (s *Slot) settleAbsence(ctx context.Context) error {
+	if !s.locks() {
+		return nil
+	}
+	return s.Store.Delete(ctx, s.Name)
+}
+
+// sweep deletes the blobs that the tombstone with version v disowns. It gives [store.ErrConflict] if
+// NAME has changed.
+func (s *Slot) sweep(ctx context.Context, v store.Version) error {
+	unchanged := func() error {
+		now, err := s.version(ctx)
+		if err == nil && now != v {
+			err = fault.New(store.ErrConflict, "another writer has made a new save under the name")
+		}
+		return err
+	}
+	blobs, err := s.Blobs(ctx)
+	if err == nil {
+		err = unchanged()
+	}
+	if err != nil {
+		return err
+	}
+	for _, b := range blobs {
+		if err := s.StoreOf(b).Delete(ctx, b.Name()); err != nil {
+			return err
+		}
+	}
+	return unchanged()
+}

@@ -1,0 +1,147 @@
+package slot
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/valyala/bytebufferpool"
+
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/persist/archive"
+)
+
+// Formats says how a slot is written, and what else can be read. The zero value is plain binary.
+type Formats struct {
+	Codec        archive.Codec       // of checkpoints; nil is binary
+	Compression  archive.Compression // of checkpoints and chunks; nil is none
+	Codecs       []archive.Codec     // read as well; binary always is
+	Compressions []archive.Compression
+	Env          archive.Env
+}
+
+// Accept adds formats that are read.
+func (f *Formats) Accept(formats []archive.Format) {
+	for _, format := range formats {
+		switch format := format.(type) {
+		case archive.Codec:
+			f.Codecs = append(f.Codecs, format)
+		case archive.Compression:
+			f.Compressions = append(f.Compressions, format)
+		default:
+			panic("cairn: AlsoRead is given something that is neither an archive.Codec nor an archive.Compression")
+		}
+	}
+}
+
+// A Checkpoint is a decoded save.
+type Checkpoint struct {
+	Archive *archive.Archive
+	Codec   archive.Codec
+	Size    int // without compression
+	// Edited means that the body is not the one that the envelope describes, or that there is no envelope.
+	Edited bool
+}
+
+// errInText marks a fault in a checkpoint that is text, which a person may have made and can correct.
+var errInText = errors.New("the fault is in a text save")
+
+// Decode reads a checkpoint in any of the formats. The archive may share memory with data.
+func (f *Formats) Decode(data []byte, env archive.Env) (Checkpoint, error) {
+	data, err := f.Expand(data, env)
+	if err != nil {
+		return Checkpoint{}, err
+	}
+	for _, codec := range slices.Concat([]archive.Codec{archive.Binary, f.Codec}, f.Codecs) {
+		if codec == nil || !codec.Detect(data) {
+			continue
+		}
+		a, err := codec.Decode(data, env)
+		if errors.Is(err, fault.ErrCorrupt) && utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 {
+			err = fault.New(errInText, "%w", err)
+		}
+		if err != nil {
+			return Checkpoint{}, err
+		}
+		edited := a.Envelope.Lineage == 0 || codec != archive.Binary && a.Digest(env) != a.Envelope.Digest
+		return Checkpoint{Archive: a, Codec: codec, Size: len(data), Edited: edited}, nil
+	}
+	return Checkpoint{}, unrecognised(data)
+}
+
+// Expand removes any compression from a checkpoint or chunk.
+func (f *Formats) Expand(data []byte, env archive.Env) ([]byte, error) {
+	for _, c := range append([]archive.Compression{f.Compression}, f.Compressions...) {
+		if c != nil && c.Detect(data) {
+			return c.Decompress(data, env)
+		}
+	}
+	if limit := env.Limits.WithDefaults().Bytes; len(data) > limit {
+		return nil, archive.Exceeded("Bytes", limit)
+	}
+	for _, c := range [...]struct{ magic, name string }{{"\x1f\x8b", "gzip"}, {"\x28\xb5\x2f\xfd", "zstd"}} {
+		if bytes.HasPrefix(data, []byte(c.magic)) {
+			return nil, fault.New(fault.ErrCodec, "it is compressed with %s, which was not given; pass that compression to persist.WithCompression or persist.AlsoRead", c.name)
+		}
+	}
+	return data, nil
+}
+
+// unrecognised explains data that no linked codec claims.
+func unrecognised(data []byte) error {
+	head := data[:min(len(data), 512)]
+	text := bytes.TrimLeft(bytes.TrimPrefix(head, []byte("\xef\xbb\xbf")), " \t\r\n")
+	named := bytes.Contains(head, []byte("cairn"))
+	var format, codec string
+	switch {
+	case len(data) == 0:
+		return fault.Corrupt("the file is empty")
+	case wire.HasMagic(data, chunkMagic):
+		return fault.Corrupt("it is a chunk of a slot's log, not a save; open the file whose name ends before .wal")
+	case IsBundle(data):
+		return fault.Corrupt("it is an export, not a save; bring it into a slot with persist.Import")
+	case named && bytes.HasPrefix(text, []byte("{")):
+		format, codec = "JSON", "jsoncodec.Codec (or for a manifest, manifest.JSON)"
+	case named && bytes.HasPrefix(head, []byte("PK\x03\x04")):
+		format, codec = "ZIP", "manifest.ZIP (or for Parquet, parquetcodec.Codec)"
+	case named && (head[0]&0xf0 == 0x80 && head[1] == 0xa5):
+		format, codec = "MessagePack", "msgpackcodec.Codec"
+	case bytes.Contains(head, []byte("cairn = ")):
+		format, codec = "manifest", "manifest.TOML"
+	default:
+		return fault.Corrupt("it is not a Cairn save, or its start is damaged: it begins with %q", head[:min(len(head), 16)])
+	}
+	return fault.New(fault.ErrCodec, "it is a %s save, whose codec was not given; pass %s to persist.WithCodec or persist.AlsoRead", format, codec)
+}
+
+// Checkpoints and chunks differ in size, and each pool tunes itself to one.
+var checkpointPool, chunkPool bytebufferpool.Pool
+
+// encode returns a buffer of checkpointPool, and its size without compression.
+func (f *Formats) encode(a *archive.Archive, env archive.Env) (*bytebufferpool.ByteBuffer, int, error) {
+	buf := checkpointPool.Get()
+	var err error
+	if buf.B, err = cmp.Or(f.Codec, archive.Binary).Encode(buf.B, a, env); err != nil {
+		return nil, 0, err
+	}
+	size := len(buf.B)
+	if limit := env.Limits.WithDefaults().Bytes; size > limit {
+		return nil, 0, archive.Exceeded("Bytes", limit) // it could not be read back
+	}
+	buf, err = f.compress(buf, &checkpointPool, env)
+	return buf, size, err
+}
+
+func (f *Formats) compress(buf *bytebufferpool.ByteBuffer, pool *bytebufferpool.Pool, env archive.Env) (*bytebufferpool.ByteBuffer, error) {
+	if f.Compression == nil {
+		return buf, nil
+	}
+	defer pool.Put(buf)
+	out := pool.Get()
+	var err error
+	out.B, err = f.Compression.Compress(out.B, buf.B, env)
+	return out, err
+}

@@ -1,0 +1,46 @@
+package slot
+
+import (
+	"bytes"
+	"context"
+	"errors"
+
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/store"
+)
+
+func fenced(why string) error {
+	return fault.New(fault.ErrFenced, "fenced: %s; nothing more is saved until the slot is opened again", why)
+}
+
+// put writes data over the version old, and may be repeated with the same arguments after a failure
+// (rule 4). Where it finds other bytes it gives [store.ErrConflict].
+func put(ctx context.Context, to store.Store, name string, data []byte, old store.Version) (store.Version, error) {
+	v, conflict := to.Put(ctx, name, data, store.IfVersion(old))
+	if !errors.Is(conflict, store.ErrConflict) {
+		return v, conflict
+	}
+	found, v, err := to.Get(ctx, name)
+	switch {
+	case errors.Is(err, store.ErrNotFound), err == nil && !bytes.Equal(found, data):
+		return "", conflict
+	case err != nil:
+		return "", err
+	}
+	return to.Put(ctx, name, data, store.IfVersion(v))
+}
+
+// putHead is put for NAME, whose old bytes were copied to keep. If the slot was deleted meanwhile, it takes
+// that copy back, or it would look like the remains of a damaged slot.
+func (s *Slot) putHead(ctx context.Context, data []byte, old store.Version, keep Blob) (store.Version, error) {
+	v, conflict := put(ctx, s.Store, s.Name, data, old)
+	if !errors.Is(conflict, store.ErrConflict) {
+		return v, conflict
+	}
+	if now, err := s.version(ctx); err == nil && now == "" {
+		if blobs, _ := s.Blobs(ctx); len(blobs) == 1 && blobs[0].Name() == keep.Name() {
+			s.retract(ctx, keep)
+		}
+	}
+	return "", conflict
+}

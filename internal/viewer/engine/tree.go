@@ -1,0 +1,161 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/internal/inspect"
+	"github.com/cairn-ecs/cairn/internal/viewer/message"
+	"github.com/cairn-ecs/cairn/persist/archive"
+)
+
+// hierarchy returns the schema that holds each child's parent, or nil. Other engines' saves have it
+// under their own names.
+func (v *view) hierarchy() (found *archive.Schema) {
+	for _, s := range v.Archive.Schemas {
+		if !s.Role.OnEntities() || s.Type.Size() != 8 || !s.Type.Holds(archive.Entity) {
+			continue
+		}
+		if s.Name == "cairn.Parent" {
+			return s
+		}
+		if endsIn(s.Name, "Parent") || endsIn(s.Name, "ChildOf") {
+			found = s
+		}
+	}
+	return found
+}
+
+// parent returns an entity's parent, if it has one that is alive.
+func (v *view) parent(hierarchy *archive.Schema, id archive.ID) archive.ID {
+	if hierarchy != nil {
+		if row, ok := v.Cell(id, hierarchy); ok && v.Index().Alive(archive.ID(wire.Uint(row))) {
+			return archive.ID(wire.Uint(row))
+		}
+	}
+	return 0
+}
+
+// A forest is the entities that match a query, with their ancestors. Its slices go by entity index,
+// and index 0 is the parent of the roots.
+type forest struct {
+	parents        []uint32
+	first, sibling []uint32 // link the children of each entity, by rising index
+	children       []uint32 // counts them
+	states         []state
+	nested         bool
+}
+
+type state uint8
+
+const (
+	unseen   state = iota
+	climbing       // on the way from a match to its root
+	ancestor
+	matched
+)
+
+func (v *view) newForest(matches []archive.ID, pause func()) *forest {
+	n, hierarchy := v.Index().Top()+1, v.hierarchy()
+	f := &forest{parents: make([]uint32, n), first: make([]uint32, n), sibling: make([]uint32, n), children: make([]uint32, n), states: make([]state, n)}
+	for count, match := range matches {
+		for id := match; id != 0 && f.states[id.Index()] == unseen; {
+			f.states[id.Index()] = climbing
+			parent := v.parent(hierarchy, id)
+			if f.states[parent.Index()] == climbing {
+				break // a cycle, which is shown with this entity as its root
+			}
+			f.parents[id.Index()], id = parent.Index(), parent
+		}
+		for i := match.Index(); f.states[i] == climbing; i = f.parents[i] {
+			f.states[i] = ancestor
+		}
+		if f.states[match.Index()] = matched; count%pauseEvery == 0 {
+			pause()
+		}
+	}
+	for i := n - 1; i > 0; i-- {
+		if parent := f.parents[i]; f.states[i] != unseen {
+			f.first[parent], f.sibling[i] = i, f.first[parent]
+			f.children[parent]++
+			f.nested = f.nested || parent != 0
+		}
+	}
+	return f
+}
+
+// pauseEvery is how many entities are worked on between two chances to cancel.
+const pauseEvery = 1 << 14
+
+// An outline is the lines of a forest that its open branches show.
+type outline struct {
+	*forest
+	lines []outlineLine
+}
+
+type outlineLine struct {
+	index, depth uint32
+	open         bool
+}
+
+// newOutline walks without recursion, since a chain of parents may be as long as the world is large.
+func newOutline(f *forest, open func(index uint32) bool) *outline {
+	o := &outline{forest: f}
+	for i, depth := f.first[0], uint32(0); i != 0; {
+		line := outlineLine{i, depth, f.first[i] != 0 && open(i)}
+		if o.lines = append(o.lines, line); line.open {
+			i, depth = f.first[i], depth+1
+			continue
+		}
+		for i != 0 && f.sibling[i] == 0 {
+			i, depth = f.parents[i], depth-1
+		}
+		i = f.sibling[i]
+	}
+	return o
+}
+
+func (c *call) tree(v *view) (result, error) {
+	matches, err := c.matching(v)
+	if err != nil {
+		return nil, err
+	}
+	o, err := v.outlines.get(key(c.Query, c.Toggled), func() (o *outline, err error) {
+		toggled := map[uint32]bool{}
+		for _, text := range c.Toggled {
+			if id, err := archive.ParseID(text); err == nil && v.Index().Alive(id) {
+				toggled[id.Index()] = true
+			}
+		}
+		searching := strings.TrimSpace(c.Query) != ""
+		err = inspect.Interruptible(c.ctx, "building the tree", func(pause func()) error {
+			o = newOutline(v.newForest(matches, pause), func(i uint32) bool { return toggled[i] != searching })
+			return nil
+		})
+		return o, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	r := message.Tree{Total: len(o.lines), Matches: len(matches), Nested: o.nested, Position: -1}
+	if id, err := archive.ParseID(c.Entity); err == nil && v.Index().Alive(id) {
+		r.Position = slices.IndexFunc(o.lines, func(line outlineLine) bool { return line.index == id.Index() })
+	}
+	from, to := c.page(len(o.lines))
+	hierarchy := v.hierarchy()
+	for _, line := range o.lines[from:to] {
+		id := v.Index().At(line.index)
+		var names []string
+		for _, cell := range v.Index().Cells(nil, id) {
+			if cell.Schema != hierarchy {
+				names = append(names, v.Name(cell.Schema))
+			}
+		}
+		r.Branches = append(r.Branches, message.Branch{
+			ID: id.String(), Label: v.label(id), Detail: strings.Join(names, ", "),
+			Depth: int(line.depth), Children: int(o.children[line.index]), Open: line.open, Match: o.states[line.index] == matched,
+		})
+	}
+	return r, nil
+}

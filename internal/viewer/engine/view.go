@@ -1,0 +1,174 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cairn-ecs/cairn/internal/inspect"
+	"github.com/cairn-ecs/cairn/internal/viewer/message"
+	"github.com/cairn-ecs/cairn/persist/archive"
+)
+
+// A view is the world of one moment, with what has been worked out about it.
+type view struct {
+	*inspect.World
+	save   *save
+	commit int        // its position in the log, or -1
+	edited archive.ID // by the last edit
+
+	names     []*inspect.Path // where an entity's label may be, the best first
+	matches   recent[[]archive.ID]
+	layouts   recent[[]*archive.Schema]
+	listings  recent[*listing]
+	outlines  recent[*outline]
+	numbers   recent[*numbers]
+	colorings recent[*coloring]
+	diffs     recent[*diff]
+	suspected recent[inspect.Suspects]
+}
+
+func newView(w *inspect.World, s *save, commit int) *view {
+	return &view{World: w, save: s, commit: commit, names: namePaths(w), numbers: recent[*numbers]{most: 3}}
+}
+
+// key joins values into the key of a cache.
+func key(values ...any) string { return fmt.Sprintf("%q", values) }
+
+func (c *call) view(m message.Moment) (*view, error) {
+	s, err := c.save(m.Save)
+	if err != nil {
+		return nil, err
+	}
+	// Start from the longest run of edits that is still at hand.
+	done := len(m.Edits)
+	var v *view
+	for ; done > 0; done-- {
+		if v, _ = c.views.find(key(m.Save, m.At, m.Edits[:done])); v != nil {
+			break
+		}
+	}
+	if v == nil {
+		if v, err = c.unedited(s, m.At); err != nil {
+			return nil, err
+		}
+	}
+	if done == len(m.Edits) {
+		return v, nil
+	}
+	w, id := v.World, archive.ID(0)
+	for _, e := range m.Edits[done:] {
+		if w, id, err = apply(w, e); err != nil {
+			return nil, err
+		}
+		if err := c.ctx.Err(); err != nil {
+			return nil, err
+		}
+	}
+	v = newView(w, s, v.commit)
+	v.edited = id
+	c.views.add(key(m.Save, m.At, m.Edits), v)
+	return v, nil
+}
+
+func (c *call) unedited(s *save, at string) (*view, error) {
+	if at == "" || at == s.Newest {
+		return s.head, nil
+	}
+	commit := slices.Index(s.keys, at)
+	if commit < 0 {
+		return nil, fmt.Errorf("the log holds no commit %q; if the game is running, it has been pruned since", at)
+	}
+	return c.views.get(key(s.ID, at), func() (*view, error) {
+		w, err := s.history.At(c.ctx, commit)
+		if err != nil {
+			return nil, err
+		}
+		return newView(w, s, commit), nil
+	})
+}
+
+func apply(w *inspect.World, e message.Edit) (*inspect.World, archive.ID, error) {
+	if e.Op == "spawn" {
+		return w.Spawn()
+	}
+	id, err := archive.ParseID(e.Entity)
+	if err != nil {
+		return nil, 0, err
+	}
+	switch e.Op {
+	case "set":
+		w, err = w.Set(id, e.Path, e.Text)
+	case "despawn":
+		w, err = w.Despawn(id)
+	case "add", "remove":
+		var s *archive.Schema
+		if s, err = w.Schema(e.Schema); err == nil && e.Op == "add" {
+			w, err = w.Add(id, s)
+		} else if err == nil {
+			w, err = w.Remove(id, s)
+		}
+	default:
+		err = fmt.Errorf("there is no edit %q; reload the page", e.Op)
+	}
+	return w, id, err
+}
+
+// edit has nothing left to do: making the view tried the edits.
+func (c *call) edit(v *view) (result, error) { return message.Edited{Entity: v.edited.String()}, nil }
+
+// matching returns the entities that the request's query finds. The caller must not change them.
+func (c *call) matching(v *view) ([]archive.ID, error) {
+	return v.matches.get(c.Query, func() ([]archive.ID, error) {
+		ids, err := v.Query(c.ctx, c.Query)
+		if len(ids) == 1 && ids[0] == 0 { // a condition on resources holds for every entity
+			return v.Query(c.ctx, "")
+		}
+		return ids, c.blame(err)
+	})
+}
+
+// namePaths guesses what people call an entity: the text of a component or field called Name, or
+// else the prefab that a component consists of.
+func namePaths(w *inspect.World) []*inspect.Path {
+	var components, fields, prefabs []*inspect.Path
+	for _, s := range w.Archive.Schemas {
+		if !s.Role.OnEntities() || !s.Type.Holds(archive.String) && !s.Type.Holds(archive.Prefab) {
+			continue
+		}
+		paths := w.Fields(s)
+		for _, p := range paths {
+			switch k := p.Type.Kind; {
+			case k == archive.String && endsIn(s.Name, "name"):
+				components = append(components, p)
+			case k == archive.String && endsIn(p.String(), "name"):
+				fields = append(fields, p)
+			case k == archive.Prefab && len(paths) == 1:
+				prefabs = append(prefabs, p)
+			}
+		}
+	}
+	return slices.Concat(components, fields, prefabs)
+}
+
+// endsIn reports whether the last part of a name is word, in any case.
+func endsIn(name, word string) bool {
+	return strings.EqualFold(name[strings.LastIndexAny(name, "./:")+1:], word)
+}
+
+func (v *view) label(id archive.ID) string {
+	for _, p := range v.names {
+		if text, ok := p.Text(id, 60); ok && text != "" && (p.Type.Kind != archive.Prefab || text != "none") {
+			return text
+		}
+	}
+	return ""
+}
+
+// owner describes what a row belongs to: an entity and its label, or nothing and a description.
+func (v *view) owner(role archive.Role, id archive.ID) (entity, label string) {
+	if role.OnEntities() {
+		return id.String(), v.label(id)
+	}
+	return "", v.Subject(role, id)
+}

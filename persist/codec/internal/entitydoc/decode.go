@@ -1,0 +1,164 @@
+package entitydoc
+
+import (
+	"slices"
+
+	"github.com/cairn-ecs/cairn/internal/data/entities"
+	"github.com/cairn-ecs/cairn/internal/encoding/rowcodec"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
+	"github.com/cairn-ecs/cairn/persist/archive"
+)
+
+var topKeys = slices.Concat(headerKeys, []string{keyResources, keyEntities, keyCommands, keyPrefabStates, keyAllocator, keyOrder})
+
+type decoder struct {
+	r       token.Reader
+	a       *archive.Archive
+	env     archive.Env
+	rows    rowcodec.Decoder
+	builder entities.Builder
+	known   map[string]*known // by key and by name
+	order   order
+
+	object  int // counts the objects that hold values, to find a schema that occurs twice in one
+	cells   []entities.Cell
+	row     []byte // of the cells
+	size    int    // of all rows so far
+	living  indexSet
+	highest uint32
+	unnamed []int // the positions of entities without an id
+}
+
+// Read reads a document, whose keys may be in any order.
+func Read(r token.Reader, env archive.Env) (*archive.Archive, error) {
+	d := newDecoder(r, env)
+	d.format()
+	d.sections()
+	d.nameEntities()
+	if err := r.Err(); err != nil {
+		return nil, err
+	}
+	d.a.Prefabs = d.rows.Prefabs
+	d.builder.Reserve(d.highest)
+	if err := d.builder.Finish(d.a, env); err != nil {
+		return nil, err
+	}
+	d.order.apply(d.a, env)
+	return d.a, nil
+}
+
+func (d *decoder) sections() {
+	type postponed struct {
+		key string
+		pos int
+	}
+	var later []postponed
+	seen := map[string]bool{}
+	for key := range token.Keys(d.r, topKeys...) {
+		switch seen[key] = true; {
+		case d.header(key):
+		case seen[keySchemas] && seen[keyPrefabs] && len(later) == 0:
+			d.body(key)
+		default:
+			d.r.Peek()
+			later = append(later, postponed{key, d.r.Pos()})
+			token.Skip(d.r)
+		}
+	}
+	if d.r.End() != nil {
+		return
+	}
+	for _, key := range []string{keyFormat, keyEntities} {
+		if !seen[key] {
+			token.FailAt(d.r, 0, "the key %q is missing", key)
+		}
+	}
+	for _, p := range later {
+		d.r.Seek(p.pos)
+		d.body(p.key)
+	}
+}
+
+func (d *decoder) body(key string) {
+	switch key {
+	case keyResources:
+		if !token.TakeNull(d.r) {
+			for _, c := range d.values(keyResources, "", nil) {
+				d.builder.Add(0, c)
+			}
+		}
+	case keyEntities:
+		if !token.TakeNull(d.r) && token.Open(d.r, token.Array) && !d.shareEntities() {
+			for d.r.More() {
+				d.entity(0)
+			}
+		}
+	case keyCommands:
+		for i := range token.Elements(d.r) {
+			pos := d.r.Pos()
+			if cells := d.values(keyCommands, "", nil); len(cells) == 1 {
+				d.builder.Add(archive.ID(i), cells[0])
+			} else {
+				token.FailAt(d.r, pos, "a command is an object with one key, which names its type")
+			}
+		}
+	case keyPrefabStates:
+		d.prefabStates()
+	case keyAllocator:
+		d.allocator()
+	default:
+		d.readOrder()
+	}
+}
+
+// values reads an object of values by their schemas, and calls read for the one other key that it
+// may have. The cells are valid until the next call.
+func (d *decoder) values(section, other string, read func()) []entities.Cell {
+	d.object++
+	d.cells, d.row = d.cells[:0], d.row[:0]
+	seen := false
+	for token.Open(d.r, token.Object); d.r.More(); {
+		key := d.r.Key()
+		if read != nil && string(key) == other {
+			if seen {
+				token.Failf(d.r, "the key %q occurs twice; remove one", other)
+			}
+			seen = true
+			read()
+		} else if k := d.lookup(key, section); k != nil {
+			from := len(d.row)
+			if d.row = d.rows.Read(d.row, d.r, k.Type); d.r.Err() != nil {
+				token.Within(d.r.Err(), string(key))
+			}
+			d.cells = append(d.cells, entities.Cell{Schema: k.Schema, Row: d.row[from:]})
+		}
+	}
+	if d.size += len(d.row); d.size > d.env.Limits.Bytes || d.size < 0 {
+		d.r.Fail(d.r.Pos(), archive.Exceeded("Bytes", d.env.Limits.Bytes))
+	}
+	return d.cells
+}
+
+func (d *decoder) prefabStates() {
+	type state struct {
+		prefab archive.ID
+		schema *archive.Schema
+	}
+	seen := map[state]bool{}
+	for range token.Elements(d.r) {
+		pos, prefab := d.r.Pos(), archive.ID(0)
+		cells := d.values(keyPrefabStates, keyPrefab, func() {
+			prefab = archive.ID(d.rows.Prefab(d.r, []byte(token.ReadText(d.r))))
+		})
+		if prefab == 0 {
+			token.FailAt(d.r, pos, "the key %q is missing", keyPrefab)
+		}
+		for _, c := range cells {
+			if seen[state{prefab, c.Schema}] {
+				token.FailAt(d.r, pos, "%s occurs twice for this prefab; remove one", c.Schema.Name)
+			}
+			seen[state{prefab, c.Schema}] = true
+			d.builder.Add(prefab, c)
+		}
+	}
+}

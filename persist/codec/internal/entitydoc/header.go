@@ -1,0 +1,112 @@
+package entitydoc
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/internal/encoding/rowcodec"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
+	"github.com/cairn-ecs/cairn/persist/archive"
+)
+
+// The header is everything in an archive but its tables.
+var headerKeys = []string{keyFormat, keyGame, keyGameVersion, keyTick, keyScene, keyEnvelope, keySchemas, keyPrefabs}
+
+// WriteHeader writes an object with only the header, for a format that keeps its tables another way.
+// Values go by the keys that [Keys] returns.
+func WriteHeader(w token.Writer, a *archive.Archive, env archive.Env) {
+	writeObject(w, token.Lines, newEncoder(w, a, env, true).header()...)
+}
+
+// ReadHeader reads an object with the header into an archive without tables, and returns its schemas
+// by key and by name. For each other key, it calls a function that consumes the value. Check r.Err.
+func ReadHeader(r token.Reader, env archive.Env, others map[string]func()) (*archive.Archive, map[string]*archive.Schema) {
+	d := newDecoder(r, env)
+	d.format()
+	for key := range token.Keys(r, slices.Concat(headerKeys, slices.Sorted(maps.Keys(others)))...) {
+		if !d.header(key) {
+			others[key]()
+		}
+	}
+	schemas := map[string]*archive.Schema{}
+	for key, k := range d.known {
+		schemas[key] = k.Schema
+	}
+	d.a.Prefabs = d.rows.Prefabs
+	d.a.Sort()
+	return d.a, schemas
+}
+
+func newEncoder(w token.Writer, a *archive.Archive, env archive.Env, quoteLarge bool) *encoder {
+	return &encoder{w: w, a: a, env: env, keys: Keys(a.Schemas), rows: rowcodec.Encoder{Prefabs: a.Prefabs, QuoteLarge: quoteLarge}}
+}
+
+func newDecoder(r token.Reader, env archive.Env) *decoder {
+	env.Limits = env.Limits.WithDefaults()
+	return &decoder{r: r, a: &archive.Archive{}, env: env, rows: rowcodec.Decoder{Limits: env.Limits}, known: map[string]*known{}, order: order{}}
+}
+
+func (e *encoder) header() []member {
+	w, a := e.w, e.a
+	return []member{
+		{keyFormat, true, func() { w.Int(wire.Format) }},
+		text(w, keyGame, a.Game),
+		{keyGameVersion, a.GameVersion != 0, func() { w.Int(int64(a.GameVersion)) }},
+		{keyTick, true, func() { e.integer(uint64Type, a.Tick) }},
+		flag(w, keyScene, a.Scene),
+		{keyEnvelope, true, e.envelope},
+		{keySchemas, true, e.schemas},
+		{keyPrefabs, true, e.prefabs},
+	}
+}
+
+func (e *encoder) prefabs() {
+	e.w.Array(len(e.a.Prefabs), token.Wrapped)
+	for _, key := range e.a.Prefabs {
+		e.w.Text(key)
+	}
+	e.w.End()
+}
+
+// format checks the version before anything else, which a later version may have changed.
+func (d *decoder) format() {
+	for token.Open(d.r, token.Object); d.r.More(); token.Skip(d.r) {
+		if string(d.r.Key()) == keyFormat {
+			if err := wire.CheckFormat(token.ReadInt(d.r, 8, false)); err != nil {
+				d.r.Fail(d.r.Pos(), err)
+			}
+			break
+		}
+	}
+	d.r.Seek(0)
+}
+
+// header reads a key of the header, and reports whether it is one.
+func (d *decoder) header(key string) bool {
+	switch key {
+	case keyFormat:
+		token.Skip(d.r)
+	case keyGame:
+		d.a.Game = token.ReadText(d.r)
+	case keyGameVersion:
+		d.a.GameVersion = readVersion(d.r)
+	case keyTick:
+		d.a.Tick = token.ReadInt(d.r, 8, false)
+	case keyScene:
+		d.a.Scene = token.ReadBool(d.r)
+	case keyEnvelope:
+		d.a.Envelope = readEnvelope(d.r)
+	case keySchemas:
+		d.schemas()
+	case keyPrefabs:
+		for i := range token.Elements(d.r) {
+			if key := token.ReadText(d.r); d.rows.Prefab(d.r, []byte(key)) != uint64(i+1) {
+				token.Failf(d.r, "the prefab %s occurs twice; remove one", token.Quote(key))
+			}
+		}
+	default:
+		return false
+	}
+	return true
+}
