@@ -26,7 +26,13 @@ type Catalogue struct {
 	states    []*stateTable
 	used      *storage.Type           // a tag, with a row for each mark, sorted by key
 	marked    map[storage.Prefab]bool // by this process, and not by a save
-	afterLoad []func()
+	saved     []savedPart
+}
+
+// A savedPart is a part of the catalogue that saves hold, as rows in the storage.
+type savedPart interface {
+	beforeSave()
+	afterReplace()
 }
 
 func (c *Catalogue) init(w *World) {
@@ -115,16 +121,32 @@ func (c *Catalogue) MarkUsed(p Prefab) {
 		return
 	}
 	c.Key(p) // panics for a prefab of another world
-	mark := func() {
-		rows, id := &c.used.Set.Rows, storage.Entity(p.id)
-		if slices.Contains(rows.IDs, id) {
-			return
-		}
-		rows.Push(&c.used.Layout, id)
-		for i := len(rows.IDs) - 1; i > 0 && c.compare(storage.Prefab(rows.IDs[i-1]), p.id) > 0; i-- {
-			rows.IDs[i], rows.IDs[i-1] = rows.IDs[i-1], id
-		}
+	if len(c.marked) == 0 {
+		c.saved = append(c.saved, (*usedMarks)(c))
 	}
-	mark()
-	c.marked[p.id], c.afterLoad = true, append(c.afterLoad, mark)
+	c.marked[p.id] = true
+	c.addUsedRow(p.id)
+}
+
+// addUsedRow gives a prefab its row in c.used, unless it has one.
+func (c *Catalogue) addUsedRow(p storage.Prefab) {
+	rows, id := &c.used.Set.Rows, storage.Entity(p)
+	if slices.Contains(rows.IDs, id) {
+		return
+	}
+	rows.Push(&c.used.Layout, id)
+	for i := len(rows.IDs) - 1; i > 0 && c.compare(storage.Prefab(rows.IDs[i-1]), p) > 0; i-- {
+		rows.IDs[i], rows.IDs[i-1] = rows.IDs[i-1], rows.IDs[i]
+	}
+}
+
+// usedMarks is the [savedPart] that makes the marks of MarkUsed outlast a load.
+type usedMarks Catalogue
+
+func (*usedMarks) beforeSave() {}
+
+func (m *usedMarks) afterReplace() {
+	for p := range m.marked {
+		(*Catalogue)(m).addUsedRow(p)
+	}
 }

@@ -18,8 +18,7 @@ func RegisterPrefabState[T any](w *World, opts ...Option) *PrefabState[T] {
 	s := &stateTable{c: &w.catalogue, t: t, zero: t.Make(1), entries: map[storage.Prefab]*stateEntry{}}
 	w.catalogue.states = append(w.catalogue.states, s)
 	if !t.Transient {
-		w.s.BeforeSave = append(w.s.BeforeSave, s.fillRows)
-		w.catalogue.afterLoad = append(w.catalogue.afterLoad, s.loaded)
+		w.catalogue.saved = append(w.catalogue.saved, s)
 	}
 	return &PrefabState[T]{s}
 }
@@ -92,7 +91,7 @@ func (s *stateTable) redefine(p storage.Prefab, t *template) {
 	}
 }
 
-func (s *stateTable) fillRows() {
+func (s *stateTable) beforeSave() {
 	rows := &s.t.Set.Rows
 	rows.Clear(&s.t.Layout)
 	for _, p := range s.sorted {
@@ -102,7 +101,7 @@ func (s *stateTable) fillRows() {
 	}
 }
 
-func (s *stateTable) loaded() {
+func (s *stateTable) afterReplace() {
 	for p, e := range s.entries {
 		s.reset(e, s.c.templates[p])
 	}

@@ -44,7 +44,6 @@ func NewRecording(w *World) *Recording {
 	}
 	tape := &r.tape.s
 	tape.PrefabOwner, tape.PrefabDefined = &w.s, w.s.PrefabDefined
-	tape.BeforeSave = append(tape.BeforeSave, func() { tape.PrefabKeys = w.s.PrefabKeys })
 	return r
 }
 

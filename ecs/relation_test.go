@@ -127,7 +127,7 @@ func TestLoadedRowsKeepTheFirstEdgeToEachLivingTarget(t *testing.T) {
 	likes := ecs.RegisterRelation[int](w, ecs.Many())
 	a, b, c, dead := w.Spawn(), w.Spawn(), w.Spawn(), w.Spawn()
 	w.Despawn(dead)
-	s := storage.Unwrap(w) // codecs refuse or tidy some of these before a world sees them
+	s := storage.Of(w) // codecs refuse or tidy some of these before a world sees them
 	copy(unsafe.Slice((*[]edge)(s.Types[len(s.Types)-1].Adopt([]storage.Entity{1, 2, 3})), 3),
 		[][]edge{{{c, 1}, {dead, 2}, {b, 3}, {c, 4}, {}}, {}, {{dead, 5}}})
 	s.Loaded(nil)

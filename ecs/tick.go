@@ -14,12 +14,14 @@ func (w *World) Delta() time.Duration { return w.delta }
 // changes to observers and handles commands, until neither is left.
 //
 // If anything panics, the panic goes on to the caller and the world stays usable, but is not saved until
-// a later tick completes.
+// a later tick completes. An open slot reports that as a failure to save.
 func (w *World) Update(dt time.Duration) {
 	if w.s.Ticking {
 		panic("ecs: Update was called inside a system, handler or observer; call it from the game's loop only")
 	}
-	w.s.AbandonLoops()
+	if w.s.Busy() {
+		panic("ecs: Update was called inside a query loop; call it after the loop")
+	}
 	w.s.Commands.Admit()
 	if w.recording != nil {
 		w.recording.add(dt)
@@ -34,10 +36,16 @@ func (w *World) advance(dt time.Duration) {
 
 func (w *World) tick(dt time.Duration) {
 	s := &w.s
-	s.Ticking, s.Torn, w.delta = true, true, dt
+	s.Ticking = true
+	s.Torn = true // until the tick is whole
+	w.delta = dt
 	defer func() {
-		s.Ticking, w.delta = false, 0
+		s.Ticking = false
+		w.delta = 0
 		s.AbandonLoops()
+		if s.Torn {
+			s.TickPanicked()
+		}
 	}()
 	w.settle("code between ticks", "")
 	w.root.runAll(w)

@@ -10,6 +10,7 @@ import (
 // A World holds entities, their components, resources and systems.
 type World struct {
 	s storage.World
+	anchor
 	schedule
 	observers
 	hierarchy Hierarchy
@@ -17,32 +18,14 @@ type World struct {
 	recording interface{ add(time.Duration) } // the one that is started
 }
 
-func init() {
-	storage.Unwrap = func(w any) *storage.World { return &w.(*World).s }
-}
-
 // NewWorld returns an empty world at tick 0.
 func NewWorld() *World {
 	w := &World{}
-	w.s.Init()
+	w.anchor = w.s.Init((*worldRuntime)(w))
 	w.initSchedule()
 	w.hierarchy.init(w)
 	w.catalogue.init(w)
-	w.s.AfterLoad = append(w.s.AfterLoad, w.loaded)
 	return w
-}
-
-// loaded is the only AfterLoad hook, so that observers hear of a load once everything is in place.
-func (w *World) loaded(merged []storage.Entity) {
-	if merged != nil {
-		return
-	}
-	for _, f := range w.catalogue.afterLoad {
-		f()
-	}
-	if w.postReset != nil {
-		w.postReset()
-	}
 }
 
 // A Part is something for a new entity to have, from [Component.With], [Relation.To] or [World.ChildOf].

@@ -1,6 +1,7 @@
 package persist
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -20,6 +21,11 @@ const (
 	// maxBacklog is how much may wait for a slow store before Update skips captures. The next one
 	// covers whatever they missed, so memory stays flat.
 	maxBacklog = 1 << 20
+)
+
+var (
+	errClosedTorn      = errors.New("the last tick panicked, so the slot keeps its last commit, and what came after that is lost")
+	errCapturePanicked = errors.New("the game's label or one of its marshalers panicked while the world was captured")
 )
 
 // A capturer is the part of a slot that turns the world into commits.
@@ -72,6 +78,34 @@ func (w *watcher) AtRest(ticked bool) {
 	}
 }
 
+func (w *watcher) TickPanicked() {
+	s := (*Slot)(w)
+	if s.closing || s.config.manual {
+		return
+	}
+	s.due = time.Time{} // The next whole tick is captured, which clears the error.
+	s.setCaptureErr(errTorn)
+	s.tellNew(errTorn)
+}
+
+// fallBehind notes that the world has something to save which no commit holds.
+func (s *Slot) fallBehind() {
+	if s.behindSince.Load() == nil {
+		s.behindSince.Store(new(time.Now()))
+	}
+}
+
+// setCaptureErr tells [Slot.Status] why the world cannot be captured, or with nil that it just was.
+func (s *Slot) setCaptureErr(err error) {
+	if err == nil {
+		s.captureErr.Store(nil)
+		s.behindSince.Store(nil)
+		return
+	}
+	s.captureErr.Store(new(err))
+	s.fallBehind()
+}
+
 func (s *Slot) closeForSignal() {
 	if ctx := s.leaving.Swap(nil); ctx != nil {
 		if err := s.close(*ctx); err != nil {
@@ -103,16 +137,21 @@ func (s *Slot) tellNew(err error) {
 // capture queues the difference between the world and the last commit, and returns its size. If only
 // the tick differs, that is queued just once in maxGap, unless exact.
 func (s *Slot) capture(status slot.Status, now time.Time, exact bool) (size int, err error) {
+	returned := false
+	defer func() {
+		if !returned {
+			s.shadow = nil // It may be ahead of the log.
+			err = errCapturePanicked
+			s.tellNew(err)
+		}
+		s.setCaptureErr(err)
+	}()
 	if s.shadow == nil || s.epoch != s.world.Epoch || status.Damaged || !sameSchemas(s.schemas, s.binding.Schemas()) {
 		err = s.restart(now)
 	} else {
 		size, err = s.advance(status, now, exact)
 	}
-	if err == nil {
-		s.captureErr.Store(nil)
-	} else {
-		s.captureErr.Store(new(err))
-	}
+	returned = true
 	return size, err
 }
 

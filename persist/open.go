@@ -3,13 +3,11 @@ package persist
 import (
 	"context"
 	"log"
-	"slices"
 
 	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/internal/slot/patch"
-	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/store"
 )
 
@@ -58,7 +56,7 @@ func Open(ctx context.Context, w *ecs.World, s store.Store, name string, opts ..
 	}
 	opened.writer = c.slot.NewWriter(st, slot.WriterConfig{Tuning: c.tuning, Manual: c.manual, OnError: opened.tell, Unlock: unlock})
 	b.World.Sealed = true
-	b.World.Watchers = append(slices.Clip(b.World.Watchers), storage.Watcher((*watcher)(opened)))
+	b.World.AddWatcher((*watcher)(opened))
 	opened.stopWatchingPage = whenHidden(opened.Commit)
 	if c.signals {
 		watchSignals(opened)

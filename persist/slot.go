@@ -3,7 +3,6 @@ package persist
 import (
 	"cmp"
 	"context"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -29,6 +28,7 @@ type Slot struct {
 	stopWatchingPage func()
 	leaving          atomic.Pointer[context.Context] // set by a signal, for the next tick to close the slot
 	captureErr       atomic.Pointer[error]
+	behindSince      atomic.Pointer[time.Time] // when a capture was first put off, or failed; nil once one succeeds
 	capturer
 }
 
@@ -56,6 +56,10 @@ func (s *Slot) Status() Status {
 	if !w.Since.IsZero() {
 		status.Lag = time.Since(w.Since)
 	}
+	if since := s.behindSince.Load(); since != nil {
+		status.Waiting = true
+		status.Lag = max(status.Lag, time.Since(*since))
+	}
 	if err := s.captureErr.Load(); err != nil {
 		status.Err = cmp.Or(w.Err, *err)
 	}
@@ -68,8 +72,9 @@ func (s *Slot) Status() Status {
 func (s *Slot) Commit() {
 	switch {
 	case s.closed || s.closing || s.config.manual:
-	case s.world.Busy() || s.world.Torn || s.loading:
+	case s.world.MayBeBusy() || s.world.Torn || s.loading:
 		s.wanted = true
+		s.fallBehind()
 		s.world.WakeAtRest()
 	default:
 		s.tellNew(s.commit())
@@ -122,12 +127,15 @@ func (s *Slot) Load(ctx context.Context) error {
 	p, err := s.config.prepare(s.binding, st.Archive)
 	if err == nil {
 		s.continueFrom(st, p, recovery)
+		s.setCaptureErr(nil)
+		s.told = false
 	}
 	return s.failed("load", err)
 }
 
 // Close is [Slot.Save], unless the slot is manual, and then lets go of the slot even if that failed.
-// After a tick that panicked, it keeps the last commit. Closing again does nothing.
+// After a tick that panicked, it keeps the last commit, and returns an error that says so.
+// Closing again does nothing.
 func (s *Slot) Close(ctx context.Context) error {
 	if s.closed || s.closing {
 		return nil
@@ -141,13 +149,17 @@ func (s *Slot) Close(ctx context.Context) error {
 
 func (s *Slot) close(ctx context.Context) (err error) {
 	s.closing = true
-	if s.config.manual || s.world.Torn {
-		err = s.writer.Fold(ctx)
-	} else {
-		err = s.checkpoint(ctx)
+	defer func() { // The game's label or marshaler may panic.
+		s.detach()
+		err = cmp.Or(err, s.writer.Stop(ctx))
+	}()
+	switch {
+	case s.config.manual:
+		return s.writer.Fold(ctx)
+	case s.world.Torn:
+		return cmp.Or(s.writer.Fold(ctx), errClosedTorn)
 	}
-	s.detach()
-	return cmp.Or(err, s.writer.Stop(ctx))
+	return s.checkpoint(ctx)
 }
 
 // detach ends capturing.
@@ -155,7 +167,7 @@ func (s *Slot) detach() {
 	if !s.closed {
 		s.closed, s.shadow = true, nil
 		s.stopWatchingPage()
-		s.world.Watchers = slices.DeleteFunc(slices.Clone(s.world.Watchers), func(w storage.Watcher) bool { return w == (*watcher)(s) })
+		s.world.RemoveWatcher((*watcher)(s))
 	}
 }
 

@@ -83,14 +83,12 @@ func (w *World) Spawning(e Entity) bool {
 // BeginLoop starts a loop, which the caller must end with [World.EndLoop].
 func (w *World) BeginLoop() { w.Depth++ }
 
-// WakeAtRest asks that the watchers be told when the loop that is under way ends.
-func (w *World) WakeAtRest() { w.wake = true }
-
 // EndLoop ends a query loop. The outermost applies the queued changes.
 func (w *World) EndLoop() {
-	if w.Depth--; w.Depth < 0 {
+	w.Depth--
+	if w.Depth < 0 {
 		w.Depth = 0
-		panic("ecs: Update was called inside a query loop; call it after the loop")
+		panic("ecs: the world was updated, saved or loaded while a query loop was suspended; finish the loop first")
 	}
 	if w.Depth > 0 {
 		return
@@ -108,14 +106,6 @@ func (w *World) AbandonLoops() {
 	if w.Depth > 0 {
 		w.Depth = 0
 		w.flush()
-	}
-}
-
-// Rest tells the watchers that the world may be saved.
-func (w *World) Rest(ticked bool) {
-	w.wake = false
-	for _, watcher := range w.Watchers {
-		watcher.AtRest(ticked)
 	}
 }
 

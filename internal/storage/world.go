@@ -1,6 +1,6 @@
 // Package storage is the memory of a world: the allocator, tables, sparse sets, relations, commands,
 // queued changes and the journal that observers read.
-// Package ecs gives it types, and package persist reaches it through [Unwrap], so neither needs a
+// Package ecs gives it types, and package persist reaches it through [Of], so neither needs a
 // public hatch.
 package storage
 
@@ -32,9 +32,6 @@ type Prefab uint32
 // A Record locates an entity. Table 0 has no rows, and stands for the dead and the not yet spawned.
 type Record struct{ Generation, Table, Row uint32 }
 
-// Unwrap returns the storage of an *ecs.World. Package ecs sets it.
-var Unwrap func(world any) *World
-
 // A World must not be copied after Init.
 type World struct {
 	Records []Record // by entity index
@@ -62,13 +59,10 @@ type World struct {
 	// PrefabOwner, if not nil, numbers this world's prefabs, so that the two can exchange values.
 	PrefabOwner *World
 
-	// Watchers hear when the world comes to rest. The slice is replaced, never changed.
-	Watchers []Watcher
-	// BeforeSave runs before the world is read for saving, and AfterLoad when values have arrived from
-	// a save: merged is nil if they replaced the world, and otherwise lists the new entities.
-	BeforeSave []func()
-	AfterLoad  []func(merged []Entity)
-	Saving     any // belongs to package persist
+	// Binding is nil until package persist first sees the world.
+	Binding  Binding
+	runtime  Runtime
+	watchers []Watcher // It is replaced and never changed, so that it can be ranged over meanwhile.
 
 	Journal  Journal
 	Commands Commands
@@ -83,20 +77,18 @@ type World struct {
 	queue
 }
 
-// A Watcher is told of the moments at which a world may be saved.
-type Watcher interface {
-	// AtRest is called after each whole tick, and after a loop outside a tick if [World.WakeAtRest] asked.
-	AtRest(ticked bool)
-}
-
 var serials atomic.Uint32
 
-// Init makes w an empty world.
-func (w *World) Init() {
-	w.Serial, w.Records, w.Tables = serials.Add(1), make([]Record, 1), []*Table{{}}
-	w.byKey, w.prefabs = map[string]*Table{}, map[string]Prefab{}
+// Init makes w an empty world, and returns the anchor for its owner to embed.
+func (w *World) Init(runtime Runtime) Anchor {
+	w.runtime = runtime
+	w.Serial = serials.Add(1)
+	w.Records = make([]Record, 1)
+	w.Tables = []*Table{{}}
+	w.byKey = map[string]*Table{}
+	w.prefabs = map[string]Prefab{}
 	w.root = w.TableOf(nil)
-	w.BeforeSave = []func(){w.Commands.Admit}
+	return Anchor{w}
 }
 
 // Register adds a type, of which the caller has set the layout, role, names and options.
@@ -126,8 +118,17 @@ func (w *World) Register(t *Type) {
 	}
 }
 
-// Busy reports whether a tick or a query loop is under way.
-func (w *World) Busy() bool { return w.Ticking || w.Depth > 0 }
+// Busy reports whether a tick or a query loop is under way. First it ends the loops that a panic left open.
+func (w *World) Busy() bool {
+	if !w.Ticking && w.Depth > 0 && !w.runtime.InLoop() {
+		w.AbandonLoops()
+	}
+	return w.MayBeBusy()
+}
+
+// MayBeBusy is [World.Busy] for a caller that may have interrupted the world's goroutine, as a browser's
+// callback can. It changes nothing, and so counts a loop that a panic left open.
+func (w *World) MayBeBusy() bool { return w.Ticking || w.Depth > 0 }
 
 // Find returns the record of a living entity, or nil.
 func (w *World) Find(e Entity) *Record {
@@ -208,7 +209,8 @@ func (w *World) AdoptFree(ids []Entity) {
 	}
 }
 
-// Loaded rebuilds what is not saved, and runs the AfterLoad hooks.
+// Loaded rebuilds what is not saved, when values have arrived from a save. merged is nil if they replaced
+// the world, and otherwise lists the new entities.
 func (w *World) Loaded(merged []Entity) {
 	for _, ty := range w.relations {
 		w.relink(ty)
@@ -217,11 +219,9 @@ func (w *World) Loaded(merged []Entity) {
 		w.Commands.reorder(w.Types)
 		w.Journal.Drop(w.Types)
 		w.MissingPrefabs.Set.Clear(&w.MissingPrefabs.Layout)
+		w.runtime.AfterReplace()
 	}
 	for _, e := range merged {
 		w.noteWhole(e, false)
-	}
-	for _, f := range w.AfterLoad {
-		f(merged)
 	}
 }

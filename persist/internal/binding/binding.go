@@ -41,7 +41,7 @@ type Bound struct {
 }
 
 // Of returns the binding of an *ecs.World, or an error that names a field which cannot be saved.
-func Of(world any) (*Binding, error) {
+func Of(world storage.Owner) (*Binding, error) {
 	b := Declarations(world)
 	if b.compiled != b.revision && !b.World.Sealed {
 		b.byID, b.known, b.view, b.compiled = nil, nil, view{}, b.revision

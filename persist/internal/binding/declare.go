@@ -33,20 +33,23 @@ type WorldStep struct {
 }
 
 // Declarations returns the binding of an *ecs.World, without compiling its types.
-func Declarations(world any) *Binding {
-	return declarations(storage.Unwrap(world))
+func Declarations(world storage.Owner) *Binding {
+	return declarations(storage.Of(world))
 }
 
 func declarations(w *storage.World) *Binding {
 	switch {
-	case w.Saving != nil:
+	case w.Binding != nil:
 	case w.PrefabOwner != nil:
-		w.Saving = &Binding{World: w, Declared: declarations(w.PrefabOwner).Declared}
+		w.Binding = &Binding{World: w, Declared: declarations(w.PrefabOwner).Declared}
 	default:
-		w.Saving = &Binding{World: w, Declared: &Declared{Rules: govalue.StandardRules(), Dropped: map[string]bool{}}}
+		w.Binding = &Binding{World: w, Declared: &Declared{Rules: govalue.StandardRules(), Dropped: map[string]bool{}}}
 	}
-	return w.Saving.(*Binding)
+	return w.Binding.(*Binding)
 }
+
+// Storage implements [storage.Binding].
+func (b *Binding) Storage() *storage.World { return b.World }
 
 // Declare edits the rule of a type, in a way that does not change its plan.
 func (b *Binding) Declare(t reflect.Type, edit func(*govalue.Rule)) {
@@ -56,7 +59,7 @@ func (b *Binding) Declare(t reflect.Type, edit func(*govalue.Rule)) {
 }
 
 // Reshape edits the rule of a type in an *ecs.World, in a way that changes its plan.
-func Reshape(world any, t reflect.Type, edit func(*govalue.Rule)) {
+func Reshape(world storage.Owner, t reflect.Type, edit func(*govalue.Rule)) {
 	b := Declarations(world)
 	if b.World.Sealed {
 		panic(fmt.Sprintf("persist: how %v is saved is declared after a save was opened, loaded or merged; declare it before", t))

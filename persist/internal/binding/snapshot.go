@@ -31,9 +31,7 @@ var resourceIDs = []archive.ID{0}
 // archive shares memory with the world and with the next snapshot, so use or clone it at once.
 func (b *Binding) Snapshot(keys *Keys, limits archive.Limits) (*archive.Archive, error) {
 	w, v := b.World, &b.view
-	for _, f := range w.BeforeSave {
-		f()
-	}
+	w.BeforeSave()
 	if v.all == nil || v.tables != len(w.Tables) {
 		b.findSources()
 	}

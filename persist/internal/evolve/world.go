@@ -54,7 +54,6 @@ func (setup Setup) begin(e *evolver) (*evolver, func() error, error) {
 	b.Rules = e.Rules.Clone()
 	b.World.PrefabOwner = e.b.World // so that the game's prefabs mean the same here
 	b.PrefabKeys()
-	b.World.BeforeSave = slices.Insert(b.World.BeforeSave, 0, func() { b.PrefabKeys() })
 	run := setup(w)
 	b, err := binding.Of(w)
 	if err != nil {

@@ -1,0 +1,81 @@
+package storage
+
+import "slices"
+
+// An Anchor is embedded in ecs.World, which makes that an [Owner] without giving it a public method.
+type Anchor struct{ world *World }
+
+func (a Anchor) storage() *World { return a.world }
+
+// An Owner is an *ecs.World.
+type Owner interface{ storage() *World }
+
+// Of returns the storage of an *ecs.World.
+func Of(owner Owner) *World { return owner.storage() }
+
+// A Runtime is what package ecs keeps of a world outside its storage.
+type Runtime interface {
+	// BeforeSave writes into the storage whatever saved state is kept elsewhere.
+	BeforeSave()
+	// AfterReplace is called when a load or a reset has replaced the contents of the world.
+	AfterReplace()
+	// InLoop reports whether the calling goroutine is in the body of a loop.
+	InLoop() bool
+}
+
+// A Binding is what package persist keeps of a world between calls: its saved types and their rules.
+type Binding interface {
+	// Storage returns the world that is bound.
+	Storage() *World
+}
+
+// A Watcher is told when a world may be saved, and when it may not.
+type Watcher interface {
+	// AtRest is called after each whole tick, and after a loop outside a tick if [World.WakeAtRest] asked.
+	AtRest(ticked bool)
+	// TickPanicked is called when a panic ends a tick, before the panic reaches the game.
+	TickPanicked()
+}
+
+// AddWatcher makes the world tell a watcher, after those that it has.
+func (w *World) AddWatcher(watcher Watcher) {
+	w.watchers = append(slices.Clip(w.watchers), watcher)
+}
+
+// RemoveWatcher undoes [World.AddWatcher]. A watcher may call it while it is being told.
+func (w *World) RemoveWatcher(watcher Watcher) {
+	var others []Watcher
+	for _, other := range w.watchers {
+		if other != watcher {
+			others = append(others, other)
+		}
+	}
+	w.watchers = others
+}
+
+// WakeAtRest asks that the watchers be told when the loop that is under way ends.
+func (w *World) WakeAtRest() { w.wake = true }
+
+// Rest tells the watchers that the world may be saved.
+func (w *World) Rest(ticked bool) {
+	w.wake = false
+	for _, watcher := range w.watchers {
+		watcher.AtRest(ticked)
+	}
+}
+
+// TickPanicked tells the watchers that the world is not at a whole tick.
+func (w *World) TickPanicked() {
+	for _, watcher := range w.watchers {
+		watcher.TickPanicked()
+	}
+}
+
+// BeforeSave must be called before the world is read for saving.
+func (w *World) BeforeSave() {
+	if w.PrefabOwner != nil {
+		w.PrefabKeys = w.PrefabOwner.PrefabKeys
+	}
+	w.Commands.Admit()
+	w.runtime.BeforeSave()
+}
