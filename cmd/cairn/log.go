@@ -132,7 +132,7 @@ func (f *logFlags) changes(c *console, o *opened, h *inspect.History) error {
 }
 
 func (f *logFlags) findFirst(c *console, h *inspect.History) error {
-	i, ids, err := h.First(c.ctx, f.first, 0)
+	i, ids, err := h.First(c.ctx, f.first)
 	if err != nil {
 		return pointAt(f.first, err)
 	}

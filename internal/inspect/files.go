@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/store"
@@ -20,22 +18,6 @@ import (
 type File struct {
 	Name string
 	Data []byte
-}
-
-// Saves returns the names among loose files that may be saves, the likeliest first. A chunk or an earlier
-// checkpoint counts for its slot, unless one earlier checkpoint is all that there is of it.
-func Saves(files []File) []string {
-	scores, owner := map[string]int{}, owners(files)
-	for _, f := range files {
-		if b, ok := slot.ParseBlob(f.Name); ok && (b.Chunk || len(files) > 1) {
-			scores[owner(b)] = 100
-		} else if len(files) == 1 || !strings.HasPrefix(path.Base(f.Name), ".") {
-			scores[f.Name] = max(scores[f.Name], likelihood(f.Name))
-		}
-	}
-	return slices.SortedFunc(maps.Keys(scores), func(a, b string) int {
-		return cmp.Or(scores[b]-scores[a], strings.Count(a, "/")-strings.Count(b, "/"), strings.Compare(a, b))
-	})
 }
 
 // owners returns a function that names the checkpoint of a blob: the one beside it, or else one of that
@@ -51,15 +33,6 @@ func owners(files []File) func(slot.Blob) string {
 		}
 		return cmp.Or(byBase[path.Base(b.Slot)], b.Slot)
 	}
-}
-
-// likelihood ranks a manifest above the formats in which its tables may be.
-func likelihood(name string) int {
-	endings := []string{".csv", ".parquet", "", ".msgpack", ".json", ".zip", ".toml", ".cairn"}
-	if i := slices.Index(endings, path.Ext(strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(name), ".gz"), ".zst"))); i >= 0 {
-		return i
-	}
-	return slices.Index(endings, "")
 }
 
 // FromFiles returns the source with the given name among loose files, which hold its log or the tables

@@ -182,7 +182,7 @@ func (h *History) walk(ctx context.Context, from int, f func(i int, w *World) (m
 				return err
 			}
 			w := NewWorld(a)
-			if w.past = true; last != nil && slices.Equal(last.Archive.Schemas, a.Schemas) {
+			if last != nil && slices.Equal(last.Archive.Schemas, a.Schemas) {
 				w.names = last.names
 			}
 			last = w
@@ -230,29 +230,4 @@ func (h *History) Series(ctx context.Context, id archive.ID, path string) ([]Sam
 		return true, nil
 	})
 	return samples, err
-}
-
-// First returns the position of the first commit, from the given one on, at which a query matches, and
-// its matches. The position is -1 if there is none.
-func (h *History) First(ctx context.Context, query string, from int) (commit int, ids []archive.ID, err error) {
-	// A misspelling shows at once, and not after the whole log.
-	quiet := WithProgress(ctx, nil)
-	err = h.work(ctx, "replaying", 0, func(*job) error {
-		a, err := h.replay(len(h.Commits) - 1)
-		if err == nil {
-			_, err = NewWorld(a).Query(quiet, query)
-		}
-		return err
-	})
-	if commit = -1; err != nil {
-		return commit, nil, err
-	}
-	err = h.walk(ctx, from, func(i int, w *World) (bool, error) {
-		var err error
-		if ids, err = w.Query(quiet, query); len(ids) > 0 {
-			commit = i
-		}
-		return commit < 0, err
-	})
-	return commit, ids, err
 }

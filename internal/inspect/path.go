@@ -144,7 +144,43 @@ func (p *Path) enter(token syntax.Token) (*Path, error) {
 	if i := fieldIndex(p.Type, token.Text); i >= 0 {
 		return p.field(i), nil
 	}
-	return nil, token.Errorf("%s has no field %s%s", p, token.Text, hint(token.Text, fieldNames(p.Type)))
+	switch found := p.promoted(token.Text); len(found) {
+	case 0:
+		return nil, token.Errorf("%s has no field %s%s", p, token.Text, hint(token.Text, fieldNames(p.Type)))
+	case 1:
+		return found[0], nil
+	default:
+		return nil, token.Errorf("%s.%s is ambiguous; write %s or %s", p, token.Text, found[0], found[1])
+	}
+}
+
+// promoted returns the shallowest fields with a name in the structs inside a struct. That is Go's rule
+// for embedded structs. A save does not say which structs were embedded, so it is applied to all.
+func (p *Path) promoted(name string) []*Path {
+	seen := map[*archive.Type]bool{}
+	for level := []*Path{p}; len(level) > 0 && len(level) <= maxFields; {
+		var found, next []*Path
+		for _, outer := range level {
+			if outer.Type.Kind != archive.Struct || seen[outer.Type] {
+				continue
+			}
+			for i, f := range outer.Type.Fields {
+				if f.Name == name {
+					found = append(found, outer.field(i))
+				} else if f.Type.Kind == archive.Struct || f.Type.Kind == archive.Pointer {
+					next = append(next, outer.field(i).through(false))
+				}
+			}
+		}
+		if len(found) > 0 {
+			return found
+		}
+		for _, outer := range level {
+			seen[outer.Type] = true
+		}
+		level = next
+	}
+	return nil
 }
 
 func (p *Path) index(token syntax.Token) (*Path, error) {

@@ -18,7 +18,8 @@ type filter func(j *job) set
 
 type compiler struct {
 	w         *World
-	resources bool // the query looks at one
+	search    *search // nil unless the query is put to many moments
+	resources bool    // the query looks at one
 	entities  bool
 	rows      int // that it will read, about
 }
@@ -26,13 +27,18 @@ type compiler struct {
 // Query returns the entities that match a query, by rising index; a blank query matches all. One that
 // looks at resources alone returns the one ID 0 if it holds. docs/cli.md describes the language.
 // A fault in the query is a [*SyntaxError].
-func (w *World) Query(ctx context.Context, query string) (ids []archive.ID, err error) {
+func (w *World) Query(ctx context.Context, query string) ([]archive.ID, error) {
 	e, err := syntax.Parse(query)
 	if err != nil {
 		return nil, err
 	}
-	c := &compiler{w: w}
-	find := negated(func(*job) set { return newSet(w.indices()) })
+	return w.run(ctx, e, nil)
+}
+
+// run finds the matches of a parsed query, which is nil if it is blank. s may be nil.
+func (w *World) run(ctx context.Context, e *syntax.Expr, s *search) (ids []archive.ID, err error) {
+	c := &compiler{w: w, search: s}
+	find := negated(c.none)
 	if e != nil {
 		if find, err = c.expr(e); err != nil {
 			return nil, err
@@ -75,12 +81,29 @@ func (c *compiler) expr(e *syntax.Expr) (filter, error) {
 		return negated(filters[0]), nil
 	case syntax.And, syntax.Or:
 		return combined(e.Op, filters), nil
-	case syntax.Alone:
-		return c.alone(e.Left)
 	default:
-		return c.comparison(*e)
 	}
+	f, err := c.test(e)
+	if c.search == nil {
+		return f, err
+	}
+	c.search.note(e, err)
+	if err != nil {
+		return c.unknown(e), nil
+	}
+	return f, nil
 }
+
+// test compiles an operand that stands alone, or a comparison.
+func (c *compiler) test(e *syntax.Expr) (filter, error) {
+	if e.Op == syntax.Alone {
+		return c.alone(e.Left)
+	}
+	return c.comparison(*e)
+}
+
+// none is the filter that finds nothing.
+func (c *compiler) none(*job) set { return newSet(c.w.indices()) }
 
 func negated(f filter) filter {
 	return func(j *job) set {
@@ -126,7 +149,7 @@ func (c *compiler) path(o syntax.Operand) (*Path, error) {
 
 func (c *compiler) alone(o syntax.Operand) (filter, error) {
 	if o.Is(syntax.Text) {
-		return c.search(o.Tokens[0].Text), nil
+		return c.anywhere(o.Tokens[0].Text), nil
 	}
 	if o.Is(syntax.Number) || o.IsWord("id") {
 		return nil, o.Errorf("this is no test by itself; find an entity with id == 12, or text with \"quotes\"")
@@ -147,10 +170,11 @@ func (c *compiler) alone(o syntax.Operand) (filter, error) {
 	return c.where(p, test), nil
 }
 
-// search finds text in any component.
-func (c *compiler) search(text string) filter {
+// anywhere finds text in any component.
+func (c *compiler) anywhere(text string) filter {
 	c.entities = true
-	filters, s := []filter{func(*job) set { return newSet(c.w.indices()) }}, c.w.textSeeker(text)
+	filters := []filter{c.none}
+	s := c.w.textSeeker(text)
 	for _, schema := range c.w.Archive.Schemas {
 		if schema.Role.OnEntities() && s.within(schema.Type) {
 			filters = append(filters, c.where(c.w.whole(schema), func(data []byte) bool { return s.finds(schema.Type, data) }))

@@ -156,8 +156,6 @@ func (w *World) parseBits(t *archive.Type, text string) (uint64, error) {
 			return 0, nil
 		case i >= 0:
 			return uint64(i + 1), nil
-		case w.past:
-			return math.MaxUint32, nil
 		}
 		return 0, fmt.Errorf("this save has no prefab %q%s", text, hint(text, w.Archive.Prefabs))
 	case archive.Float32, archive.Float64:

@@ -111,17 +111,14 @@ func TestHistoryAnswersWhatAndWhen(t *testing.T) {
 	}
 	for query, want := range map[string]string{"Treasury.Gold < 0": "6 none", "Health.HP == 3": "4 1", "Health.HP > 7": "never"} {
 		got := "never"
-		if i, ids, err := h.First(ctx, query, 0); must(i, err) >= 0 {
+		if i, ids, err := h.First(ctx, query); must(i, err) >= 0 {
 			got = fmt.Sprint(h.Commits[i].Tick, " ", list(ids))
 		}
 		if got != want {
 			t.Errorf("%s: %s, want %s", query, got, want)
 		}
 	}
-	if i, ids, _ := h.First(ctx, "Health.HP == 3", must(h.Find(6))); h.Commits[i].Tick != 6 || list(ids) != "3" {
-		t.Errorf("from tick 6: commit %d, %v", i, ids)
-	}
-	if _, _, err := h.First(ctx, "Helth", 0); err == nil {
+	if _, _, err := h.First(ctx, "Helth"); err == nil {
 		t.Error("a misspelling matches nothing, and is no error")
 	}
 	for _, s := range must(h.Series(ctx, 5, "Health.HP")) {

@@ -29,8 +29,6 @@ type World struct {
 	index    func() *entities.Index
 	names    func() *names
 	attached sync.Map // for a sparse set or relation: each entity index's row, plus 1
-	// past lets a query name a prefab that the world does not have yet.
-	past bool
 }
 
 // NewWorld returns the world of a valid archive, which must not change afterwards.

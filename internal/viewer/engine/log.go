@@ -54,7 +54,7 @@ func (c *call) first() (result, error) {
 	if err != nil {
 		return nil, err
 	}
-	commit, ids, err := s.history.First(c.ctx, c.Query, 0)
+	commit, ids, err := s.history.First(c.ctx, c.Query)
 	if err != nil || commit < 0 {
 		return message.Match{}, c.blame(err)
 	}
