@@ -16,6 +16,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/cairn-ecs/cairn/internal/platform/access"
 	"github.com/cairn-ecs/cairn/store"
 	"github.com/cairn-ecs/cairn/store/remote/internal/api"
 )
@@ -48,7 +49,7 @@ type handler struct {
 
 // New returns the handler of the paths under /v1/. It refuses a configuration without a secret.
 func New(s store.Store, c Config) (http.Handler, error) {
-	if err := cmp.Or(checkSecret(c.Secret), checkOrigins(c.Origins)); err != nil {
+	if err := cmp.Or(access.CheckSecret(c.Secret), access.CheckOrigins(c.Origins)); err != nil {
 		return nil, fmt.Errorf("server: %w", err)
 	}
 	if c.MaxBlobBytes < 0 || c.MaxPlayerBytes < 0 || c.MaxPlayerBlobs < 0 || c.MaxBlobBytes > 1<<30 {

@@ -45,20 +45,25 @@ func TestOnlyGoodTokensAreAccepted(t *testing.T) {
 
 	for token, why := range map[string]string{
 		"": "has no token",
-		with("exp", time.Now().Add(-time.Second).Unix()): "has expired",
-		with("nbf", time.Now().Add(time.Hour).Unix()):    "claims are not valid",
-		with("exp", nil):                       "claims are not valid",
-		with("aud", nil):                       "claims are not valid",
-		with("aud", "shop"):                    "claims are not valid",
-		with("sub", nil):                       "claims are not valid",
-		with("game", ""):                       "claims are not valid",
-		with("sub", "\xff"):                    "claims are not valid",
-		with("sub", 7):                         "malformed",
-		ada[0] + "." + ada[1] + "." + other[2]: "not signed",
-		ada[0] + "." + ada[1] + ".":            "not signed",
-		sign(jwt.SigningMethodHS256, secret[1:], "", nil):                      "not signed",
-		sign(jwt.SigningMethodHS512, secret, "", nil):                          "not signed",
-		sign(jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, "", nil): "not signed",
+		with("exp", time.Now().Add(-time.Second).Unix()):   "has expired",
+		with("nbf", time.Now().Add(time.Hour).Unix()):      "not valid yet",
+		with("nbf", "soon"):                                "nbf must be a number",
+		with("exp", nil):                                   "exp is missing",
+		with("exp", "2031-01-01"):                          "exp must be a number",
+		with("aud", nil):                                   `aud must be "cairn"`,
+		with("aud", "shop"):                                `aud must be "cairn"`,
+		with("aud", 7):                                     `aud must be "cairn"`,
+		with("sub", nil):                                   "sub, which names the player, is missing",
+		with("game", ""):                                   "in game, the game must be named by 1 to 80 bytes",
+		with("game", true):                                 "game must be a string",
+		with("sub", "\xff"):                                "valid UTF-8",
+		with("sub", 7):                                     "sub must be a string",
+		ada[0] + "." + ada[1]:                              "malformed",
+		ada[0] + "." + ada[1] + "." + other[2]:             "not signed with this server's secret",
+		ada[0] + "." + ada[1] + ".":                        "not signed with this server's secret",
+		sign(jwt.SigningMethodHS256, secret[1:], "sub", 7): "not signed with this server's secret",
+		sign(jwt.SigningMethodHS512, secret, "", nil):      "not signed with HS256",
+		sign(jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, "", nil): "not signed with HS256",
 	} {
 		bad := client{t, c.handler, token}
 		for _, request := range []string{"GET /v1/blobs", "GET /v1/blobs/a", "PUT /v1/blobs/a theirs", "DELETE /v1/blobs/a"} {
@@ -66,7 +71,14 @@ func TestOnlyGoodTokensAreAccepted(t *testing.T) {
 		}
 		bad.want(401, "", "HEAD /v1/blobs/a")
 	}
-	c.want(200, "mine", "GET /v1/blobs/a")
+	for _, c.token = range []string{
+		with("nbf", time.Now().Add(30*time.Second).Unix()),
+		with("iat", time.Now().Add(30*time.Second).Unix()),
+		with("aud", []string{"shop", "cairn"}),
+		with("jti", 7),
+	} {
+		c.want(200, "mine", "GET /v1/blobs/a")
+	}
 }
 
 func TestNoNamePrefixOrEncodingReachesAnotherPlayer(t *testing.T) {
