@@ -80,9 +80,7 @@ func (f *Formats) head(data []byte, env archive.Env) (*archive.Archive, error) {
 		return nil, err
 	}
 	if archive.Binary.Detect(data) {
-		return archive.Binary.(interface {
-			DecodeHead(data []byte, env archive.Env) (*archive.Archive, error)
-		}).DecodeHead(data, env)
+		return archive.DecodeHead(data, env)
 	}
 	c, err := f.Decode(data, env)
 	return c.Archive, err

@@ -43,6 +43,12 @@ type Envelope struct {
 	Time         int64  // of the last commit, in milliseconds since 1970
 	Label        string // the game's own description
 	Earlier      []Earlier
+
+	// Format is 2 if the slot may hold blobs of format 2, and otherwise 0. Only with 2 are the fields below
+	// written. A game's own codec is always given 0.
+	Format int
+	Played int64 // milliseconds of play up to the last commit
+	Branch int   // how many times the lineage has gone back
 }
 
 // Earlier names a lineage that this one replaced. An envelope lists them oldest first.

@@ -26,6 +26,8 @@ type binaryCodec struct{}
 
 func (binaryCodec) Name() string { return "binary" }
 
+func (binaryCodec) StatesFormat() wire.Stated { return wire.Stated{} }
+
 func (binaryCodec) Detect(data []byte) bool { return wire.HasMagic(data, magic) }
 
 func (binaryCodec) Encode(dst []byte, a *Archive, env Env) ([]byte, error) {
@@ -39,7 +41,7 @@ func (binaryCodec) Encode(dst []byte, a *Archive, env Env) ([]byte, error) {
 			size += 2*len(c.Ends) + 4
 		}
 	}
-	f := wire.Framer{Buf: slices.Grow(dst, size), Pause: env.Pause}
+	f := wire.Framer{Buf: slices.Grow(dst, size), Pause: env.Pause, Version: a.Envelope.Format}
 	f.Open(magic)
 	// The envelope is written twice, at the same length: its digest is known only after the body.
 	at := len(f.Buf)
@@ -66,6 +68,10 @@ func writeEnvelope(f *wire.Framer, e Envelope, digest uint64) {
 	f.Buf = wire.AppendInt(f.Buf, len(e.Earlier))
 	for _, old := range e.Earlier {
 		f.Buf = wire.AppendBool(wire.AppendUint(f.Buf, old.Lineage, 8), old.Pinned)
+	}
+	if e.Format == wire.Format2 {
+		f.Buf = binary.AppendUvarint(f.Buf, uint64(e.Played))
+		f.Buf = wire.AppendInt(f.Buf, e.Branch)
 	}
 	f.End()
 }

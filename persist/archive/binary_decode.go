@@ -27,7 +27,7 @@ func (binaryCodec) Decode(data []byte, env Env) (*Archive, error) {
 		r := &wire.Reader{Data: s.Payload}
 		switch {
 		case i == 0 && s.Tag == tagEnvelope:
-			a.Envelope = readEnvelope(r)
+			a.Envelope = readEnvelope(r, wire.FormatOf(data))
 		case i == 1 && s.Tag == tagWorld:
 			a.readWorld(r)
 		case i > 1 && s.Tag == tagTable:
@@ -52,15 +52,15 @@ func (binaryCodec) Decode(data []byte, env Env) (*Archive, error) {
 	return a, nil
 }
 
-// DecodeHead returns the envelope, game and tick, and reads no table. If they are sound in a file that is
-// cut short, it returns them as well as the error.
-func (binaryCodec) DecodeHead(data []byte, env Env) (*Archive, error) {
+// DecodeHead returns the envelope, game and tick of a [Binary] save, and reads no table. If they are sound
+// in a file that is cut short, it returns them as well as the error.
+func DecodeHead(data []byte, env Env) (*Archive, error) {
 	sections, err := wire.FirstSections(data, magic, string([]byte{tagEnvelope, tagWorld, tagTable}), 2, env.Pause)
 	if len(sections) < 2 || sections[0].Tag != tagEnvelope || sections[1].Tag != tagWorld {
 		return nil, cmp.Or(err, errHeadless)
 	}
 	envelope, world := &wire.Reader{Data: sections[0].Payload}, &wire.Reader{Data: sections[1].Payload}
-	a := &Archive{Envelope: readEnvelope(envelope)}
+	a := &Archive{Envelope: readEnvelope(envelope, wire.FormatOf(data))}
 	a.readGame(world)
 	if broken := cmp.Or(envelope.End(), world.Err, a.checkNames(env.Limits.WithDefaults())); broken != nil {
 		return nil, fmt.Errorf("its head: %w", broken)
@@ -70,11 +70,16 @@ func (binaryCodec) DecodeHead(data []byte, env Env) (*Archive, error) {
 
 var errHeadless = fault.Corrupt("damaged: its envelope or its schemas are missing")
 
-func readEnvelope(r *wire.Reader) Envelope {
+func readEnvelope(r *wire.Reader, format int) Envelope {
 	e := Envelope{Lineage: r.Uint(8), Seq: r.Uint(8), Hash: r.Uint(8), Digest: r.Uint(8), Time: int64(r.Uint(8))}
 	e.LogElsewhere, e.Label = r.Bool(), r.Text()
 	for range r.Count(9) {
 		e.Earlier = append(e.Earlier, Earlier{Lineage: r.Uint(8), Pinned: r.Bool()})
+	}
+	if format == wire.Format2 {
+		e.Format = format
+		e.Played = int64(r.Uvarint())
+		e.Branch = r.Int31()
 	}
 	return e
 }

@@ -18,6 +18,10 @@ var (
 	ErrFenced    = errors.New("another writer has taken the slot")
 )
 
+// ErrBlobSize comes with store.ErrFull when a store refuses one blob for its size, so that deleting others
+// would not help.
+var ErrBlobSize = errors.New("the blob is larger than the store takes")
+
 type fault struct{ kind, cause error }
 
 func (f *fault) Error() string   { return f.cause.Error() }

@@ -19,8 +19,10 @@ import (
 // bit are told apart. A section with an upper-case tag is required; a reader skips a lower-case one
 // that it does not know.
 const (
-	// Format is the version of all of Cairn's file formats.
+	// Format is the version that a file has unless it needs a later one.
 	Format = 1
+	// Format2 is the version of a slot's log with compaction, and of the checkpoints of such a log.
+	Format2 = 2
 
 	preludeSize = 28
 	headSize    = 9
@@ -30,8 +32,9 @@ const (
 
 // A Framer appends one frame to Buf. Between Begin and End, the caller appends a payload to Buf.
 type Framer struct {
-	Buf   []byte
-	Pause func() // if not nil, called between pieces of long work
+	Buf     []byte
+	Pause   func() // if not nil, called between pieces of long work
+	Version int    // of the frame's format; 0 means [Format]
 
 	start, section, hashed int
 	hash                   xxhash.Digest
@@ -41,7 +44,7 @@ type Framer struct {
 func (f *Framer) Open(magic string) {
 	f.start = len(f.Buf)
 	f.Buf = append(f.Buf, magic...)
-	f.Buf = append(AppendUint(f.Buf, Format, 4), make([]byte, 16)...)
+	f.Buf = append(AppendUint(f.Buf, uint64(max(f.Version, Format)), 4), make([]byte, 16)...)
 }
 
 // Begin starts a section.
@@ -161,13 +164,23 @@ func checkLength(data []byte, length uint64) error {
 	return nil
 }
 
+// FormatOf returns the version of a frame in which [Sections] found at least one section.
+func FormatOf(frame []byte) int { return int(Uint(frame[8:12])) }
+
+// A VersionedCodec writes the format version of an envelope where every release looks for it first. The
+// type of its method's result is internal, so only Cairn's own codecs are such.
+type VersionedCodec interface{ StatesFormat() Stated }
+
+// Stated is the result of [VersionedCodec.StatesFormat].
+type Stated struct{}
+
 // CheckFormat refuses a format version that this build cannot read.
 func CheckFormat(version uint64) error {
 	switch {
 	case version == 0:
 		return fault.Corrupt("damaged: there is no format version 0")
-	case version > Format:
-		return fault.New(fault.ErrTooNew, "too new: it has format version %d, and this build reads up to %d; update the program", version, Format)
+	case version > Format2:
+		return fault.New(fault.ErrTooNew, "too new: it has format version %d, and this build reads up to %d; update the program", version, Format2)
 	}
 	return nil
 }

@@ -30,7 +30,7 @@ func TestLaterFormatsAreSkippedOrTooNew(t *testing.T) {
 		t.Errorf("with a skippable section: %v, %v", sections, err)
 	}
 	later := frame("A", nil, nil)
-	later[8]++
+	later[8] += 2
 	binary.LittleEndian.PutUint64(later[20:], xxhash.Sum64(later[:20]))
 	for _, data := range [][]byte{frame("AX", nil, nil), later} {
 		if _, err := wire.Sections(data, magic, "A", nil); !errors.Is(err, fault.ErrTooNew) {

@@ -12,6 +12,7 @@ package jsoncodec
 import (
 	"bytes"
 
+	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/codec/internal/entitydoc"
@@ -58,3 +59,5 @@ func (codec) Encode(dst []byte, a *archive.Archive, env archive.Env) ([]byte, er
 func (codec) Decode(data []byte, env archive.Env) (*archive.Archive, error) {
 	return entitydoc.Read(jsontext.NewReader(data, env), env)
 }
+
+func (codec) StatesFormat() wire.Stated { return wire.Stated{} }

@@ -77,7 +77,7 @@ func TestOtherFormatsAreNotClaimed(t *testing.T) {
 }
 
 func TestALaterFormatIsTooNewWhateverElseItHolds(t *testing.T) {
-	if _, err := jsoncodec.Codec.Decode([]byte(`{"novelty": [1], "cairn": 2}`), archive.Env{}); !errors.Is(err, archive.ErrTooNew) {
+	if _, err := jsoncodec.Codec.Decode([]byte(`{"novelty": [1], "cairn": 3}`), archive.Env{}); !errors.Is(err, archive.ErrTooNew) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/cairn-ecs/cairn/internal/data/quota"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/internal/encoding/tomltext"
@@ -173,3 +174,5 @@ func writeJSON(w *jsontext.Writer, n *token.Node, depth int) {
 		w.Text(n.Text)
 	}
 }
+
+func (*codec) StatesFormat() wire.Stated { return wire.Stated{} }

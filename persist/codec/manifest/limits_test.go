@@ -76,7 +76,7 @@ func TestLimitsApplyToEveryPart(t *testing.T) {
 }
 
 func TestALaterVersionOrAnUnlinkedFormatIsNotDamage(t *testing.T) {
-	if _, err := manifest.TOML.Decode([]byte("novel = true\ncairn = 2"), archive.Env{}); !errors.Is(err, archive.ErrTooNew) {
+	if _, err := manifest.TOML.Decode([]byte("novel = true\ncairn = 3"), archive.Env{}); !errors.Is(err, archive.ErrTooNew) {
 		t.Errorf("got %v", err)
 	}
 	_, err := manifest.ZIP.Decode(archivetest.RoundTrip(t, parquetcodec.Codec, archivetest.Sample()), archive.Env{})

@@ -47,3 +47,5 @@ func (codec) Encode(dst []byte, a *archive.Archive, env archive.Env) ([]byte, er
 func (codec) Decode(data []byte, env archive.Env) (*archive.Archive, error) {
 	return entitydoc.Read(msgpackvalue.NewReader(data, env), env)
 }
+
+func (codec) StatesFormat() wire.Stated { return wire.Stated{} }

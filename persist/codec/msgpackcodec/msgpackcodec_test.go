@@ -86,7 +86,7 @@ func TestBadInputIsRefused(t *testing.T) {
 		kind   error
 		want   string
 	}{
-		{data: "\x81\xa5cairn\x02", kind: archive.ErrTooNew, want: "format version 2"},
+		{data: "\x81\xa5cairn\x03", kind: archive.ErrTooNew, want: "format version 3"},
 		{data: sample + "\x00", kind: archive.ErrCorrupt, want: "1 stray bytes"},
 		{data: strings.Replace(sample, "\xa2HP", "\xa2hp", 1), kind: archive.ErrCorrupt, want: `entity 4v2: game.Health: there is no field "hp"; the nearest is "HP"`},
 		{data: "\x82\xa5cairn\x01\xa4tick\xd4\x01\x00", kind: archive.ErrCorrupt, want: "byte 13: damaged: 0xd4 starts an extension type"},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
@@ -51,6 +52,8 @@ func (e *encoder) envelope() {
 		flag(w, "logElsewhere", v.LogElsewhere),
 		member{"time", v.Time != 0, func() { e.integer(int64Type, uint64(v.Time)) }},
 		text(w, "label", v.Label),
+		member{"played", v.Format == wire.Format2 && v.Played != 0, func() { e.integer(int64Type, uint64(v.Played)) }},
+		member{"branch", v.Format == wire.Format2 && v.Branch != 0, func() { w.Int(int64(v.Branch)) }},
 		member{"earlier", len(v.Earlier) > 0, func() {
 			w.Array(len(v.Earlier), token.Inline)
 			for _, old := range v.Earlier {
@@ -61,8 +64,9 @@ func (e *encoder) envelope() {
 	)
 }
 
-func readEnvelope(r token.Reader) (v archive.Envelope) {
-	for key := range token.Keys(r, "lineage", "seq", "hash", "digest", "logElsewhere", "time", "label", "earlier") {
+func readEnvelope(r token.Reader, format int) archive.Envelope {
+	v := archive.Envelope{Format: format}
+	for key := range token.Keys(r, "lineage", "seq", "hash", "digest", "logElsewhere", "time", "label", "played", "branch", "earlier") {
 		switch key {
 		case "lineage":
 			v.Lineage = readWord(r)
@@ -78,6 +82,10 @@ func readEnvelope(r token.Reader) (v archive.Envelope) {
 			v.Time = int64(token.ReadInt(r, 8, true))
 		case "label":
 			v.Label = token.ReadText(r)
+		case "played":
+			v.Played = int64(token.ReadInt(r, 8, true))
+		case "branch":
+			v.Branch = readVersion(r)
 		default:
 			for range token.Elements(r) {
 				v.Earlier = append(v.Earlier, readEarlier(r))

@@ -50,7 +50,7 @@ func newDecoder(r token.Reader, env archive.Env) *decoder {
 func (e *encoder) header() []member {
 	w, a := e.w, e.a
 	return []member{
-		{keyFormat, true, func() { w.Int(wire.Format) }},
+		{keyFormat, true, func() { w.Int(int64(max(a.Envelope.Format, wire.Format))) }},
 		text(w, keyGame, a.Game),
 		{keyGameVersion, a.GameVersion != 0, func() { w.Int(int64(a.GameVersion)) }},
 		{keyTick, true, func() { e.integer(uint64Type, a.Tick) }},
@@ -73,8 +73,12 @@ func (e *encoder) prefabs() {
 func (d *decoder) format() {
 	for token.Open(d.r, token.Object); d.r.More(); token.Skip(d.r) {
 		if string(d.r.Key()) == keyFormat {
-			if err := wire.CheckFormat(token.ReadInt(d.r, 8, false)); err != nil {
+			version := token.ReadInt(d.r, 8, false)
+			if err := wire.CheckFormat(version); err != nil {
 				d.r.Fail(d.r.Pos(), err)
+			}
+			if version == wire.Format2 {
+				d.a.Envelope.Format = wire.Format2
 			}
 			break
 		}
@@ -96,7 +100,7 @@ func (d *decoder) header(key string) bool {
 	case keyScene:
 		d.a.Scene = token.ReadBool(d.r)
 	case keyEnvelope:
-		d.a.Envelope = readEnvelope(d.r)
+		d.a.Envelope = readEnvelope(d.r, d.a.Envelope.Format)
 	case keySchemas:
 		d.schemas()
 	case keyPrefabs:
