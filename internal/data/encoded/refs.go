@@ -35,37 +35,39 @@ func (m *Remapper) walk(t *archive.Type, row []byte) (changed bool) {
 	case !t.Holds(m.Kind):
 		Skip(&m.r, t)
 	case t.Kind == m.Kind:
-		at := m.r.Take(t.Size())
-		if old := wire.Uint(at); old != 0 {
-			if ref := m.To(old); ref != old {
-				wire.AppendUint(at[:0], ref, len(at))
-				return true
-			}
-		}
-	case t.Kind == archive.Struct:
-		for _, f := range t.Fields {
-			changed = m.walk(f.Type, row) || changed
-		}
-	case t.Kind == archive.Union:
-		n := m.r.Int(len(t.Fields))
-		return n > 0 && m.walk(t.Fields[n-1].Type, row)
+		changed = m.replace(m.r.Take(t.Size()))
 	case t.Kind == archive.Map:
-		return m.entries(t, row)
+		changed = m.entries(t, row)
 	default:
-		for n := Len(&m.r, t); n > 0; n-- {
-			changed = m.walk(t.Elem, row) || changed
+		for p := Enter(&m.r, t); p.Next(); {
+			changed = m.walk(p.Type, row) || changed
 		}
 	}
 	return changed
 }
 
+// replace overwrites the bytes of one reference, and reports whether they changed.
+func (m *Remapper) replace(at []byte) bool {
+	old := wire.Uint(at)
+	if old == 0 {
+		return false
+	}
+	ref := m.To(old)
+	if ref == old {
+		return false
+	}
+	wire.AppendUint(at[:0], ref, len(at))
+	return true
+}
+
 func (m *Remapper) entries(t *archive.Type, row []byte) (changed bool) {
 	done := func() []byte { return row[:len(row)-len(m.r.Data)] }
 	handle := m.sorter.Open()
-	for n := Len(&m.r, t); n > 0; n-- {
-		m.sorter.Mark(done())
-		changed = m.walk(t.Key, row) || changed
-		changed = m.walk(t.Elem, row) || changed
+	for p := Enter(&m.r, t); p.Next(); {
+		if p.IsKey {
+			m.sorter.Mark(done())
+		}
+		changed = m.walk(p.Type, row) || changed
 	}
 	if changed {
 		m.sorter.Sort(done(), handle)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cairn-ecs/cairn/internal/data/overhead"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -18,6 +19,10 @@ type Cell struct {
 // A Builder fills the tables of an archive. Rows keep the order in which they are added, and are
 // copied. The zero value is ready for use.
 type Builder struct {
+	// Memory, if not nil, is charged for what tables take besides their IDs and rows. Whoever sets it
+	// must check its Err after each entity.
+	Memory *overhead.Budget
+
 	roots   [archive.Free + 1]path
 	tables  []*archive.Table
 	dense   []Cell
@@ -30,9 +35,13 @@ type path struct {
 	next  map[*archive.Schema]*path
 }
 
-func (p *path) step(s *archive.Schema) *path {
+// These are the costs, for [Builder].Memory, of a path with its map, and of the end of a row whose size varies.
+const pathCost, rowEndCost = 256, 8
+
+func (p *path) step(s *archive.Schema, memory *overhead.Budget) *path {
 	next := p.next[s]
 	if next == nil {
+		memory.Charge(pathCost)
 		if next = new(path); p.next == nil {
 			p.next = map[*archive.Schema]*path{}
 		}
@@ -68,10 +77,11 @@ func (b *Builder) Reserve(highest uint32) { b.highest = max(b.highest, highest) 
 func (b *Builder) row(role archive.Role, id archive.ID, cells ...Cell) {
 	p := &b.roots[role]
 	for _, c := range cells {
-		p = p.step(c.Schema)
+		p = p.step(c.Schema, b.Memory)
 	}
 	t := p.table
 	if t == nil {
+		b.Memory.Charge(overhead.Table + overhead.Column*len(cells))
 		t = &archive.Table{Role: role, Columns: make([]archive.Column, len(cells))}
 		for i, c := range cells {
 			t.Columns[i].Schema = c.Schema
@@ -87,6 +97,9 @@ func (b *Builder) row(role archive.Role, id archive.ID, cells ...Cell) {
 	}
 	t.IDs = append(t.IDs, id)
 	for i, c := range cells {
+		if c.Schema.Type.Size() < 0 {
+			b.Memory.Charge(rowEndCost)
+		}
 		t.Columns[i].Append(c.Row)
 	}
 }
@@ -96,7 +109,7 @@ func (b *Builder) Absorb(other *Builder) {
 	for _, from := range other.tables {
 		p := &b.roots[from.Role]
 		for _, c := range from.Columns {
-			p = p.step(c.Schema)
+			p = p.step(c.Schema, b.Memory)
 		}
 		t := p.table
 		if t == nil {

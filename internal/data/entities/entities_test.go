@@ -91,12 +91,12 @@ func TestARemovedEntityHasNoEdgesAndIsNeverSpawnedAgainWhileReferredTo(t *testin
 				visit.Column(&table.Columns[i], len(table.IDs))
 			}
 			for row := 0; table.Role == archive.Relation && row < len(table.IDs); row++ {
-				v := encoded.Decode(table.Columns[0].Schema.Type, table.Columns[0].Row(row))
-				edges := []encoded.Value{v}
+				v := archivetest.Decode(table.Columns[0].Schema.Type, table.Columns[0].Row(row))
+				edges := []archivetest.Value{v}
 				if v.Type.Kind == archive.Slice {
 					edges = v.Elems
 				}
-				if len(edges) == 0 || slices.ContainsFunc(edges, func(e encoded.Value) bool { return slices.Contains(removed, archive.ID(e.Elems[0].Bits)) }) {
+				if len(edges) == 0 || slices.ContainsFunc(edges, func(e archivetest.Value) bool { return slices.Contains(removed, archive.ID(e.Elems[0].Bits)) }) {
 					t.Fatalf("seed %d: %s has an empty row, or an edge to one of %v", seed, table, removed)
 				}
 			}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/quota"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -18,7 +19,6 @@ func Settle(a *archive.Archive, env archive.Env) error { return SettleUpTo(a, en
 // SettleUpTo is [Settle] where the indices up to top are known to have been handed out.
 func SettleUpTo(a *archive.Archive, env archive.Env, top uint32) error {
 	a.Sort()
-	limit := env.Limits.WithDefaults().Entities
 	var free *archive.Table
 	listed := 0
 	for _, t := range a.Tables {
@@ -32,8 +32,8 @@ func SettleUpTo(a *archive.Archive, env archive.Env, top uint32) error {
 			top = max(top, id.Index())
 		}
 	}
-	if uint64(top) > uint64(limit) {
-		return archive.Exceeded("Entities", limit)
+	if err := quota.CheckIndex(new(env.Limits.WithDefaults()), uint64(top)); err != nil {
+		return err
 	}
 	if gaps := int(top) - listed; gaps > maxGaps && gaps/64 > listed {
 		return fault.New(fault.ErrLimit, "its %d entities have indices up to %d; number them closer together", listed, top)

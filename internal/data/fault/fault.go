@@ -44,3 +44,8 @@ func Is(err error, kinds ...error) bool {
 	}
 	return false
 }
+
+// Unsupported is New for a sound file that no codec reads. Its kinds are ErrCodec and errors.ErrUnsupported.
+func Unsupported(format string, args ...any) error {
+	return New(ErrCodec, "%w", New(errors.ErrUnsupported, format, args...))
+}

@@ -41,7 +41,7 @@ func (d *Decoder) value(t *archive.Type) {
 	kind := d.r.Peek()
 	switch {
 	case kind == token.Invalid:
-	case kind == token.Null && nullable(t):
+	case kind == token.Null && encoded.Nullable(t):
 		d.r.Null()
 		d.row = wire.AppendUint(d.row, 0, t.MinSize())
 	case t.Kind == archive.Complex64 || t.Kind == archive.Complex128:
@@ -55,7 +55,7 @@ func (d *Decoder) value(t *archive.Type) {
 	case t.Kind == archive.Map:
 		d.mapping(t)
 	case t.Kind == archive.Pointer:
-		if d.row = append(d.row, 1); nullable(t.Elem) {
+		if d.row = append(d.row, 1); encoded.Nullable(t.Elem) {
 			d.exactly(t.Elem, 1)
 		} else {
 			d.value(t.Elem)
@@ -194,7 +194,7 @@ func (d *Decoder) union(t *archive.Type) {
 func (d *Decoder) find(t *archive.Type, name []byte, what string) (int, bool) {
 	i, ok := d.index(t)[string(name)]
 	if !ok && d.r.Err() == nil {
-		token.Failf(d.r, "there is no %s %s%s", what, token.Quote(name), suggest.Hint(string(name), Names(t)))
+		token.Failf(d.r, "there is no %s %s%s", what, token.Quote(name), suggest.Hint(string(name), encoded.Names(t)))
 	}
 	return i, ok
 }
@@ -203,7 +203,7 @@ func (d *Decoder) index(t *archive.Type) map[string]int {
 	index := d.names[t]
 	if index == nil {
 		index = map[string]int{}
-		for i, name := range Names(t) {
+		for i, name := range encoded.Names(t) {
 			index[name] = i
 		}
 		if d.names == nil {

@@ -126,7 +126,8 @@ func (e *Encoder) container(t *archive.Type, depth int) {
 		e.w.Null()
 	case t.Kind == archive.Map:
 		e.mapping(t, n, layout, depth)
-	case t.Kind == archive.Pointer && !nullable(t.Elem):
+	case t.Kind == archive.Pointer && !encoded.Nullable(t.Elem):
+		// A pointer to what can be null is an array of one element, so that the two nulls differ.
 		e.value(t.Elem, depth)
 	case holdsBytes(t):
 		e.w.Bytes(e.r.Take(n), layout)
@@ -136,17 +137,6 @@ func (e *Encoder) container(t *archive.Type, depth int) {
 			e.value(t.Elem, depth+1)
 		}
 		e.w.End()
-	}
-}
-
-// nullable reports whether a value of t can be null. A pointer to one is an array of one element,
-// so that a pointer to nil differs from a nil pointer.
-func nullable(t *archive.Type) bool {
-	switch t.Kind {
-	case archive.Entity, archive.Prefab, archive.Slice, archive.Map, archive.Pointer, archive.Union:
-		return true
-	default:
-		return false
 	}
 }
 

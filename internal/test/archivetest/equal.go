@@ -2,6 +2,7 @@ package archivetest
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -93,7 +94,7 @@ func Survives(t testing.TB, codec archive.Codec, data []byte, env archive.Env) *
 	a, err := codec.Decode(data, env)
 	if err == nil {
 		err = a.Validate(env)
-	} else if fault.Is(err, archive.ErrCorrupt, archive.ErrTooNew, archive.ErrLimit, fault.ErrSchema) {
+	} else if fault.Is(err, archive.ErrCorrupt, archive.ErrTooNew, archive.ErrLimit, fault.ErrSchema, errors.ErrUnsupported) {
 		return nil
 	}
 	if err != nil {

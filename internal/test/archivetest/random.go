@@ -156,7 +156,7 @@ func (g *generator) cell(s *archive.Schema) entities.Cell {
 	}
 	targets := some(g, 1+g.IntN(3), g.living...)
 	slices.SortFunc(targets, func(a, b archive.ID) int { return int(a.Index()) - int(b.Index()) })
-	v := encoded.Value{Type: s.Type}
+	v := Value{Type: s.Type}
 	for _, target := range targets {
 		edge := g.value(s.Edge(), 0)
 		edge.Elems[0].Bits = uint64(target)
@@ -168,8 +168,8 @@ func (g *generator) cell(s *archive.Schema) entities.Cell {
 	return entities.Cell{Schema: s, Row: v.Append(nil)}
 }
 
-func (g *generator) value(t *archive.Type, depth int) encoded.Value {
-	v := encoded.Value{Type: t}
+func (g *generator) value(t *archive.Type, depth int) Value {
+	v := Value{Type: t}
 	add := func(t *archive.Type) { v.Elems = append(v.Elems, g.value(t, depth+1)) }
 	switch t.Kind {
 	case archive.String:
@@ -216,7 +216,7 @@ func (g *generator) value(t *archive.Type, depth int) encoded.Value {
 	return v
 }
 
-func distinctKeys(elems []encoded.Value) (kept []encoded.Value) {
+func distinctKeys(elems []Value) (kept []Value) {
 	seen := map[string]bool{}
 	for pair := range slices.Chunk(elems, 2) {
 		if key := string(pair[0].Append(nil)); !seen[key] {

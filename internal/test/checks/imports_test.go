@@ -31,7 +31,7 @@ var importRules = []struct {
 	{folder: "internal/inspect/", never: append([]string{"internal/viewer/", "internal/test/", "web/"}, worlds...)},
 	{folder: "internal/viewer/", never: append([]string{"internal/test/", "web/"}, worlds...)},
 	{folder: "ecs", only: []string{"internal/platform/", "internal/storage/"}},
-	{folder: "persist/archive/", only: []string{"internal/data/fault", "internal/data/wire"}},
+	{folder: "persist/archive/", only: []string{"internal/data/fault", "internal/data/overhead", "internal/data/wire"}},
 	{folder: "store/", only: []string{"store/", "internal/data/fault", "internal/platform/"}},
 	{folder: "persist", never: []string{"persist/codec/", "internal/encoding/", "internal/inspect/", "internal/test/", "web/"}},
 	{folder: "persist/codec/", never: append([]string{"internal/slot/", "internal/inspect/", "internal/test/"}, worlds...)},

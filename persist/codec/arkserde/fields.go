@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/data/suggest"
-	"github.com/cairn-ecs/cairn/internal/encoding/rowcodec"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
@@ -20,7 +20,7 @@ func (v *values) fields(dst []byte, t *archive.Type, members []token.Node) []byt
 		case i < 0 && v.renames[m.Key] == dropped:
 		case i < 0:
 			v.mismatch(&m, "the game has no one field for %s%s; declare arkserde.RenameField(%q, %[1]s, ...) or arkserde.DropField",
-				token.Quote(m.Key), suggest.Hint(m.Key, rowcodec.Names(t)), v.arkType)
+				token.Quote(m.Key), suggest.Hint(m.Key, encoded.Names(t)), v.arkType)
 			return dst
 		case given[i].Kind != token.Invalid && (!promoted || given[i].Key != ""):
 			v.mismatch(&m, "%s and another key both belong in the field %s", token.Quote(m.Key), t.Fields[i].Name)

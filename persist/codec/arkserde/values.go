@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/data/suggest"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
@@ -124,7 +125,7 @@ func (v *values) text(dst []byte, t *archive.Type, n *token.Node) []byte {
 			}
 		}
 		if _, err := strconv.ParseFloat(n.Text, 64); err != nil && len(t.Members) > 0 {
-			v.mismatch(n, "there is no member %s%s", token.Quote(n.Text), suggest.Hint(n.Text, rowcodec.Names(t)))
+			v.mismatch(n, "there is no member %s%s", token.Quote(n.Text), suggest.Hint(n.Text, encoded.Names(t)))
 		}
 		return v.number(dst, t, n, token.Numeral{Text: []byte(n.Text)})
 	case k == archive.Slice && t.Elem.Kind == archive.Uint8:

@@ -7,15 +7,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/data/suggest"
 	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
 	"github.com/cairn-ecs/cairn/internal/encoding/jsonvalue"
-	"github.com/cairn-ecs/cairn/internal/encoding/rowcodec"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/codec/internal/entitydoc"
-	"github.com/cairn-ecs/cairn/persist/codec/internal/tabular"
 )
 
 // alike reports whether a name in Rust's style and one in Go's are the same.
@@ -108,7 +107,7 @@ func (a *adapter) adapt(v token.Node, t *archive.Type) token.Node {
 	switch {
 	case a.depth > a.env.Limits.Depth: // a recursive type can wrap a value for ever
 		a.fail("%s does not fit %s", v.Kind, t)
-	case a.err != nil, v.Kind == token.Null && tabular.Nullable(t):
+	case a.err != nil, v.Kind == token.Null && encoded.Nullable(t):
 	case t.Kind == archive.Entity && v.Kind == token.Number:
 		id, err := v.Number.Int(4, false)
 		if err != nil {
@@ -120,7 +119,7 @@ func (a *adapter) adapt(v token.Node, t *archive.Type) token.Node {
 			v.Text = t.Members[i].Name
 		}
 	case t.Kind == archive.Pointer:
-		if v = a.adapt(v, t.Elem); tabular.Nullable(t.Elem) {
+		if v = a.adapt(v, t.Elem); encoded.Nullable(t.Elem) {
 			return token.Node{Kind: token.Array, Elems: []token.Node{v}}
 		}
 	case t.Kind == archive.Struct:
@@ -167,7 +166,7 @@ func (a *adapter) find(key string, t *archive.Type) int {
 	if name, ok := a.codec.fields[field{a.owner, key}]; ok {
 		key = name
 	}
-	names := rowcodec.Names(t)
+	names := encoded.Names(t)
 	if i := slices.Index(names, key); i >= 0 {
 		return i
 	}
@@ -190,7 +189,7 @@ func (a *adapter) fields(v token.Node, t *archive.Type) token.Node {
 			} else if i := a.find(member.Key, t); i >= 0 {
 				set(i, member)
 			} else {
-				a.fail("the game's type has no field for %s%s; say so with bevy.RenameField or bevy.DropField", token.Quote(member.Key), suggest.Hint(member.Key, rowcodec.Names(t)))
+				a.fail("the game's type has no field for %s%s; say so with bevy.RenameField or bevy.DropField", token.Quote(member.Key), suggest.Hint(member.Key, encoded.Names(t)))
 			}
 		}
 	case newtype: // serde writes struct Speed(f32) as its one field

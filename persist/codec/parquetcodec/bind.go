@@ -7,10 +7,8 @@ import (
 	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/data/suggest"
-	"github.com/cairn-ecs/cairn/internal/encoding/rowcodec"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/codec/internal/parquet"
-	"github.com/cairn-ecs/cairn/persist/codec/internal/tabular"
 )
 
 // bind checks that a file's node can hold values of t, and puts its children in the order of t's.
@@ -30,9 +28,9 @@ func bind(n *parquet.Node, t *archive.Type) error {
 	case t.Kind == archive.Complex64 || t.Kind == archive.Complex128:
 		return bindGroup(n, []string{partReal, partImag}, func(n *parquet.Node, _ int) error { return bind(n, encoded.Part(t)) })
 	case t.Kind == archive.Struct:
-		return bindGroup(n, rowcodec.Names(t), func(n *parquet.Node, i int) error { return bind(n, t.Fields[i].Type) })
+		return bindGroup(n, encoded.Names(t), func(n *parquet.Node, i int) error { return bind(n, t.Fields[i].Type) })
 	case t.Kind == archive.Union:
-		return bindGroup(n, rowcodec.Names(t), func(n *parquet.Node, i int) error { return bindOptional(n, t.Fields[i].Type) })
+		return bindGroup(n, encoded.Names(t), func(n *parquet.Node, i int) error { return bindOptional(n, t.Fields[i].Type) })
 	case n.Kind != parquet.List:
 	case t.Kind == archive.Map:
 		pair := n.Children[0]
@@ -51,7 +49,7 @@ func bind(n *parquet.Node, t *archive.Type) error {
 }
 
 func bindOptional(n *parquet.Node, t *archive.Type) error {
-	if tabular.Nullable(t) {
+	if encoded.Nullable(t) {
 		return bindGroup(n, []string{partValue}, func(n *parquet.Node, _ int) error { return bind(n, t) })
 	}
 	return bind(n, t)

@@ -111,7 +111,7 @@ func (r *reader) value(n *parquet.Node, t *archive.Type) {
 	switch {
 	case !n.Null():
 		r.filled(n, t)
-	case tabular.Nullable(t):
+	case encoded.Nullable(t):
 		r.row = wire.AppendUint(r.row, 0, t.MinSize())
 	default:
 		r.fail(fault.Corrupt("%s is null, which %s cannot be", n.Name, t))
@@ -182,7 +182,7 @@ func mayBeRounded(n token.Numeral) bool {
 }
 
 func (r *reader) present(n *parquet.Node, t *archive.Type) {
-	if tabular.Nullable(t) && !n.OnlyNulls {
+	if encoded.Nullable(t) && !n.OnlyNulls {
 		r.value(n.Children[0], t)
 	} else {
 		r.filled(n, t)

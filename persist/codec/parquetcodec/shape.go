@@ -4,7 +4,6 @@ import (
 	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/codec/internal/parquet"
-	"github.com/cairn-ecs/cairn/persist/codec/internal/tabular"
 )
 
 // A column whose type is recursive, or has more parts or levels than these, holds JSON. They are part
@@ -51,7 +50,7 @@ func isHollow(t *archive.Type) bool {
 }
 
 func (s *shaper) shape(name string, t *archive.Type, level int) *parquet.Node {
-	n := &parquet.Node{Name: name, Kind: parquet.Group, Optional: tabular.Nullable(t), Width: 8 * t.Size()}
+	n := &parquet.Node{Name: name, Kind: parquet.Group, Optional: encoded.Nullable(t), Width: 8 * t.Size()}
 	if s.parts++; s.parts > maxParts || level > maxLevels {
 		s.tooLarge = true
 	}
@@ -91,7 +90,7 @@ func (s *shaper) shape(name string, t *archive.Type, level int) *parquet.Node {
 
 // optional wraps a type that has a null of its own, so that the two nulls differ.
 func (s *shaper) optional(name string, t *archive.Type, level int) *parquet.Node {
-	if tabular.Nullable(t) {
+	if encoded.Nullable(t) {
 		return &parquet.Node{Name: name, Kind: parquet.Group, Optional: true, Children: []*parquet.Node{s.shape(partValue, t, level)}}
 	}
 	n := s.shape(name, t, level)

@@ -77,7 +77,7 @@ func (w *writer) reference(n *parquet.Node, t *archive.Type, rep uint8) {
 
 // present writes to a node that [shaper.optional] made.
 func (w *writer) present(n *parquet.Node, t *archive.Type, rep uint8) {
-	if tabular.Nullable(t) {
+	if encoded.Nullable(t) {
 		n = n.Children[0]
 	}
 	w.value(n, t, rep)

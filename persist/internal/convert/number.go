@@ -107,7 +107,7 @@ func (f format) holds(other format) bool {
 	return ok
 }
 
-// exact returns a number of the other format in f, as [encoded.Value.Bits], and whether it is the same number.
+// exact returns a number of the other format in f, as [encoded.Bits], and whether it is the same number.
 func (f format) exact(other format, bits uint64) (uint64, bool) {
 	x := other.float(bits)
 	if !f.kind.Integer() {
@@ -137,7 +137,7 @@ func (f format) exact(other format, bits uint64) (uint64, bool) {
 }
 
 func (f format) float(bits uint64) float64 {
-	return (&encoded.Value{Type: &archive.Type{Kind: f.kind}, Bits: bits}).Float()
+	return encoded.Float(f.kind, bits)
 }
 
 func (f format) text(bits uint64) string {

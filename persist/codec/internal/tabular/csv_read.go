@@ -7,13 +7,13 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/data/suggest"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/encoding/csvtext"
 	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
 	"github.com/cairn-ecs/cairn/internal/encoding/position"
-	"github.com/cairn-ecs/cairn/internal/encoding/rowcodec"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
@@ -136,7 +136,7 @@ func (r *csvReader) bytes(text string) []byte {
 
 func (r *csvReader) value(dst []byte, t *archive.Type, text string) ([]byte, error) {
 	switch {
-	case Nullable(t) && text == null:
+	case encoded.Nullable(t) && text == null:
 		return wire.AppendUint(dst, 0, t.MinSize()), nil
 	case pointsAtScalar(t):
 		return r.value(append(dst, 1), t.Elem, text)
@@ -195,7 +195,7 @@ func (r *csvReader) member(t *archive.Type, name string) (uint64, error) {
 	}
 	bits, ok := r.members[t][name]
 	if !ok {
-		return 0, fault.Corrupt("there is no member %s%s", token.Quote(name), suggest.Hint(name, rowcodec.Names(t)))
+		return 0, fault.Corrupt("there is no member %s%s", token.Quote(name), suggest.Hint(name, encoded.Names(t)))
 	}
 	return bits, nil
 }

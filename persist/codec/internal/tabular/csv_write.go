@@ -106,8 +106,7 @@ func (w *csvWriter) integer(t *archive.Type, bits uint64) {
 }
 
 func (w *csvWriter) float(t *archive.Type, cell []byte) {
-	v := encoded.Value{Type: t, Bits: wire.Uint(cell)}
-	switch f := v.Float(); {
+	switch f := encoded.Float(t.Kind, wire.Uint(cell)); {
 	case math.IsNaN(f) || math.IsInf(f, 0):
 		w.text = w.json.Append(w.text[:0], t, cell)
 		w.Text(token.View(w.text[1 : len(w.text)-1]))

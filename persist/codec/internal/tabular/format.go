@@ -85,13 +85,3 @@ func (v *View) Rows() iter.Seq[[][]byte] {
 		}
 	}
 }
-
-// Nullable reports whether null is a value of t: its zero value.
-func Nullable(t *archive.Type) bool {
-	switch t.Kind {
-	case archive.Entity, archive.Prefab, archive.Slice, archive.Map, archive.Pointer, archive.Union:
-		return true
-	default:
-		return false
-	}
-}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/data/entities"
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
@@ -66,7 +67,7 @@ type Cell struct {
 
 // SetNull records a null, in a format that has no blanks.
 func (c *Cell) SetNull() {
-	if c.State = Blank; Nullable(c.Type) {
+	if c.State = Blank; encoded.Nullable(c.Type) {
 		c.State = Null
 	}
 }
@@ -137,7 +138,7 @@ func (s *Sink) Row() error {
 			case cell.tag:
 			case cell.State == Filled:
 				s.row = append(s.row, cell.Value...)
-			case Nullable(cell.Type) || cell.Type.Kind == archive.String:
+			case encoded.Nullable(cell.Type) || cell.Type.Kind == archive.String:
 				s.row = wire.AppendUint(s.row, 0, cell.Type.MinSize())
 			default:
 				return s.FailCell(cell, fault.Corrupt("it is empty; give it a value, or empty every cell of %s in this row", c.schema.Name))
