@@ -72,7 +72,9 @@ func (c *config) find(ctx context.Context) (*slot.State, Recovery, error) {
 	}
 	st, cause := c.slot.Recover(ctx)
 	if cause == nil {
-		return st, Recovery{Edited: st.Edited}, nil
+		// A file that states no digest, such as another engine's, cannot show an edit.
+		edited := st.Edited && st.Archive.Envelope.Digest != 0 && st.Archive.Envelope.Digest != st.Archive.Digest(c.slot.Env)
+		return st, Recovery{Edited: edited}, nil
 	} else if !slot.Salvageable(cause) {
 		return st, Recovery{}, cause
 	}

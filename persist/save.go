@@ -41,6 +41,9 @@ func begin(w *ecs.World, s store.Store, name string, opts []Option) (*config, *b
 		return nil, nil, errBusy
 	}
 	c.slot.Env.Schemas = slices.DeleteFunc(slices.Clone(b.Schemas()), func(s *archive.Schema) bool { return b.Known(s.Name) == nil })
+	for i, codec := range c.slot.Codecs {
+		c.slot.Codecs[i] = b.WithGoTypes(codec, c.slot.Env.Limits)
+	}
 	return c, b, c.checkRelease(b)
 }
 

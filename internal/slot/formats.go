@@ -10,7 +10,6 @@ import (
 	"github.com/valyala/bytebufferpool"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
-	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -88,33 +87,6 @@ func (f *Formats) Expand(data []byte, env archive.Env) ([]byte, error) {
 		}
 	}
 	return data, nil
-}
-
-// unrecognised explains data that no linked codec claims.
-func unrecognised(data []byte) error {
-	head := data[:min(len(data), 512)]
-	text := bytes.TrimLeft(bytes.TrimPrefix(head, []byte("\xef\xbb\xbf")), " \t\r\n")
-	named := bytes.Contains(head, []byte("cairn"))
-	var format, codec string
-	switch {
-	case len(data) == 0:
-		return fault.Corrupt("the file is empty")
-	case wire.HasMagic(data, chunkMagic):
-		return fault.Corrupt("it is a chunk of a slot's log, not a save; open the file whose name ends before .wal")
-	case IsBundle(data):
-		return fault.Corrupt("it is an export, not a save; bring it into a slot with persist.Import")
-	case named && bytes.HasPrefix(text, []byte("{")):
-		format, codec = "JSON", "jsoncodec.Codec (or for a manifest, manifest.JSON)"
-	case named && bytes.HasPrefix(head, []byte("PK\x03\x04")):
-		format, codec = "ZIP", "manifest.ZIP (or for Parquet, parquetcodec.Codec)"
-	case named && (head[0]&0xf0 == 0x80 && head[1] == 0xa5):
-		format, codec = "MessagePack", "msgpackcodec.Codec"
-	case bytes.Contains(head, []byte("cairn = ")):
-		format, codec = "manifest", "manifest.TOML"
-	default:
-		return fault.Corrupt("it is not a Cairn save, or its start is damaged: it begins with %q", head[:min(len(head), 16)])
-	}
-	return fault.New(fault.ErrCodec, "it is a %s save, whose codec was not given; pass %s to persist.WithCodec or persist.AlsoRead", format, codec)
 }
 
 // Checkpoints and chunks differ in size, and each pool tunes itself to one.

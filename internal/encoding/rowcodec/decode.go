@@ -213,15 +213,3 @@ func (d *Decoder) index(t *archive.Type) map[string]int {
 	}
 	return index
 }
-
-// Names returns those of a type's fields, variants or members.
-func Names(t *archive.Type) []string {
-	var names []string
-	for _, f := range t.Fields {
-		names = append(names, f.Name)
-	}
-	for _, m := range t.Members {
-		names = append(names, m.Name)
-	}
-	return names
-}
