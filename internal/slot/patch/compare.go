@@ -1,23 +1,12 @@
 package patch
 
-import (
-	"encoding/binary"
-	"math/bits"
-)
+import "math/bits"
 
-// differ compares two rows of the same length. A changed row usually differs in its first word.
-func differ(a, b []byte) bool {
-	if len(a) >= 8 && binary.LittleEndian.Uint64(a) != binary.LittleEndian.Uint64(b) {
-		return true
-	}
-	return mismatch(a, b) < len(a)
-}
-
-// mismatch returns the position of the first byte in which a and b differ, or their common length.
+// mismatch returns the offset of the first byte in which a and b differ, or their common length.
 func mismatch(a, b []byte) int {
 	i := equalBlocks(a, b)
 	for ; i+8 <= len(a); i += 8 {
-		if x := binary.LittleEndian.Uint64(a[i:]) ^ binary.LittleEndian.Uint64(b[i:]); x != 0 {
+		if x := word(a, i) ^ word(b, i); x != 0 {
 			return i + bits.TrailingZeros64(x)/8
 		}
 	}
@@ -25,4 +14,33 @@ func mismatch(a, b []byte) int {
 		i++
 	}
 	return i
+}
+
+// commonPrefix returns the number of bytes at the start of a and b that are equal.
+func (m *meter) commonPrefix(a, b []byte) int {
+	n := min(len(a), len(b))
+	for done := 0; done < n; {
+		end := min(done+step, n)
+		equal := mismatch(a[done:end], b[done:end])
+		m.spend(equal + itemCost)
+		if done+equal < end {
+			return done + equal
+		}
+		done = end
+	}
+	return n
+}
+
+// commonSuffix returns the number of bytes at the end of a and b that are equal.
+func (m *meter) commonSuffix(a, b []byte) int {
+	limit := min(len(a), len(b))
+	n := 0
+	for n+8 <= limit && word(a, len(a)-n-8) == word(b, len(b)-n-8) {
+		n += 8
+		m.spend(8)
+	}
+	for n < limit && a[len(a)-n-1] == b[len(b)-n-1] {
+		n++
+	}
+	return n
 }

@@ -12,39 +12,66 @@ const shareAbove = 16 << 20
 
 // A half is the tables that a second goroutine compares. It is kept so that starting one allocates nothing.
 type half struct {
-	old, now []*archive.Table
-	patch    []byte
-	run      func()
-	done     sync.WaitGroup
+	differ
+	now   *archive.Archive
+	from  int // the position of its first table
+	patch []byte
+	run   func()
+	done  sync.WaitGroup
 }
 
-// shareTables is appendTables, on two cores for a large world. The patch is the same either way.
-func (s *Shadow) shareTables(dst []byte, old, now []*archive.Table) []byte {
-	total := 0
-	for _, t := range now {
-		total += t.Size()
-	}
-	if total < shareAbove || runtime.GOMAXPROCS(0) < 2 {
-		return s.appendTables(dst, old, now)
-	}
-	cut := 0
-	for before := 0; before+now[cut].Size()/2 < total/2; cut++ {
-		before += now[cut].Size()
+// appendEdits appends the edits of all tables, on two cores for a large world. The patch is the same
+// either way.
+func (s *Shadow) appendEdits(dst []byte, now *archive.Archive, o Options) []byte {
+	total := now.Size()
+	if total < shareAbove || o.Pause != nil || runtime.GOMAXPROCS(0) < 2 {
+		return s.editTables(dst, &s.first, now, 0, len(now.Tables))
 	}
 	h := &s.second
 	if h.run == nil {
 		h.run = func() {
 			defer h.done.Done()
-			h.patch = s.appendTables(h.patch[:0], h.old, h.now)
+			h.patch = s.editTables(h.patch[:0], &h.differ, h.now, h.from, len(h.now.Tables))
 		}
 	}
-	h.old, h.now = old[cut:], now[cut:]
+	h.begin(o)
+	h.now = now
+	h.from = middle(now.Tables, total)
 	h.done.Add(1)
 	go h.run()
-	dst = s.appendTables(dst, old[:cut], now[:cut])
+	dst = s.editTables(dst, &s.first, now, 0, h.from)
 	h.done.Wait()
-	if dst = append(dst, h.patch...); cap(h.patch) > total/16 {
+
+	dst = append(dst, h.patch...)
+	s.first.sum += h.sum
+	s.first.cost += h.cost
+	h.end()
+	h.now = nil
+	if cap(h.patch) > total/16 {
 		h.patch = nil // a rare large patch must not hold its memory for good
+	}
+	return dst
+}
+
+// middle returns the position that divides tables of a total size most evenly.
+func middle(tables []*archive.Table, total int) int {
+	before := 0
+	for i, t := range tables {
+		if before+t.Size()/2 >= total/2 {
+			return i
+		}
+		before += t.Size()
+	}
+	return len(tables)
+}
+
+func (s *Shadow) editTables(dst []byte, d *differ, now *archive.Archive, from, to int) []byte {
+	d.moves = s.mover.moves
+	for len(d.moves) > 0 && d.moves[0].to.table < from {
+		d.moves = d.moves[1:]
+	}
+	for i := from; i < to; i++ {
+		dst = d.editTable(dst, i, s.next[i], now.Tables[i])
 	}
 	return dst
 }

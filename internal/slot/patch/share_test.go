@@ -24,13 +24,18 @@ func TestLargeWorldGivesTheSamePatchOnOneCoreAndTwo(t *testing.T) {
 	now := base.Clone()
 	now.Tables[0].Columns[0].Data[7], now.Tables[4].Columns[0].Data[9] = 1, 2
 	now.Tables = append(now.Tables[:2], now.Tables[3:]...)
-	advance := func(cores int) []byte {
+	diff := func(cores int) []byte {
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
-		p, _ := patch.NewShadow(base.Clone()).Advance(nil, now)
+		shadow := patch.NewShadow(base.Clone())
+		shadow.Digest(nil)
+		p, _ := shadow.Diff(nil, now, patch.Options{})
+		if shadow.Digest(nil) != patch.Digest(now, nil) {
+			t.Errorf("on %d cores, the digest is wrong", cores)
+		}
 		return p
 	}
-	shared := advance(2)
-	if !bytes.Equal(shared, advance(1)) {
+	shared := diff(2)
+	if !bytes.Equal(shared, diff(1)) {
 		t.Fatal("the patches differ")
 	}
 	player := patch.NewPlayer(base)

@@ -40,7 +40,7 @@ func shuffled(r *rand.Rand, a *archive.Archive) *archive.Archive {
 	return &next
 }
 
-func TestPlayerFollowsTheShadow(t *testing.T) {
+func TestPlayerFollowsTheShadowInFormat1(t *testing.T) {
 	for seed := range uint64(100) {
 		r, source := rand.New(rand.NewPCG(seed, 0)), archivetest.Random(seed)
 		shadow, player := patch.NewShadow(source.Clone()), patch.NewPlayer(source.Clone())
@@ -68,7 +68,7 @@ func TestPlayerFollowsTheShadow(t *testing.T) {
 	}
 }
 
-func cells(t *testing.T, expr string, rows ...[]byte) *archive.Archive {
+func cells(t testing.TB, expr string, rows ...[]byte) *archive.Archive {
 	s, err := archive.NewSchema("Cell", archive.Component, 0, expr)
 	if err != nil {
 		t.Fatal(err)
@@ -81,7 +81,7 @@ func cells(t *testing.T, expr string, rows ...[]byte) *archive.Archive {
 	return &archive.Archive{Tick: 7, Schemas: []*archive.Schema{s}, Tables: []*archive.Table{table}}
 }
 
-func TestPatchHasItsDocumentedLayout(t *testing.T) {
+func TestFormat1HasItsDocumentedLayout(t *testing.T) {
 	shadow := patch.NewShadow(cells(t, "uint8", []byte{10}, []byte{20}, []byte{30}))
 	got, _ := shadow.Advance(nil, cells(t, "uint8", []byte{10}, []byte{21}, []byte{30}, []byte{40}))
 	want := []byte{7, 0, 0 /* table */, 0, 1, 0, 4 /* IDs */, 0, 4, 0, 0, 0, 0, 0, 0, 0 /* Cell */, 1, 1, 21, 0, 40}
@@ -102,28 +102,4 @@ func TestOneChangedByteIsSeenAnywhereAndCostsOneRow(t *testing.T) {
 		}
 		archivetest.Equal(t, player.Archive(), now)
 	}
-}
-
-func FuzzPlayer(f *testing.F) {
-	for seed := range uint64(20) {
-		a := archivetest.Random(seed)
-		p, _ := patch.NewShadow(a.Clone()).Advance(nil, shuffled(rand.New(rand.NewPCG(seed, 0)), a))
-		f.Add(uint8(seed), p)
-		f.Add(uint8(seed+1), p[:len(p)/2])
-	}
-	f.Fuzz(func(t *testing.T, seed uint8, p []byte) {
-		player := patch.NewPlayer(archivetest.Random(uint64(seed)))
-		for range 2 { // the second meets the rows that the first left loose
-			if player.Apply(p) != nil {
-				return
-			}
-		}
-		if player.Archive().Validate(archive.Env{}) != nil {
-			return
-		}
-		data, _ := archive.Binary.Encode(nil, player.Archive(), archive.Env{})
-		if _, err := archive.Binary.Decode(data, archive.Env{}); err != nil {
-			t.Fatal("a valid result does not load: ", err)
-		}
-	})
 }

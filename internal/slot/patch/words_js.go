@@ -2,6 +2,12 @@ package patch
 
 import "unsafe"
 
+// word returns the 8 bytes at offset i. Wasm is little-endian and its loads need no alignment, but the
+// compiler would load byte by byte. The conversion to an array checks the bounds.
+func word(b []byte, i int) uint64 { return *(*uint64)(unsafe.Pointer((*[8]byte)(b[i : i+8]))) }
+
+func setWord(b []byte, i int, w uint64) { *(*uint64)(unsafe.Pointer((*[8]byte)(b[i : i+8]))) = w }
+
 // equalBlocks returns the length of some prefix that a and b share, close to the longest. In wasm
 // the runtime compares byte by byte. Wasm loads need no alignment, and the loop stays within both slices.
 func equalBlocks(a, b []byte) int {
