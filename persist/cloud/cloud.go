@@ -65,6 +65,7 @@ func Sync(ctx context.Context, local, remote store.Store, name string, opts ...p
 
 // ChooseLocal settles a sync that has [Diverged] by pushing the local world, as it is by now. The remote
 // one is kept as a slot of its own. If that has changed again, the new result has diverged too.
+// Both choices also settle a sync that is [Behind], for a player who may not want the other device's game.
 func (r Result) ChooseLocal(ctx context.Context) (Result, error) { return r.choose(ctx, Pushed) }
 
 // ChooseRemote settles a sync that has [Diverged] by pulling the remote world, if it is still the one
@@ -72,7 +73,7 @@ func (r Result) ChooseLocal(ctx context.Context) (Result, error) { return r.choo
 func (r Result) ChooseRemote(ctx context.Context) (Result, error) { return r.choose(ctx, Pulled) }
 
 func (r Result) choose(ctx context.Context, outcome Outcome) (Result, error) {
-	if r.Outcome != Diverged || r.job == nil {
+	if r.Outcome != Diverged && r.Outcome != Behind || r.job == nil {
 		return Result{}, fmt.Errorf("cloud: there is nothing to choose: the outcome of the sync is %q", r.Outcome)
 	}
 	return r.job.run(ctx, choice{outcome, r.shown})

@@ -65,6 +65,10 @@ func (j *job) attempt(ctx context.Context, c choice) (Result, error) {
 	}
 
 	r := Result{Outcome: due(local, remote), job: j, shown: remote.digest}
+	// A choice is never answered with a pull that the player has not asked for.
+	if c.outcome != "" && r.Outcome == Pulled && !local.state.Fresh() {
+		r.Outcome = Diverged
+	}
 	chosen := r.Outcome == Diverged && c.outcome != "" && c.shown == remote.digest
 	if chosen {
 		r.Outcome = c.outcome
