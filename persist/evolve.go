@@ -8,6 +8,7 @@ import (
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
 	"github.com/cairn-ecs/cairn/persist/internal/evolve"
+	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 	"github.com/cairn-ecs/cairn/persist/internal/refs"
 )
 
@@ -15,6 +16,18 @@ import (
 type evolving struct {
 	mapping        map[archive.ID]archive.ID
 	mergeResources bool
+	strict         evolve.Strictness
+}
+
+// Strict makes loading refuse three things that it otherwise accepts, and that are usually mistakes: a saved
+// type that the game does not register, a saved enum that the game no longer declares with [Enum], and a
+// resource or field of one that was set before the first load and would become zero since the save lacks it.
+func Strict() Option { return option(func(c *config) { c.strict = evolve.Strict }) }
+
+// loading returns the options for one load or merge.
+func (c *config) loading() evolve.Options {
+	loading := &govalue.Loading{Limits: c.slot.Env.Limits, Salvage: c.salvage}
+	return evolve.Options{Env: c.slot.Env, Loading: loading, Strict: c.strict}
 }
 
 // A prepared is a save that is ready to replace the contents of a world.
@@ -62,14 +75,19 @@ func (c *config) prepare(b *binding.Binding, a *archive.Archive) (*prepared, err
 	if err := c.checkGame(b, a); err != nil {
 		return nil, err
 	}
-	a, journal, err := evolve.Apply(b, a, c.slot.Env)
+	options := c.loading()
+	a, journal, err := evolve.Apply(b, a, options)
 	if err != nil {
 		return nil, err
 	}
 	p := &prepared{report: newReport(b, a, journal, refs.Dangling(a), refs.Impossible(b, a))}
-	p.evolved = journal.Changed || p.report.Cut != nil
-	p.staged, err = b.Stage(a)
-	return p, err
+	p.staged, err = b.Stage(a, options.Loading)
+	if err != nil {
+		return nil, err
+	}
+	p.report.Rejected = options.Loading.Rejected
+	p.evolved = journal.Changed || p.report.Cut != nil || p.report.Rejected != nil
+	return p, nil
 }
 
 // install replaces the contents of the world. It cannot fail.

@@ -42,7 +42,8 @@ func (c *config) merge(b *binding.Binding, a *archive.Archive) (Report, error) {
 	if err := c.checkGame(b, a); err != nil {
 		return Report{}, err
 	}
-	a, journal, err := evolve.ApplyToPart(b, a, c.slot.Env, func(role archive.Role) bool {
+	options := c.loading()
+	a, journal, err := evolve.ApplyToPart(b, a, options, func(role archive.Role) bool {
 		return role != archive.PrefabState && (role != archive.Resource || c.mergeResources)
 	})
 	if err != nil {
@@ -52,12 +53,13 @@ func (c *config) merge(b *binding.Binding, a *archive.Archive) (Report, error) {
 	if b.World.Busy() {
 		return Report{}, errBusy
 	}
-	m, err := refs.NewMerger(b, a, c.mapping, c.slot.Env.Limits)
+	m, err := refs.NewMerger(b, a, c.mapping, options.Loading)
 	if err != nil {
 		return Report{}, err
 	}
 	report := newReport(b, a, journal, m.Dangling, m.Impossible)
 	report.Entities = entityMap(m.IDs)
+	report.Rejected = options.Loading.Rejected
 	m.Join()
 	return report, nil
 }

@@ -38,6 +38,9 @@ type Report struct {
 	// Cut lists the edges that were removed since no world could hold them, as an edited save may have:
 	// one with no target, a second to one target, and one in each cycle of parents.
 	Cut []Reference
+	// Rejected has an error for each saved value in which [Salvage] put zero for a part that its own
+	// unmarshaler or [Encoding] refuses.
+	Rejected []error
 	// Entities is set by [Merge]. It has, for each entity of the save, the one that it became.
 	Entities map[ecs.Entity]ecs.Entity
 }
@@ -76,12 +79,13 @@ func newReport(b *binding.Binding, a *archive.Archive, j *evolve.Journal, dangli
 			r.Renamed = append(r.Renamed, Rename{Path: note.Path, Was: note.Old})
 		case convert.Defaulted:
 			r.Defaulted = append(r.Defaulted, note.Path)
-		case convert.Converted:
+		case convert.Converted, convert.Unnamed:
 			r.Converted = append(r.Converted, note.Path)
 		case convert.Dropped:
 			r.Dropped = append(r.Dropped, note.Path)
 		}
 	}
+	r.Converted = slices.Compact(r.Converted)
 	for _, m := range j.Migrated {
 		r.Migrated = append(r.Migrated, Migration{Type: m.Name, From: m.From, To: m.To})
 	}

@@ -33,6 +33,7 @@ func (r Report) String() string {
 	parts = appendList(parts, "missing prefabs", r.MissingPrefabs, plain)
 	parts = appendList(parts, "dangling", r.Dangling, referenceText)
 	parts = appendList(parts, "cut", r.Cut, referenceText)
+	parts = appendList(parts, "loaded as zero", r.Rejected, error.Error)
 	if len(r.Entities) > 0 {
 		parts = append(parts, fmt.Sprint("entities merged: ", len(r.Entities)))
 	}

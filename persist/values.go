@@ -56,7 +56,8 @@ func Variant[I, T any](w *ecs.World, name string, was ...string) {
 		misuse[I]("Variant", "needs an interface, and then a concrete type that implements it, which %v is not; if its methods have pointer receivers, give the pointer type", t)
 	}
 	binding.Reshape(w, i, func(rule *govalue.Rule) {
-		variants, names := append(slices.Clone(rule.Variants), govalue.Variant{Name: name, Was: slices.Clone(was), Go: t}), nameSet{}
+		variants := append(slices.Clone(rule.Variants), govalue.Variant{Name: name, Was: slices.Clone(was), Go: t})
+		names := nameSet{}
 		for _, v := range variants {
 			if name, ok := names.add(v.Name, v.Was); !ok {
 				misuse[I]("Variant", "is given the name %q; each must be UTF-8, not empty, and used once", name)
@@ -71,7 +72,8 @@ func Variant[I, T any](w *ecs.World, name string, was ...string) {
 }
 
 // Encoding saves each T as the U that encode returns, in place of T's fields or marshalers. encode runs
-// at every capture: it must not change its argument, and must give equal results for equal values.
+// at every capture: it must not change its argument, and must give equal results for equal values. decode
+// also runs to check that a changed value will load, and to find what copies by prefabs and batches share.
 func Encoding[T, U any](w *ecs.World, encode func(T) (U, error), decode func(U) (T, error)) {
 	binding.Reshape(w, reflect.TypeFor[T](), func(rule *govalue.Rule) {
 		if rule.Members != nil || rule.Encoding.StandIn != nil {
@@ -79,6 +81,12 @@ func Encoding[T, U any](w *ecs.World, encode func(T) (U, error), decode func(U) 
 		}
 		rule.Encoding = govalue.Encoding{StandIn: reflect.TypeFor[U](), To: onMemory(encode), From: onMemory(decode)}
 	})
+}
+
+// Interned lets values of unique.Handle[T] be saved, so that they load equal to those that unique.Make gives.
+// Handles of strings need no declaration.
+func Interned[T comparable](w *ecs.World) {
+	binding.Reshape(w, reflect.TypeFor[T](), func(rule *govalue.Rule) { rule.Intern = govalue.Intern[T] })
 }
 
 // onMemory returns f as a function of the addresses of its argument and its result.

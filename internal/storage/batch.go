@@ -96,7 +96,10 @@ func (t *Type) fill(base unsafe.Pointer, first, n int, value unsafe.Pointer) {
 	for done := 1; done < n; done *= 2 {
 		t.CopyAll(t.At(at, done), at, min(done, n-done))
 	}
-	for i := 0; t.shares && i < n; i++ {
+	if !t.Deep() {
+		return
+	}
+	for i := range n {
 		t.Unshare(t.At(at, i))
 	}
 }

@@ -5,24 +5,54 @@ import (
 	"math"
 	"reflect"
 	"sync"
-	"time"
 	"unsafe"
+
+	"github.com/cairn-ecs/cairn/internal/storage/typerules"
 )
 
 // maxNesting stops a walk over a value that contains itself, which could not be saved either.
 const maxNesting = 10_000
 
-// Unshare gives the item at p its own copy of all the saved memory that it refers to, as saving and
-// loading would. What is not saved, such as a texture, stays shared.
-func (t *Type) Unshare(p unsafe.Pointer) {
-	if l := t.Item(); l.shares && !t.Transient {
-		unshare(reflect.NewAt(l.Go, p).Elem(), 0)
+// An Encoding saves a value as one of another type. To and From read the value at in, and write their
+// result over the zero value at out.
+type Encoding struct {
+	StandIn  reflect.Type
+	To, From func(in, out unsafe.Pointer) error // the stand-in
+}
+
+// Encodings are those that a game has declared, by the type that they save.
+type Encodings map[reflect.Type]Encoding
+
+// encodings returns those that apply to the type. A recording's world has those of the game's.
+func (t *Type) encodings() Encodings {
+	for w := t.world; w != nil; w = w.PrefabOwner {
+		if w.Encodings != nil {
+			return w.Encodings
+		}
 	}
+	return nil
+}
+
+// Unshare gives the item at p its own copy of all the saved memory that it refers to, as saving and
+// loading would. What is not saved stays shared, and so does what a load would share, such as a texture
+// that an encoding looks up by name. Locks in the copy are free.
+func (t *Type) Unshare(p unsafe.Pointer) {
+	if t.Deep() {
+		t.encodings().unshare(reflect.NewAt(t.Item().Go, p).Elem(), reflect.Value{}, 0)
+	}
+}
+
+// Deep reports whether [Type.Unshare] can change an item.
+func (t *Type) Deep() bool {
+	if t.traits == nil {
+		t.traits = traitsOf(t.Item().Go)
+	}
+	return !t.traits.plain && !t.Transient
 }
 
 // Unshared returns an item that can be copied without sharing memory with the one at p.
 func (t *Type) Unshared(p unsafe.Pointer) unsafe.Pointer {
-	if !t.Item().shares {
+	if !t.Deep() {
 		return p
 	}
 	return t.Clone(p)
@@ -38,31 +68,62 @@ func (t *Type) Clone(p unsafe.Pointer) unsafe.Pointer {
 
 // Same reports whether two items would be saved alike.
 func (t *Type) Same(a, b unsafe.Pointer) bool {
-	l := t.Item()
-	return same(reflect.NewAt(l.Go, a).Elem(), reflect.NewAt(l.Go, b).Elem(), 0)
+	item := t.Item().Go
+	return t.encodings().same(reflect.NewAt(item, a).Elem(), reflect.NewAt(item, b).Elem(), 0)
 }
 
-// immutable reports whether the pointers in a struct stand for identities, which a copy would lose.
-func immutable(t reflect.Type) bool {
-	return t == reflect.TypeFor[time.Time]() || t.PkgPath() == "unique"
+// traits are what copying and comparing need to know of a Go type.
+type traits struct {
+	plain  bool  // assignment is a whole copy
+	shared bool  // a pointer to it stands for an identity, which a copy would lose
+	saved  []int // of a struct, the fields that are copied and compared
+	reset  []int // of a struct, the fields that a copy has as zero
 }
 
-var fieldCache sync.Map // from reflect.Type to []int
+// traitCache has the *traits of each reflect.Type, since reflect.Type.Field allocates in wasm.
+var traitCache sync.Map
 
-// savedFields returns the indices of the fields that are saved. It remembers them, since reflect.Type.Field
-// allocates in wasm.
-func savedFields(t reflect.Type) []int {
-	if fields, ok := fieldCache.Load(t); ok {
-		return fields.([]int)
+var errorType = reflect.TypeFor[error]()
+
+func traitsOf(t reflect.Type) *traits {
+	if known, ok := traitCache.Load(t); ok {
+		return known.(*traits)
 	}
-	var fields []int
+	found := &traits{plain: true}
+	switch t.Kind() {
+	case reflect.Array:
+		found.plain = traitsOf(t.Elem()).plain
+	case reflect.Slice, reflect.Map, reflect.Interface:
+		found.plain = false
+	case reflect.Pointer:
+		// errors.Is knows a sentinel by its address.
+		found.shared = t.Implements(errorType) || typerules.ClassOf(t.Elem()) != typerules.Ordinary
+		found.plain = false
+	case reflect.Struct:
+		found.addFields(t)
+	default:
+	}
+	traitCache.Store(t, found)
+	return found
+}
+
+func (found *traits) addFields(t reflect.Type) {
+	ordinary := typerules.ClassOf(t) == typerules.Ordinary
 	for i := range t.NumField() {
-		if f := t.Field(i); f.Tag.Get("cairn") != "-" && f.Name != "_" {
-			fields = append(fields, i)
+		f := t.Field(i)
+		rule, _ := typerules.ParseField(f.PkgPath, f.Name, f.Tag) // saving reports a bad tag
+		switch {
+		case rule.Skipped:
+		case rule.Reset && ordinary:
+			found.reset = append(found.reset, i)
+			found.plain = false
+		default:
+			found.saved = append(found.saved, i)
+			if ordinary && !traitsOf(f.Type).plain {
+				found.plain = false
+			}
 		}
 	}
-	fieldCache.Store(t, fields)
-	return fields
 }
 
 func checkNesting(v reflect.Value, depth int) {
@@ -71,49 +132,85 @@ func checkNesting(v reflect.Value, depth int) {
 	}
 }
 
-// unshare needs a v that can be set.
-func unshare(v reflect.Value, depth int) {
-	checkNesting(v, depth)
-	own := func(from reflect.Value) reflect.Value {
-		to := reflect.New(from.Type()).Elem()
-		to.Set(from)
-		unshare(to, depth+1)
-		return to
+// field returns field i of an addressable struct, in a form that can be set even if it is unexported.
+func field(v reflect.Value, i int) reflect.Value {
+	f := v.Field(i)
+	return reflect.NewAt(f.Type(), unsafe.Pointer(f.UnsafeAddr())).Elem()
+}
+
+// addressable returns a shallow copy of v that can be set.
+func addressable(v reflect.Value) reflect.Value {
+	to := reflect.New(v.Type()).Elem()
+	to.Set(v)
+	return to
+}
+
+// standIn returns what the addressable v is saved as. It is invalid if the encoding fails.
+func (e Encoding) standIn(v reflect.Value) reflect.Value {
+	standIn := reflect.New(e.StandIn)
+	if e.To(unsafe.Pointer(v.UnsafeAddr()), standIn.UnsafePointer()) != nil {
+		return reflect.Value{}
 	}
-	switch t := v.Type(); t.Kind() {
+	return standIn.Elem()
+}
+
+// reloaded returns what saving and loading would make of the addressable v. It is invalid if either fails.
+func (all Encodings) reloaded(e Encoding, v reflect.Value, depth int) reflect.Value {
+	standIn := e.standIn(v)
+	if !standIn.IsValid() {
+		return reflect.Value{}
+	}
+	all.unshare(standIn, reflect.Value{}, depth+1)
+	loaded := reflect.New(v.Type())
+	if e.From(unsafe.Pointer(standIn.UnsafeAddr()), loaded.UnsafePointer()) != nil {
+		return reflect.Value{}
+	}
+	return loaded.Elem()
+}
+
+// unshare needs a v that can be set. Within a value that has an encoding, loaded is what a load would
+// put in v's place, and pointers on which the two agree stay shared. Elsewhere it is invalid.
+func (all Encodings) unshare(v, loaded reflect.Value, depth int) {
+	checkNesting(v, depth)
+	t := v.Type()
+	known := traitsOf(t)
+	if known.plain {
+		return
+	}
+	if encoding, ok := all[t]; ok && !v.IsZero() {
+		loaded = all.reloaded(encoding, v, depth)
+		if t.Kind() == reflect.Pointer || t.Kind() == reflect.Interface {
+			if loaded.IsValid() {
+				v.Set(loaded)
+			}
+			return
+		}
+	}
+	switch t.Kind() {
 	case reflect.Struct:
-		if immutable(t) {
-			return
-		}
-		for _, i := range savedFields(t) {
-			f := v.Field(i)
-			unshare(reflect.NewAt(f.Type(), f.Addr().UnsafePointer()).Elem(), depth+1)
-		}
-	case reflect.Slice:
-		if v.IsNil() {
-			return
-		}
-		elements := reflect.MakeSlice(t, v.Len(), v.Len())
-		reflect.Copy(elements, v)
-		v.Set(elements)
-		fallthrough
+		all.unshareFields(v, loaded, known, depth)
 	case reflect.Array:
-		for i := 0; i < v.Len() && t.Elem().Kind() > reflect.Complex128; i++ {
-			unshare(v.Index(i), depth+1)
+		all.unshareElements(v, loaded, depth)
+	case reflect.Slice:
+		if !v.IsNil() && !sameTarget(v, loaded) {
+			elements := reflect.MakeSlice(t, v.Len(), v.Len())
+			reflect.Copy(elements, v)
+			v.Set(elements)
+			all.unshareElements(v, loaded, depth)
 		}
 	case reflect.Pointer:
-		if !v.IsNil() && t != reflect.TypeFor[*time.Location]() {
-			v.Set(own(v.Elem()).Addr())
+		if !v.IsNil() && !known.shared && !sameTarget(v, loaded) {
+			v.Set(all.own(v.Elem(), loaded, depth).Addr())
 		}
 	case reflect.Interface:
 		if !v.IsNil() {
-			v.Set(own(v.Elem()))
+			v.Set(all.own(v.Elem(), loaded, depth))
 		}
 	case reflect.Map:
-		if !v.IsNil() {
+		if !v.IsNil() && !sameTarget(v, loaded) {
 			entries := reflect.MakeMapWithSize(t, v.Len())
 			for it := v.MapRange(); it.Next(); {
-				entries.SetMapIndex(it.Key(), own(it.Value()))
+				entries.SetMapIndex(it.Key(), all.own(it.Value(), reflect.Value{}, depth))
 			}
 			v.Set(entries)
 		}
@@ -121,9 +218,50 @@ func unshare(v reflect.Value, depth int) {
 	}
 }
 
-// same differs from reflect.DeepEqual in that it skips fields that are not saved, compares floats by
-// their bits, and allocates only for maps.
-func same(a, b reflect.Value, depth int) bool {
+func sameTarget(v, loaded reflect.Value) bool {
+	return loaded.IsValid() && loaded.UnsafePointer() == v.UnsafePointer()
+}
+
+// own returns an unshared copy of v. holder, if valid, is the pointer or interface that a load would give for it.
+func (all Encodings) own(v, holder reflect.Value, depth int) reflect.Value {
+	var loaded reflect.Value
+	if holder.IsValid() && !holder.IsNil() && holder.Elem().Type() == v.Type() {
+		loaded = holder.Elem()
+	}
+	to := addressable(v)
+	all.unshare(to, loaded, depth+1)
+	return to
+}
+
+func (all Encodings) unshareFields(v, loaded reflect.Value, known *traits, depth int) {
+	for _, i := range known.reset {
+		field(v, i).SetZero()
+	}
+	for _, i := range known.saved {
+		var part reflect.Value
+		if loaded.IsValid() {
+			part = loaded.Field(i)
+		}
+		all.unshare(field(v, i), part, depth+1)
+	}
+}
+
+func (all Encodings) unshareElements(v, loaded reflect.Value, depth int) {
+	if traitsOf(v.Type().Elem()).plain {
+		return
+	}
+	for i := range v.Len() {
+		var part reflect.Value
+		if loaded.IsValid() && i < loaded.Len() {
+			part = loaded.Index(i)
+		}
+		all.unshare(v.Index(i), part, depth+1)
+	}
+}
+
+// same differs from reflect.DeepEqual in that it skips what is not saved, compares floats by their bits,
+// and allocates only for maps and encodings.
+func (all Encodings) same(a, b reflect.Value, depth int) bool {
 	checkNesting(a, depth)
 	switch t := a.Type(); t.Kind() {
 	case reflect.Float32, reflect.Float64:
@@ -131,30 +269,24 @@ func same(a, b reflect.Value, depth int) bool {
 	case reflect.Complex64, reflect.Complex128:
 		return sameBits(real(a.Complex()), real(b.Complex())) && sameBits(imag(a.Complex()), imag(b.Complex()))
 	case reflect.Struct:
-		for _, i := range savedFields(t) {
-			if !same(a.Field(i), b.Field(i), depth+1) {
+		for _, i := range traitsOf(t).saved {
+			if !all.same(a.Field(i), b.Field(i), depth+1) {
 				return false
 			}
 		}
 		return true
-	case reflect.Slice, reflect.Array:
-		if a.Len() != b.Len() || t.Kind() == reflect.Slice && a.IsNil() != b.IsNil() {
+	case reflect.Slice:
+		if a.Len() != b.Len() || a.IsNil() != b.IsNil() {
 			return false
 		}
-		if t.Kind() == reflect.Slice && a.UnsafePointer() == b.UnsafePointer() {
-			return true
-		}
-		for i := range a.Len() {
-			if !same(a.Index(i), b.Index(i), depth+1) {
-				return false
-			}
-		}
-		return true
+		return a.UnsafePointer() == b.UnsafePointer() || all.sameElements(a, b, depth)
+	case reflect.Array:
+		return all.sameElements(a, b, depth)
 	case reflect.Interface:
 		if a.IsNil() || b.IsNil() {
 			return a.IsNil() == b.IsNil()
 		}
-		return a.Elem().Type() == b.Elem().Type() && same(a.Elem(), b.Elem(), depth+1)
+		return a.Elem().Type() == b.Elem().Type() && all.same(a.Elem(), b.Elem(), depth+1)
 	case reflect.Pointer, reflect.Map, reflect.Func:
 		switch {
 		case a.UnsafePointer() == b.UnsafePointer():
@@ -162,9 +294,9 @@ func same(a, b reflect.Value, depth int) bool {
 		case a.IsNil() || b.IsNil() || t.Kind() == reflect.Func:
 			return false
 		case t.Kind() == reflect.Map:
-			return sameEntries(a, b, depth)
+			return all.sameEntries(a, b, depth)
 		}
-		return same(a.Elem(), b.Elem(), depth+1)
+		return all.sameTargets(a, b, depth)
 	default:
 		return a.Equal(b)
 	}
@@ -172,11 +304,37 @@ func same(a, b reflect.Value, depth int) bool {
 
 func sameBits(a, b float64) bool { return math.Float64bits(a) == math.Float64bits(b) }
 
-func sameEntries(a, b reflect.Value, depth int) bool {
-	for it := a.MapRange(); it.Next(); {
-		if other := b.MapIndex(it.Key()); !other.IsValid() || !same(it.Value(), other, depth+1) {
+func (all Encodings) sameElements(a, b reflect.Value, depth int) bool {
+	for i := range a.Len() {
+		if !all.same(a.Index(i), b.Index(i), depth+1) {
 			return false
 		}
 	}
-	return a.Len() == b.Len()
+	return true
+}
+
+// sameTargets compares two pointers that differ and are not nil.
+func (all Encodings) sameTargets(a, b reflect.Value, depth int) bool {
+	t := a.Type()
+	encoding, ok := all[t]
+	if !ok {
+		return all.same(a.Elem(), b.Elem(), depth+1)
+	}
+	first, second := a.UnsafePointer(), b.UnsafePointer()
+	x := encoding.standIn(reflect.NewAt(t, unsafe.Pointer(&first)).Elem())
+	y := encoding.standIn(reflect.NewAt(t, unsafe.Pointer(&second)).Elem())
+	return x.IsValid() && y.IsValid() && all.same(x, y, depth+1)
+}
+
+func (all Encodings) sameEntries(a, b reflect.Value, depth int) bool {
+	if a.Len() != b.Len() {
+		return false
+	}
+	for it := a.MapRange(); it.Next(); {
+		other := b.MapIndex(it.Key())
+		if !other.IsValid() || !all.same(it.Value(), other, depth+1) {
+			return false
+		}
+	}
+	return true
 }

@@ -49,6 +49,8 @@ type Type struct {
 	leaving   map[Entity]bool // entities whose later changes must wait behind a queued one
 	removed   Rows            // items that the journal refers to
 	observers int
+	world     *World
+	traits    *traits // of an item, once [Type.Deep] has asked
 }
 
 // Item returns the layout of what is set or removed in one step: an edge of a relation, or else a value.
@@ -67,7 +69,6 @@ type Layout struct {
 	Size     uintptr
 	pointers []bool // for each word; nil if there is no pointer
 	Go       reflect.Type
-	shares   bool // a copy shares memory that can be written: there is a pointer that is not a string's
 	// Make allocates n zero values. CopyAll and ClearAll are copy and clear on n values.
 	Make     func(n int) unsafe.Pointer
 	CopyAll  func(dst, src unsafe.Pointer, n int)
@@ -109,7 +110,6 @@ func (l *Layout) findPointers(t reflect.Type, offset uintptr) (found bool) {
 	default:
 		return false
 	}
-	l.shares = l.shares || t.Kind() != reflect.String
 	if l.pointers == nil {
 		l.pointers = make([]bool, l.Size/wordSize)
 	}

@@ -58,6 +58,8 @@ type World struct {
 	MissingPrefabs *Type
 	// PrefabOwner, if not nil, numbers this world's prefabs, so that the two can exchange values.
 	PrefabOwner *World
+	// Encodings tell copies of values what a load would share.
+	Encodings Encodings
 
 	// Binding is nil until package persist first sees the world.
 	Binding  Binding
@@ -101,6 +103,7 @@ func (w *World) Register(t *Type) {
 	if w.Sealed && !t.Transient && !t.Opaque {
 		panic(fmt.Sprintf("ecs: %v is registered after a save was opened, loaded or merged; register it before, or make it ecs.Transient()", t.Declared))
 	}
+	t.world = w
 	t.Records, t.Bases = &t.Set.index, t.Set.bases[:]
 	t.ID, w.Types = uint32(len(w.Types)), append(w.Types, t)
 	t.Watched = len(w.Journal.entities) > 0

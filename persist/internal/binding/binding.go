@@ -4,6 +4,7 @@ package binding
 
 import (
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 	"unsafe"
@@ -40,31 +41,53 @@ type Bound struct {
 	spare sync.Pool // of *buffer
 }
 
-// Of returns the binding of an *ecs.World, or an error that names a field which cannot be saved.
+// Of returns the binding of an *ecs.World, or an error that names each field which cannot be saved.
 func Of(world storage.Owner) (*Binding, error) {
 	b := Declarations(world)
 	if b.compiled != b.revision && !b.World.Sealed {
-		b.byID, b.known, b.view, b.compiled = nil, nil, view{}, b.revision
+		b.byID = nil
+		b.known = nil
+		b.view = view{}
+		b.compiled = b.revision
 	}
+	var problems govalue.Problems
+	var added []*Bound
 	for _, t := range b.World.Types[len(b.byID):] {
-		var bound *Bound
-		if !t.Transient {
-			p, err := b.Rules.Compile(t.Go, t.Name)
-			if err != nil {
-				return nil, err
-			}
-			schema, err := archive.NewSchema(t.Name, archive.Role(t.Role), t.Version, p.Expr())
-			if err != nil {
-				return nil, fault.New(fault.ErrSchema, "it cannot be saved: %s", err.Error())
-			}
-			bound = &Bound{Type: t, Schema: schema, Plan: p}
+		bound, err := b.bind(t)
+		problems.Add(err)
+		added = append(added, bound)
+	}
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	b.byID = append(b.byID, added...)
+	count := len(b.known)
+	for _, bound := range added {
+		if bound != nil {
 			b.known = append(b.known, bound)
-			slices.SortFunc(b.known, compareBounds)
-			b.view.all = nil
 		}
-		b.byID = append(b.byID, bound)
+	}
+	if len(b.known) > count {
+		sortBounds(b.known)
+		b.view.all = nil
 	}
 	return b, nil
+}
+
+// bind compiles a type. It returns nil for a transient one.
+func (b *Binding) bind(t *storage.Type) (*Bound, error) {
+	if t.Transient {
+		return nil, nil
+	}
+	p, err := b.Rules.Compile(t.Go, t.Name)
+	if err != nil {
+		return nil, err
+	}
+	schema, err := archive.NewSchema(t.Name, archive.Role(t.Role), t.Version, p.Expr())
+	if err != nil {
+		return nil, fault.New(fault.ErrSchema, "it cannot be saved: %s", err.Error())
+	}
+	return &Bound{Type: t, Schema: schema, Plan: p}, nil
 }
 
 // Types returns the game's saved types, sorted by name.
@@ -73,7 +96,9 @@ func (b *Binding) Types() []*Bound { return b.known }
 // BuiltIn reports whether a saved type is one of Cairn's own, which every game knows.
 func BuiltIn(name string) bool { return strings.HasPrefix(name, "cairn.") }
 
-func compareBounds(x, y *Bound) int { return strings.Compare(x.Schema.Name, y.Schema.Name) }
+func sortBounds(list []*Bound) {
+	sort.Slice(list, func(i, j int) bool { return list[i].Schema.Name < list[j].Schema.Name })
+}
 
 // Known returns the game's type with the given name, or nil.
 func (b *Binding) Known(name string) *Bound {

@@ -66,6 +66,12 @@ func Reshape(world storage.Owner, t reflect.Type, edit func(*govalue.Rule)) {
 	}
 	b.Declare(t, edit)
 	b.revision++
+	if encoding := b.Rules[t].Encoding; encoding.StandIn != nil {
+		if b.World.Encodings == nil {
+			b.World.Encodings = storage.Encodings{}
+		}
+		b.World.Encodings[t] = encoding
+	}
 }
 
 // Drop discards what is saved under a name that the game does not know, now and at each later load.
@@ -86,7 +92,8 @@ func (b *Binding) Drop(name string) {
 			b.World.Remove(ty, e)
 		}
 	}
-	b.unknown, b.view.all = slices.Delete(b.unknown, i, i+1), nil
+	b.unknown = slices.Delete(b.unknown, i, i+1)
+	b.view.all = nil
 	b.carried = slices.DeleteFunc(b.carried, func(t *archive.Table) bool { return t.Columns[0].Schema.Name == name })
 	CloseGaps(b.carried)
 }

@@ -38,6 +38,7 @@ func (b *Binding) Snapshot(keys *Keys, limits archive.Limits) (*archive.Archive,
 	limits = limits.WithDefaults()
 	v.Archive = archive.Archive{Tick: w.Tick, Schemas: v.Schemas, Tables: v.Tables[:0]}
 	v.encoder.Limits = limits
+	v.encoder.Memory = 0
 	for _, s := range v.all {
 		if err := b.read(s, keys); err != nil {
 			return nil, err
@@ -59,6 +60,9 @@ func (b *Binding) Snapshot(keys *Keys, limits archive.Limits) (*archive.Archive,
 	}
 	if v.Size() > limits.Bytes {
 		return nil, archive.Exceeded("Bytes", limits.Bytes)
+	}
+	if err := govalue.CheckMemory(v.encoder.Memory, limits); err != nil {
+		return nil, err
 	}
 	return &v.Archive, nil
 }
@@ -83,7 +87,9 @@ func (b *Binding) findSources() {
 	if v.all == nil {
 		v.Schemas, v.tables = nil, 1
 		add(archive.Free, &source{})
-		for _, bound := range slices.SortedFunc(slices.Values(slices.Concat(b.known, b.unknown)), compareBounds) {
+		bounds := slices.Concat(b.known, b.unknown)
+		sortBounds(bounds)
+		for _, bound := range bounds {
 			v.Schemas = append(v.Schemas, bound.Schema)
 			s := &source{bounds: []*Bound{bound}}
 			if i := slices.IndexFunc(b.carried, func(t *archive.Table) bool { return t.Columns[0].Schema == bound.Schema }); i >= 0 {
@@ -138,6 +144,7 @@ func (b *Binding) read(s *source, keys *Keys) error {
 		if err := b.readColumn(s, &s.Columns[i], bound, base); err != nil {
 			return err
 		}
+		b.view.encoder.Memory += bound.memory(len(s.IDs))
 		keys.remapper.Column(&s.Columns[i], len(s.IDs))
 	}
 	return nil

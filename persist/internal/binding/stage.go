@@ -1,10 +1,12 @@
 package binding
 
 import (
+	"errors"
 	"slices"
 	"sort"
 	"unsafe"
 
+	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/govalue"
@@ -35,25 +37,44 @@ func (bound *Bound) buffer(n int) *buffer {
 	return &buffer{bound.Type.Make(n), n}
 }
 
+// memory returns what n values of the type take in a world, without what they refer to. bound is nil or
+// has no plan for an unknown type.
+func (bound *Bound) memory(n int) int64 {
+	if bound == nil || bound.Plan == nil {
+		return int64(n) * int64(unsafe.Sizeof(""))
+	}
+	return bound.Plan.Memory(n)
+}
+
 // Stage decodes a valid archive, in which each name that the game knows has the game's schema. It
-// changes neither the archive nor the contents of the world.
-func (b *Binding) Stage(a *archive.Archive) (*Staged, error) {
+// changes neither the archive nor the contents of the world. Its error has the first fault of each type.
+func (b *Binding) Stage(a *archive.Archive, loading *govalue.Loading) (*Staged, error) {
 	s := &Staged{b: b, a: a}
-	var decoder govalue.Decoder
+	decoder := govalue.Decoder{Loading: loading}
+	var problems govalue.Problems
+	failed := map[*Bound]bool{}
 	for _, t := range b.InWorldPrefabs(a).Tables {
 		staged := stagedTable{t, make([]*buffer, len(t.Columns))}
 		for i := range t.Columns {
 			c := &t.Columns[i]
-			if bound := b.Known(c.Schema.Name); bound != nil && !bound.Plan.Flat() {
-				staged.values[i] = bound.buffer(len(t.IDs))
-				if row, err := decoder.Column(bound.Plan, staged.values[i].base, c, len(t.IDs)); err != nil {
-					return nil, govalue.Locate(err, c.Schema.Name, t.Role, t.IDs[row])
-				}
+			bound := b.Known(c.Schema.Name)
+			if err := decoder.Reserve(bound.memory(len(t.IDs))); err != nil {
+				return nil, govalue.Locate(err, c.Schema.Name, t.Role, 0)
 			}
+			if bound == nil || bound.Plan.Flat() || failed[bound] {
+				continue
+			}
+			staged.values[i] = bound.buffer(len(t.IDs))
+			err := decoder.Column(bound.Plan, staged.values[i].base, c, t.IDs)
+			if errors.Is(err, fault.ErrLimit) {
+				return nil, err
+			}
+			failed[bound] = err != nil
+			problems.Add(err)
 		}
 		s.tables = append(s.tables, staged)
 	}
-	return s, nil
+	return s, problems.Err()
 }
 
 // Replace makes the archive the contents of the world.

@@ -32,8 +32,9 @@ type pair struct {
 }
 
 func (n *node) refuse(format string, args ...any) {
-	n.risks = append(n.risks, fault.New(fault.ErrSchema, format, args...))
-	n.refusal = n.risks[0]
+	err := fault.New(fault.ErrSchema, format, args...)
+	n.risks = append(n.risks, err)
+	n.refusals = append(n.refusals, err)
 }
 
 func (n *node) note(action Action, part, old string) {
@@ -50,9 +51,12 @@ func (c *compiler) compile(from *archive.Type, to *govalue.Plan, inherited unsaf
 		return n
 	}
 	n := &node{from: from, to: to, path: path, same: from.Kind == to.Kind && from.String() == to.Expr()}
-	c.seen[key], c.nodes = n, append(c.nodes, n)
+	c.seen[key] = n
+	c.nodes = append(c.nodes, n)
 	switch kinds := [2]archive.Kind{from.Kind, to.Kind}; {
 	case n.same:
+	case from.Kind == archive.Struct && to.Stateless():
+		n.zero = true // the fields of a lock differ between releases of Go
 	case isReal(from.Kind) && isReal(to.Kind), isComplex(from.Kind) && isComplex(to.Kind):
 		n.compileNumber()
 	case kinds == [2]archive.Kind{archive.Array, archive.Slice}:
@@ -137,7 +141,8 @@ func (c *compiler) variants(n *node) {
 			continue
 		}
 		f := n.to.Fields[at]
-		n.variants[i], n.parts[i] = at, c.compile(saved.Type, f.Plan, nil, n.path+".("+f.Name+")")
+		n.variants[i] = at
+		n.parts[i] = c.compile(saved.Type, f.Plan, nil, n.path+".("+f.Name+")")
 		if f.Name != saved.Name {
 			n.note(Renamed, ".("+f.Name+")", "("+saved.Name+")")
 		}

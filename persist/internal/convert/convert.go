@@ -3,21 +3,25 @@
 package convert
 
 import (
+	"errors"
+
 	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
 
-// A Converter rewrites the rows of one saved type. Its errors are of type [*plan.FieldError].
+// A Converter rewrites the rows of one saved type.
 type Converter struct {
 	root  *node
 	nodes []*node
 	limit int // of the bytes written, which defaults can multiply
 
-	r      wire.Reader
-	sorter wire.Sorter
-	marks  []int // where the fields of the structs under way start
+	r       wire.Reader
+	sorter  wire.Sorter
+	refused bool    // a part of the present row was
+	found   []error // the first refusal at each place, until [Converter.Refusals] takes them
+	marks   []int   // where the fields of the structs under way start
 }
 
 // A Note is something that was done to saved values.
@@ -36,6 +40,7 @@ const (
 	Defaulted
 	Dropped
 	Converted
+	Unnamed // an enum was read as a bare number
 )
 
 // A node rewrites the values at one place in the type.
@@ -44,6 +49,7 @@ type node struct {
 	to   *govalue.Plan
 	path string
 	same bool
+	zero bool // whatever was saved, the value is zero
 
 	key, elem *node
 	parts     []*node // for each saved field or variant; nil if it has no place
@@ -53,10 +59,11 @@ type node struct {
 	shifted   bool              // a member has another value now, or none
 	filler    []byte            // the default element of an array that has grown
 
-	refusal error   // why no value here can be rewritten
-	risks   []error // why some could not be
-	notes   []Note
-	used    bool
+	refusals []error // why no value here can be rewritten
+	risks    []error // why some could not be
+	failed   bool    // one has been refused
+	notes    []Note
+	used     bool
 }
 
 // A source is where a field of a struct comes from.
@@ -85,31 +92,57 @@ func (c *Converter) Notes() (notes []Note) {
 	return notes
 }
 
-// Append rewrites a valid row.
+// ErrRefused means that a row cannot be rewritten, for reasons that [Converter.Refusals] gives or gave.
+var ErrRefused = errors.New("the row is refused")
+
+// Append rewrites a valid row. After [ErrRefused] it can go on to other rows, to find more reasons.
 func (c *Converter) Append(dst, row []byte) ([]byte, error) {
 	c.r = wire.Reader{Data: row}
+	c.refused = false
 	dst = c.value(dst, c.root)
+	if c.r.Err == nil && c.refused {
+		return dst, ErrRefused
+	}
 	return dst, c.r.Err
 }
 
-func (c *Converter) fail(n *node, err error) {
-	if c.r.Err == nil {
-		c.r.Fail(&govalue.FieldError{Path: n.path, Err: err})
+// Refusals returns the reasons, of type [*govalue.FieldError], that were found since it was last called.
+// Each place in the type gives its reasons once.
+func (c *Converter) Refusals() []error {
+	found := c.found
+	c.found = nil
+	return found
+}
+
+// refuse marks the row as refused. The caller goes on, and what it writes is discarded.
+func (c *Converter) refuse(n *node, reasons ...error) {
+	c.refused = true
+	if n.failed {
+		return
+	}
+	n.failed = true
+	for _, err := range reasons {
+		c.found = append(c.found, &govalue.FieldError{Path: n.path, Err: err})
 	}
 }
 
 func (c *Converter) value(dst []byte, n *node) []byte {
-	if n.refusal != nil {
-		c.fail(n, n.refusal)
-	}
 	if len(dst) > c.limit {
-		c.fail(n, archive.Exceeded("Bytes", c.limit))
+		c.r.Fail(&govalue.FieldError{Path: n.path, Err: archive.Exceeded("Bytes", c.limit)})
 	}
 	if c.r.Err != nil {
 		return dst
 	}
-	if n.used = true; n.same {
+	n.used = true
+	if n.refusals != nil {
+		c.refuse(n, n.refusals...)
+	}
+	switch {
+	case n.same:
 		return append(dst, encoded.Skip(&c.r, n.from)...)
+	case n.zero, n.refusals != nil && n.parts == nil:
+		encoded.Skip(&c.r, n.from)
+		return append(dst, make([]byte, n.to.Min)...)
 	}
 	switch n.from.Kind {
 	case archive.Struct:
@@ -131,7 +164,8 @@ func (c *Converter) value(dst []byte, n *node) []byte {
 func (c *Converter) fields(dst []byte, n *node) []byte {
 	first := len(c.marks)
 	for i, part := range n.parts {
-		if c.marks = append(c.marks, len(dst)); part == nil {
+		c.marks = append(c.marks, len(dst))
+		if part == nil {
 			encoded.Skip(&c.r, n.from.Fields[i].Type)
 		} else {
 			dst = c.value(dst, part)
@@ -169,11 +203,13 @@ func (c *Converter) elements(dst []byte, n *node) []byte {
 }
 
 func (c *Converter) entries(dst []byte, n *node) []byte {
-	count, handle := encoded.Len(&c.r, n.from), c.sorter.Open()
+	count := encoded.Len(&c.r, n.from)
+	handle := c.sorter.Open()
 	dst = wire.AppendLen(dst, count, n.to.Key.Min+n.to.Elem.Min)
 	for ; count > 0 && c.r.Err == nil; count-- {
 		c.sorter.Mark(dst)
-		dst = c.value(c.value(dst, n.key), n.elem)
+		dst = c.value(dst, n.key)
+		dst = c.value(dst, n.elem)
 	}
 	c.sorter.Sort(dst, handle)
 	return dst
@@ -185,7 +221,8 @@ func (c *Converter) variant(dst []byte, n *node) []byte {
 	case i < 0:
 		return append(dst, 0)
 	case n.parts[i] == nil:
-		c.fail(n, noVariant(n, i))
+		c.refuse(n, noVariant(n, i))
+		encoded.Skip(&c.r, n.from.Fields[i].Type)
 		return dst
 	}
 	return c.value(wire.AppendInt(dst, n.variants[i]+1), n.parts[i])

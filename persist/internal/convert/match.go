@@ -1,8 +1,6 @@
 package convert
 
 import (
-	"slices"
-
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 )
 
@@ -17,28 +15,47 @@ type Names struct {
 // A save lists every name of its release. So one that lacks a present name is from before the renaming,
 // and there the earlier name means the renamed thing, even if something new has that name by now.
 func Match(saved []string, wanted []Names) ([]int, error) {
+	positions := make(map[string]int, len(saved))
+	for at, name := range saved {
+		positions[name] = at
+	}
 	origins := make([]int, len(wanted))
+	takers := map[int]int{} // for a position in saved, the one in wanted that loads from it
 	var lacking []int
 	for i, w := range wanted {
-		if origins[i] = slices.Index(saved, w.Now); origins[i] < 0 {
+		if at, ok := positions[w.Now]; ok {
+			origins[i] = at
+			takers[at] = i
+		} else {
+			origins[i] = -1
 			lacking = append(lacking, i)
 		}
 	}
 	for ; len(lacking) > 0; lacking = lacking[1:] {
-		w := wanted[lacking[0]]
-		first := slices.IndexFunc(w.Was, func(old string) bool { return old != w.Now && slices.Contains(saved, old) })
-		if first < 0 {
+		i := lacking[0]
+		at := earlier(wanted[i], positions)
+		if at < 0 {
 			continue
 		}
-		old := w.Was[first]
-		at := slices.Index(saved, old)
-		if other := slices.Index(origins, at); other >= 0 {
-			if wanted[other].Now != old {
-				return nil, fault.New(fault.ErrSchema, "both %s and %s claim what is saved as %s; leave that earlier name to one, and fill the other in a migration", wanted[other].Now, w.Now, old)
+		if other, taken := takers[at]; taken {
+			if wanted[other].Now != saved[at] {
+				return nil, fault.New(fault.ErrSchema, "both %s and %s claim what is saved as %s; leave that earlier name to one, and fill the other in a migration", wanted[other].Now, wanted[i].Now, saved[at])
 			}
-			origins[other], lacking = -1, append(lacking, other)
+			origins[other] = -1
+			lacking = append(lacking, other)
 		}
-		origins[lacking[0]] = at
+		origins[i] = at
+		takers[at] = i
 	}
 	return origins, nil
+}
+
+// earlier returns the position of the first earlier name that was saved, or -1.
+func earlier(names Names, positions map[string]int) int {
+	for _, old := range names.Was {
+		if at, ok := positions[old]; ok && old != names.Now {
+			return at
+		}
+	}
+	return -1
 }

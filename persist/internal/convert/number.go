@@ -12,7 +12,7 @@ import (
 	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
 
-func isReal(k archive.Kind) bool    { return k >= archive.Int8 && k <= archive.Float64 }
+func isReal(k archive.Kind) bool    { return k.Integer() || k == archive.Float32 || k == archive.Float64 }
 func isComplex(k archive.Kind) bool { return k == archive.Complex64 || k == archive.Complex128 }
 
 // A format is how a real number, or each half of a complex one, is encoded.
@@ -22,10 +22,14 @@ type format struct {
 }
 
 func formatOf(kind archive.Kind, size int) format {
-	if isComplex(kind) {
-		return format{kind - archive.Complex64 + archive.Float32, size / 2}
+	switch kind {
+	case archive.Complex64:
+		return format{archive.Float32, 4}
+	case archive.Complex128:
+		return format{archive.Float64, 8}
+	default:
+		return format{kind, size}
 	}
-	return format{kind, size}
 }
 
 func (n *node) formats() (from, to format) {
@@ -35,6 +39,9 @@ func (n *node) formats() (from, to format) {
 func (n *node) compileNumber() {
 	if n.from.Kind != n.to.Kind {
 		n.note(Converted, "", "")
+	}
+	if n.from.Members != nil && n.to.Members == nil {
+		n.note(Unnamed, "", "")
 	}
 	if n.from.Members != nil && n.to.Members != nil {
 		n.compileEnum()
@@ -48,11 +55,13 @@ func (n *node) compileEnum() {
 	for _, saved := range n.from.Members {
 		at := slices.IndexFunc(n.to.Members, func(m govalue.Member) bool { return m.Name == saved.Name || slices.Contains(m.Was, saved.Name) })
 		if at < 0 {
-			n.shifted, n.risks = true, append(n.risks, n.noMember(saved.Name))
+			n.shifted = true
+			n.risks = append(n.risks, n.noMember(saved.Name))
 			continue
 		}
 		m := n.to.Members[at]
-		if n.members[saved.Value] = m.Value; m.Value != saved.Value {
+		n.members[saved.Value] = m.Value
+		if m.Value != saved.Value {
 			n.shifted = true
 			n.note(Converted, "", "")
 		}
@@ -79,14 +88,14 @@ func (c *Converter) number(dst []byte, n *node) []byte {
 	if n.shifted {
 		// An unnamed value, such as a sum of flags, took its meaning from the old numbering. Zero needs none.
 		if at := slices.IndexFunc(saved.Members, func(m archive.Member) bool { return m.Value == bits }); at >= 0 {
-			c.fail(n, n.noMember(saved.Members[at].Name))
+			c.refuse(n, n.noMember(saved.Members[at].Name))
 		} else if bits != 0 || slices.ContainsFunc(n.to.Members, func(m govalue.Member) bool { return m.Value == 0 }) {
-			c.fail(n, fault.New(fault.ErrSchema, "the saved value %s is no member of %v, whose members have been renumbered; keep their numbers, or %s", from.text(bits), n.to.Go, byMigration))
+			c.refuse(n, fault.New(fault.ErrSchema, "the saved value %s is no member of %v, whose members have been renumbered; keep their numbers, or %s", from.text(bits), n.to.Go, byMigration))
 		}
 	}
 	result, ok := to.exact(from, bits)
 	if !ok {
-		c.fail(n, fault.New(fault.ErrSchema, "the saved value %s does not fit %s; keep a type that holds it, or %s", from.text(bits), n.to.Kind, byMigration))
+		c.refuse(n, fault.New(fault.ErrSchema, "the saved value %s does not fit %s; keep a type that holds it, or %s", from.text(bits), n.to.Kind, byMigration))
 	}
 	return wire.AppendUint(dst, result, to.size)
 }

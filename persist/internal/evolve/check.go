@@ -12,7 +12,7 @@ import (
 // Check returns every reason why a save with these schemas and this game version might not load, or
 // would leave data of the game's own unknown. It runs no migration, only the setup of whole-world steps.
 func Check(b *binding.Binding, schemas []*archive.Schema, version int) (problems []error) {
-	e := newEvolver(b, b, archive.Env{}, nil)
+	e := newEvolver(b, b, Options{}, nil)
 	for _, step := range pending(b, version) {
 		inner, _, err := step.How.(Setup).begin(e)
 		if err != nil {
@@ -27,7 +27,7 @@ func Check(b *binding.Binding, schemas []*archive.Schema, version int) (problems
 	unknown, found := e.check(schemas)
 	for _, s := range unknown {
 		if !binding.BuiltIn(s.Name) {
-			found = append(found, fault.New(fault.ErrSchema, "%s: no registered type loads it; register its successor with ecs.RenamedFrom(%[1]q), or declare it dropped with persist.Drop(w, %[1]q)", s.Name))
+			found = append(found, errNoHeir(s))
 		}
 	}
 	return append(problems, found...)

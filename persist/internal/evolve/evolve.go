@@ -28,86 +28,113 @@ type Migration struct {
 	From, To int
 }
 
+// Options are how one save is loaded.
+type Options struct {
+	Env     archive.Env
+	Loading *govalue.Loading // made from the limits of Env, if it is nil
+	Strict  Strictness       // or nil
+}
+
 // An evolver fits archives to one world: the game's, or that of a whole-world step.
 type evolver struct {
 	b, game *binding.Binding
-	env     archive.Env
+	Options
 	convert.Defaults
 	*Journal
+	// problems has the reasons so far why the archive does not fit. Work goes on, to find them all.
+	problems govalue.Problems
+	// rewritten counts the bytes of the columns that were made anew, which defaults can multiply.
+	rewritten int
 }
 
-func newEvolver(b, game *binding.Binding, env archive.Env, j *Journal) *evolver {
-	return &evolver{b, game, env, convert.Defaults{Rules: b.Rules, Encoder: &govalue.Encoder{Limits: env.Limits.WithDefaults()}}, j}
+func newEvolver(b, game *binding.Binding, o Options, j *Journal) *evolver {
+	if o.Loading == nil {
+		o.Loading = &govalue.Loading{Limits: o.Env.Limits}
+	}
+	encoder := &govalue.Encoder{Limits: o.Env.Limits.WithDefaults()}
+	return &evolver{b: b, game: game, Options: o, Defaults: convert.Defaults{Rules: b.Rules, Encoder: encoder}, Journal: j}
 }
 
 // Apply returns an archive that [binding.Binding.Stage] accepts, with every resource that the game has.
 // It shares all that it can with saved, which does not change.
-func Apply(b *binding.Binding, saved *archive.Archive, env archive.Env) (*archive.Archive, *Journal, error) {
-	e := newEvolver(b, b, env, &Journal{})
+func Apply(b *binding.Binding, saved *archive.Archive, o Options) (*archive.Archive, *Journal, error) {
+	e := newEvolver(b, b, o, &Journal{})
 	a, err := e.worldSteps(saved)
-	if err == nil {
-		a, err = e.whole(a)
+	if err != nil {
+		return nil, nil, err
 	}
-	if err == nil {
-		err = e.checkMoved(saved)
-	}
+	a, err = e.fit(a, true)
 	return a, e.Journal, err
 }
 
 // ApplyToPart is [Apply] for the tables with some roles only. It adds no resource.
-func ApplyToPart(b *binding.Binding, saved *archive.Archive, env archive.Env, wanted func(archive.Role) bool) (*archive.Archive, *Journal, error) {
-	e := newEvolver(b, b, env, &Journal{})
+func ApplyToPart(b *binding.Binding, saved *archive.Archive, o Options, wanted func(archive.Role) bool) (*archive.Archive, *Journal, error) {
+	e := newEvolver(b, b, o, &Journal{})
 	a, err := e.worldSteps(saved)
-	if err == nil {
-		a = new(*a)
-		a.Tables = slices.DeleteFunc(slices.Clone(a.Tables), func(t *archive.Table) bool { return !wanted(t.Role) })
-		a, err = e.fit(a)
+	if err != nil {
+		return nil, nil, err
 	}
-	if err == nil {
-		err = e.checkMoved(saved)
-	}
+	part := *a
+	part.Tables = slices.DeleteFunc(slices.Clone(a.Tables), func(t *archive.Table) bool { return !wanted(t.Role) })
+	a, err = e.fit(&part, false)
 	return a, e.Journal, err
 }
 
-func (e *evolver) whole(a *archive.Archive) (*archive.Archive, error) {
-	a, err := e.fit(a)
-	if err != nil {
-		return nil, err
-	}
-	return e.complete(a)
-}
-
-func (e *evolver) fit(a *archive.Archive) (*archive.Archive, error) {
+// fit gives an archive the world's schemas, and if it is to be whole, the resources that it lacks.
+func (e *evolver) fit(a *archive.Archive, whole bool) (*archive.Archive, error) {
 	heirs, err := e.heirs(a.Schemas)
 	if err != nil {
 		return nil, err
 	}
-	routes := map[string]*route{} // by saved name; nil drops it
-	var kept []*archive.Schema
+	routes, kept := e.plan(a, heirs)
+	if len(routes) > 0 {
+		a = e.b.InWorldPrefabs(a) // migrations and defaults are the game's code, and use its numbers
+		if err := e.rewrite(a, routes); err != nil {
+			return nil, err
+		}
+		a.Schemas = kept
+		a.Prefabs = e.b.PrefabKeys()
+		e.Changed = true
+	}
+	if len(routes) > 0 && e.problems.Err() == nil {
+		if err := regroup(a, e.Env); err != nil {
+			return nil, err
+		}
+	}
+	if whole {
+		a = e.complete(a, kept)
+	}
+	if e.Strict != nil && e.b == e.game {
+		e.Strict(e, a)
+	}
+	return a, e.problems.Err()
+}
+
+// plan returns the route for the name of each saved type that changes, which is nil for one that goes
+// no further, and the schemas that the result has.
+func (e *evolver) plan(a *archive.Archive, heirs map[string]*binding.Bound) (routes map[string]*route, kept []*archive.Schema) {
+	routes = map[string]*route{}
+	var unknown []*archive.Schema
 	for _, s := range inUse(a) {
 		switch heir := heirs[s.Name]; {
 		case heir == nil && e.b.Dropped[s.Name]:
-			routes[s.Name], e.Notes = nil, append(e.Notes, convert.Note{Action: convert.Dropped, Path: s.Name})
+			routes[s.Name] = nil
+			e.Notes = append(e.Notes, convert.Note{Action: convert.Dropped, Path: s.Name})
 		case heir == nil:
-			kept, e.Unknown = append(kept, s), append(e.Unknown, s.Name)
+			kept = append(kept, s)
+			unknown = append(unknown, s)
+			e.Unknown = append(e.Unknown, s.Name)
 		case heir.Schema.Equal(s):
 			kept = append(kept, s)
 		default:
-			if routes[s.Name], err = e.route(s, heir); err != nil {
-				return nil, err
-			}
+			r, err := e.route(s, heir)
+			e.problems.Add(err)
+			routes[s.Name] = r
 			kept = append(kept, heir.Schema)
 		}
 	}
-	if len(routes) == 0 {
-		return a, nil
-	}
-	a = e.b.InWorldPrefabs(a) // migrations and defaults are the game's code, and use its numbers
-	if err := e.rewrite(a, routes); err != nil {
-		return nil, err
-	}
-	a.Schemas, a.Prefabs, e.Changed = kept, e.b.PrefabKeys(), true
-	return a, regroup(a, e.env)
+	e.checkUnknown(unknown, heirs)
+	return routes, kept
 }
 
 // inUse returns the schemas that have rows.
@@ -121,52 +148,69 @@ func inUse(a *archive.Archive) []*archive.Schema {
 	return slices.DeleteFunc(slices.Clone(a.Schemas), func(s *archive.Schema) bool { return !used[s] })
 }
 
-// rewrite replaces each table of a with one whose columns have followed their routes.
-func (e *evolver) rewrite(a *archive.Archive, routes map[string]*route) (err error) {
+// rewrite replaces each table of a with one whose columns have followed their routes. A column that is
+// refused is left out, and the reason is among the problems. An error means that work cannot go on.
+func (e *evolver) rewrite(a *archive.Archive, routes map[string]*route) error {
 	for i, t := range a.Tables {
 		u := &archive.Table{Role: t.Role, IDs: t.IDs}
 		for _, c := range t.Columns {
 			r, changes := routes[c.Schema.Name]
-			if changes && r == nil {
+			if !changes {
+				u.Columns = append(u.Columns, c)
+			}
+			if r == nil {
 				continue
 			}
-			if changes {
-				if c, err = r.follow(c, t.IDs); err != nil {
-					return err
-				}
+			followed, err := r.follow(c, t.IDs)
+			if err != nil {
+				return err
 			}
-			u.Columns = append(u.Columns, c)
+			if !r.refused {
+				u.Columns = append(u.Columns, followed)
+			}
 		}
 		a.Tables[i] = u
 	}
-	for _, r := range routes {
-		if r != nil {
+	for _, s := range a.Schemas {
+		if r := routes[s.Name]; r != nil {
 			r.record(e.Journal)
 		}
 	}
 	return nil
 }
 
-// complete adds the default of each resource that a lacks. The result is in no order.
-func (e *evolver) complete(a *archive.Archive) (*archive.Archive, error) {
+// complete adds the default of each resource that is not among the schemas that a has rows of. The result
+// is in no order.
+func (e *evolver) complete(a *archive.Archive, present []*archive.Schema) *archive.Archive {
+	has := make(map[string]bool, len(present))
+	for _, s := range present {
+		has[s.Name] = true
+	}
+	var added []*archive.Table
+	prefabs := false
 	for _, bound := range e.b.Types() {
 		s := bound.Schema
-		holds := func(t *archive.Table) bool { return t.Role == archive.Resource && t.Columns[0].Schema.Name == s.Name }
-		if s.Role != archive.Resource || bound.Type.Idle != nil || slices.ContainsFunc(a.Tables, holds) {
+		if s.Role != archive.Resource || bound.Type.Idle != nil || has[s.Name] {
 			continue
 		}
 		row, err := e.Row(bound.Plan)
 		if err != nil {
-			return nil, govalue.Locate(fault.New(fault.ErrSchema, "its default cannot be saved: %w", err), s.Name, s.Role, 0)
-		}
-		if s.Type.Holds(archive.Prefab) {
-			a = e.b.InWorldPrefabs(a)
+			e.problems.Add(govalue.Locate(fault.New(fault.ErrSchema, "its default cannot be saved: %w", err), s.Name, s.Role, 0))
+			continue
 		}
 		t := &archive.Table{Role: s.Role, IDs: []archive.ID{0}, Columns: []archive.Column{{Schema: s}}}
 		t.Columns[0].Append(row)
-		a = new(*a)
-		a.Tables = append(slices.Clip(a.Tables), t)
+		added = append(added, t)
+		prefabs = prefabs || s.Type.Holds(archive.Prefab)
 		e.Notes = append(e.Notes, convert.Note{Action: convert.Defaulted, Path: s.Name})
 	}
-	return a, nil
+	if added == nil {
+		return a
+	}
+	if prefabs {
+		a = e.b.InWorldPrefabs(a)
+	}
+	completed := *a
+	completed.Tables = append(slices.Clip(a.Tables), added...)
+	return &completed
 }

@@ -1,6 +1,7 @@
 package evolve
 
 import (
+	"errors"
 	"math"
 
 	"github.com/cairn-ecs/cairn/internal/data/encoded"
@@ -8,6 +9,7 @@ import (
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
+	"github.com/cairn-ecs/cairn/persist/internal/convert"
 	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
 
@@ -38,33 +40,63 @@ func valuePlan(bound *binding.Bound) *govalue.Plan {
 	return p.Fields[1].Plan
 }
 
-// follow returns a column of the saved type as one of its heir. It does not change c.
+// follow returns a column of the saved type as one of its heir. It does not change c. What it refuses goes
+// to the evolver's problems, and an error means that a limit was passed.
 func (r *route) follow(c archive.Column, ids []archive.ID) (archive.Column, error) {
 	now := r.heir.Schema
 	if len(r.legs) == 0 && now.Type.Kind == r.saved.Type.Kind && now.Type.Size() == r.saved.Type.Size() {
 		c.Schema = now
 		return c, nil
 	}
-	out, each := archive.Column{Schema: now}, r.chain()
+	out := archive.Column{Schema: now}
+	each := r.chain()
 	if now.Role == archive.Relation {
 		each = r.edges(each)
 	}
-	for row, id := range ids {
+	limit := r.Encoder.Limits.Bytes
+	for row := 0; row < len(ids) && !r.stopped; row++ {
+		r.holder = ids[row]
 		err := guarded(func() (err error) {
 			out.Data, err = each(out.Data, c.Row(row))
 			return err
 		})
-		if limit := min(r.Encoder.Limits.Bytes, math.MaxInt32); err == nil && len(out.Data) > limit {
-			err = archive.Exceeded("Bytes", limit)
+		if err == nil && len(out.Data) > min(limit-r.rewritten, math.MaxInt32) {
+			err = archive.Exceeded("Bytes", min(limit, math.MaxInt32))
+		}
+		if errors.Is(err, fault.ErrLimit) {
+			return out, r.locate(err)
 		}
 		if err != nil {
-			return out, govalue.Locate(err, now.Name, now.Role, id)
+			r.refuse(err)
 		}
-		if out.EndRow(); row%256 == 255 {
-			r.env.Yield()
+		out.EndRow()
+		if row%256 == 255 {
+			r.Env.Yield()
 		}
 	}
+	r.rewritten += len(out.Data)
 	return out, nil
+}
+
+// locate says in which type and entity the present row is.
+func (r *route) locate(err error) error {
+	return govalue.Locate(err, r.heir.Schema.Name, r.heir.Schema.Role, r.holder)
+}
+
+// refuse notes why the present row failed. Automatic evolution goes on, since other rows may fail in
+// other places, but the game's own steps run no more.
+func (r *route) refuse(err error) {
+	r.refused = true
+	if !errors.Is(err, convert.ErrRefused) {
+		r.stopped = true
+		r.problems.Add(r.locate(err))
+		return
+	}
+	for _, c := range r.converters {
+		for _, reason := range c.Refusals() {
+			r.problems.Add(r.locate(reason))
+		}
+	}
 }
 
 // guarded runs the game's code on saved data, which it may never have met.
@@ -82,7 +114,8 @@ func (r *route) chain() leg {
 	between := make([][]byte, len(r.legs))
 	return func(dst, row []byte) (_ []byte, err error) {
 		for i, leg := range r.legs {
-			if between[i], err = leg(between[i][:0], row); err != nil {
+			between[i], err = leg(between[i][:0], row)
+			if err != nil {
 				return nil, err
 			}
 			row = between[i]
@@ -107,6 +140,9 @@ func (r *route) edges(payload leg) leg {
 		for ; n > 0 && err == nil; n-- {
 			saved := encoded.Skip(&reader, edge)
 			dst, err = payload(append(dst, saved[:8]...), saved[8:])
+			if limit := r.Encoder.Limits.Bytes; len(dst) > limit {
+				return nil, archive.Exceeded("Bytes", limit)
+			}
 		}
 		return dst, err
 	}

@@ -50,19 +50,21 @@ func (e *evolver) inGame(bound *binding.Bound) *binding.Bound {
 
 // Recognize refuses an archive that has a later version of a type, or none of the game's types.
 func Recognize(b *binding.Binding, a *archive.Archive) error {
-	heirs, err := newEvolver(b, b, archive.Env{}, nil).heirs(a.Schemas)
+	heirs, err := newEvolver(b, b, Options{}, nil).heirs(a.Schemas)
 	if err != nil {
 		return err
 	}
 	// In a save that bears the game's name, a whole-world step may take over every type.
-	shared, foreign := a.Game != "" && len(pending(b, a.GameVersion)) > 0, ""
+	shared := a.Game != "" && len(pending(b, a.GameVersion)) > 0
+	foreign := ""
 	for _, s := range a.Schemas {
 		heir := heirs[s.Name]
 		if heir != nil && s.Version > heir.Schema.Version {
 			return tooNew(s, heir)
 		}
 		if !binding.BuiltIn(s.Name) {
-			shared, foreign = shared || heir != nil || b.Dropped[s.Name], s.Name
+			shared = shared || heir != nil || b.Dropped[s.Name]
+			foreign = s.Name
 		}
 	}
 	if !shared && foreign != "" {
@@ -77,7 +79,7 @@ func tooNew(s *archive.Schema, heir *binding.Bound) error {
 
 // Outdated reports whether loading an archive would migrate it, or rewrite, rename or drop any of its rows.
 func Outdated(b *binding.Binding, a *archive.Archive) bool {
-	heirs, err := newEvolver(b, b, archive.Env{}, nil).heirs(a.Schemas)
+	heirs, err := newEvolver(b, b, Options{}, nil).heirs(a.Schemas)
 	return err != nil || len(pending(b, a.GameVersion)) > 0 || slices.ContainsFunc(inUse(a), func(s *archive.Schema) bool {
 		if heir := heirs[s.Name]; heir != nil {
 			return !heir.Schema.Equal(s)

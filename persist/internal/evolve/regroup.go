@@ -15,7 +15,8 @@ func regroup(a *archive.Archive, env archive.Env) error {
 		return len(t.Columns) == 0 && t.Role != archive.Component && t.Role != archive.Free
 	})
 	numberCommands(a)
-	if a.Sort(); misplaced(a) {
+	a.Sort()
+	if misplaced(a) {
 		a.Tables = rebuild(a)
 		a.Sort()
 	}
@@ -65,7 +66,8 @@ func numberCommands(a *archive.Archive) {
 	var commands []*archive.Table
 	for _, t := range a.Tables {
 		if t.Role == archive.Command {
-			t.IDs, commands = slices.Clone(t.IDs), append(commands, t)
+			t.IDs = slices.Clone(t.IDs)
+			commands = append(commands, t)
 		}
 	}
 	binding.CloseGaps(commands)

@@ -19,6 +19,10 @@ type route struct {
 	legs       []leg
 	converters []*convert.Converter
 	migrates   bool
+
+	holder  archive.ID // of the row under way
+	refused bool       // a row has failed
+	stopped bool       // a row has failed in such a way that no more are tried
 }
 
 // A leg appends what becomes of a row.
@@ -53,11 +57,12 @@ func Hash(s *archive.Schema) uint64 {
 }
 
 func (e *evolver) route(saved *archive.Schema, heir *binding.Bound) (*route, error) {
-	r, now := &route{evolver: e, saved: saved, heir: heir}, heir.Schema
+	r := &route{evolver: e, saved: saved, heir: heir}
+	now := heir.Schema
 	if saved.Version > now.Version {
 		return nil, tooNew(saved, heir)
 	}
-	if saved.Role != now.Role && (saved.Role > archive.Sparse || now.Role > archive.Sparse) {
+	if saved.Role != now.Role && (!isComponent(saved.Role) || !isComponent(now.Role)) {
 		return nil, fault.New(fault.ErrSchema, "%s: it is saved with the role %s, and now has the role %s; give the new type another name, and move the data in a persist.MigrateWorld step", saved.Name, saved.Role, now.Role)
 	}
 	if err := r.find(); err != nil {
@@ -65,6 +70,8 @@ func (e *evolver) route(saved *archive.Schema, heir *binding.Bound) (*route, err
 	}
 	return r, nil
 }
+
+func isComponent(role archive.Role) bool { return role == archive.Component || role == archive.Sparse }
 
 // find chains steps from the saved form to the present one.
 func (r *route) find() error {
@@ -80,7 +87,8 @@ func (r *route) find() error {
 	if err != nil {
 		return err
 	}
-	for passed := []uint64{}; at.hash != goal.hash; {
+	var passed []uint64
+	for at.hash != goal.hash {
 		if slices.Contains(passed, at.hash) {
 			return fault.New(fault.ErrSchema, "its migrations loop: they lead from %s back to it; remove the step that goes backwards", at)
 		}
@@ -96,7 +104,9 @@ func (r *route) find() error {
 		if next.from.hash != at.hash {
 			r.convert(at, next.from)
 		}
-		r.migrates, r.legs, at = true, append(r.legs, next.leg), next.to
+		r.migrates = true
+		r.legs = append(r.legs, next.leg)
+		at = next.to
 	}
 	return nil
 }
@@ -136,7 +146,8 @@ func (r *route) steps() (steps []binding.Step) {
 			}
 		}
 	}
-	if add(r.b, r.heir); r.b != r.game {
+	add(r.b, r.heir)
+	if r.b != r.game {
 		add(r.game, r.inGame(r.heir))
 	}
 	return steps
@@ -168,7 +179,8 @@ func (r *route) choose(options []*option, at, goal form) (best *option) {
 
 func (r *route) convert(from, to form) {
 	c := convert.New(from.schema.Type, to.plan, &r.Defaults)
-	r.converters, r.legs = append(r.converters, c), append(r.legs, c.Append)
+	r.converters = append(r.converters, c)
+	r.legs = append(r.legs, c.Append)
 }
 
 func (f form) String() string {

@@ -1,6 +1,7 @@
 package evolve
 
 import (
+	"errors"
 	"reflect"
 	"slices"
 
@@ -38,10 +39,15 @@ func (s *Typed) option(r *route, goal form) (_ *option, err error) {
 		return nil, err
 	}
 	before, after := reflect.New(s.Old), reflect.New(s.New)
-	var decoder govalue.Decoder
+	decoder := govalue.Decoder{Loading: r.Loading}
 	o.leg = func(dst, row []byte) ([]byte, error) {
 		before.Elem().SetZero()
-		if err := decoder.Row(o.from.plan, before.UnsafePointer(), row); err != nil {
+		decoder.Memory = 0 // each value is garbage before the next is made
+		err := decoder.Row(o.from.plan, before.UnsafePointer(), row)
+		if err != nil && r.Loading.Salvage && errors.Is(err, govalue.ErrRejected) {
+			err = decoder.Salvage(r.locate(err), o.from.plan, before.UnsafePointer(), row)
+		}
+		if err != nil {
 			return nil, err
 		}
 		if err := s.Run(before.UnsafePointer(), after.UnsafePointer()); err != nil {
@@ -91,5 +97,5 @@ func (r *route) valid(s *archive.Schema, row []byte) bool {
 	if s.Type.Holds(archive.Prefab) {
 		a.Prefabs = r.b.PrefabKeys()
 	}
-	return a.Validate(r.env) == nil
+	return a.Validate(r.Env) == nil
 }

@@ -38,7 +38,9 @@ func (e *evolver) worldSteps(a *archive.Archive) (_ *archive.Archive, err error)
 			return nil, inStep(step, err)
 		}
 		a.GameVersion = step.Version
-		e.Changed, e.Unknown, e.Migrated = true, nil, append(e.Migrated, Migration{"", from, step.Version})
+		e.Changed = true
+		e.Unknown = nil
+		e.Migrated = append(e.Migrated, Migration{"", from, step.Version})
 	}
 	return a, nil
 }
@@ -59,7 +61,7 @@ func (setup Setup) begin(e *evolver) (*evolver, func() error, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return newEvolver(b, e.b, e.env, e.Journal), run, nil
+	return newEvolver(b, e.b, e.Options, e.Journal), run, nil
 }
 
 // migrate loads a into a world of its own, where the types that the step does not register are
@@ -69,10 +71,10 @@ func (setup Setup) migrate(e *evolver, a *archive.Archive) (*archive.Archive, er
 	if err != nil {
 		return nil, err
 	}
-	if a, err = inner.whole(a); err != nil {
+	if a, err = inner.fit(a, true); err != nil {
 		return nil, err
 	}
-	staged, err := inner.b.Stage(a)
+	staged, err := inner.b.Stage(a, e.Loading)
 	if err != nil {
 		return nil, err
 	}
@@ -81,11 +83,12 @@ func (setup Setup) migrate(e *evolver, a *archive.Archive) (*archive.Archive, er
 		return nil, fault.New(fault.ErrSchema, "%w", err)
 	}
 	inner.b.World.AbandonLoops()
-	result, _, err := inner.b.Start(e.env.Limits)
+	result, _, err := inner.b.Start(e.Env.Limits)
 	if err != nil {
 		return nil, err
 	}
-	result.Game, result.Scene = a.Game, a.Scene
+	result.Game = a.Game
+	result.Scene = a.Scene
 	result.Tables = slices.DeleteFunc(result.Tables, func(t *archive.Table) bool { return a.Scene && t.Role == archive.Resource })
 	return result, nil
 }

@@ -2,19 +2,19 @@ package govalue
 
 import (
 	"reflect"
-	"strings"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/typerules"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
-// Compile returns the plan of t, or an error that names the field which cannot be saved. name starts its path.
+// Compile returns the plan of t, or an error that names each field which cannot be saved. name starts their paths.
 func (r Rules) Compile(t reflect.Type, name string) (*Plan, error) {
 	// The graph of plans is complete before any is laid out, so recursive types need no special care.
 	c := compiler{rules: r, plans: map[reflect.Type]*Plan{}}
-	p, err := c.compile(t, name)
-	if err != nil {
+	p := c.compile(t, name)
+	if err := c.problems.Err(); err != nil {
 		return nil, err
 	}
 	for _, q := range c.order {
@@ -26,9 +26,10 @@ func (r Rules) Compile(t reflect.Type, name string) (*Plan, error) {
 }
 
 type compiler struct {
-	rules Rules
-	plans map[reflect.Type]*Plan
-	order []*Plan
+	rules    Rules
+	plans    map[reflect.Type]*Plan
+	order    []*Plan
+	problems Problems
 }
 
 var kinds = map[reflect.Kind]archive.Kind{
@@ -41,90 +42,102 @@ var kinds = map[reflect.Kind]archive.Kind{
 	reflect.Struct: archive.Struct, reflect.Interface: archive.Union,
 }
 
-var entityType, prefabType = reflect.TypeFor[storage.Entity](), reflect.TypeFor[storage.Prefab]()
+var (
+	entityType = reflect.TypeFor[storage.Entity]()
+	prefabType = reflect.TypeFor[storage.Prefab]()
+)
 
 func isReference(t, to reflect.Type) bool {
 	return t.Kind() == reflect.Struct && t.NumField() == 1 && t.Field(0).Type == to
 }
 
-func (c *compiler) compile(t reflect.Type, path string) (p *Plan, err error) {
+func (c *compiler) compile(t reflect.Type, path string) *Plan {
 	if p := c.plans[t]; p != nil {
-		return p, nil
+		return p
 	}
 	rule := c.rules[t]
-	p = &Plan{Go: t, size: t.Size(), Members: rule.Members, encoding: rule.Encoding, remap: rule.Remap}
-	c.plans[t], c.order = p, append(c.order, p)
+	p := &Plan{Go: t, size: t.Size(), Members: rule.Members, encoding: rule.Encoding, remap: rule.Remap}
+	c.plans[t] = p
+	c.order = append(c.order, p)
 	switch {
 	case p.encoding.StandIn != nil, p.Members != nil:
 	case isReference(t, entityType):
 		p.Kind = archive.Entity
-		return p, nil
+		return p
 	case isReference(t, prefabType):
 		p.Kind = archive.Prefab
-		return p, nil
+		return p
 	default:
-		p.encoding = ownEncoding(t)
+		p.encoding, p.trusted = ownEncoding(t)
 	}
 	if p.encoding.StandIn != nil {
-		p.StandIn, err = c.compile(p.encoding.StandIn, path)
-		return p, err
+		p.StandIn = c.compile(p.encoding.StandIn, path)
+		return p
 	}
-	var ok bool
-	if p.Kind, ok = kinds[t.Kind()]; !ok {
-		return nil, fault.New(fault.ErrSchema, `%s: a %s cannot be saved; tag the field cairn:"-", or register the type as ecs.Transient()`, path, t.Kind())
+	before := len(c.problems.all)
+	err := c.shape(p, path)
+	c.problems.Add(err)
+	// Each field that has such a type needs mending, so each is reported. A fault within a named type is mended once.
+	if err != nil || t.Name() == "" && len(c.problems.all) > before {
+		delete(c.plans, t)
 	}
-	switch p.Kind {
-	case archive.Map:
-		if p.Key, err = c.compile(t.Key(), path+"[key]"); err == nil {
-			p.Elem, err = c.compile(t.Elem(), path+"[]")
-		}
-	case archive.Array, archive.Slice:
-		p.Elem, err = c.compile(t.Elem(), path+"[]")
-	case archive.Pointer:
-		p.Elem, err = c.compile(t.Elem(), path)
-	case archive.Struct:
-		err = c.fields(p, path)
-	case archive.Union:
-		err = c.variants(p, rule.Variants, path)
-	default:
-	}
-	return p, err
+	return p
 }
 
-func skipped(f reflect.StructField) bool { return f.Name == "_" || f.Tag.Get("cairn") == "-" }
+func cannotSave(path, what string) error {
+	return fault.New(fault.ErrSchema, `%s: a %s cannot be saved; tag the field cairn:"-", or register the type as ecs.Transient()`, path, what)
+}
 
-func (c *compiler) fields(p *Plan, path string) (err error) {
-	for i := range p.Go.NumField() {
-		f := p.Go.Field(i)
-		if skipped(f) {
-			continue
-		}
-		field := Field{Name: f.Name, Offset: f.Offset}
-		for part := range strings.FieldsFuncSeq(f.Tag.Get("cairn"), func(r rune) bool { return r == ',' || r == ' ' }) {
-			old, ok := strings.CutPrefix(part, "was=")
-			if !ok || old == "" {
-				return fault.New(fault.ErrSchema, `%s.%s: %q in its tag means nothing; write cairn:"-", cairn:"was=Old" or cairn:"was=Old,was=Older"`, path, f.Name, part)
-			}
-			field.Was = append(field.Was, old)
-		}
-		if field.Plan, err = c.compile(f.Type, path+"."+f.Name); err != nil {
-			return err
-		}
-		p.Fields = append(p.Fields, field)
+// shape compiles a type that is saved as what it is. Its error is about that type, and not about those within it.
+func (c *compiler) shape(p *Plan, path string) error {
+	t := p.Go
+	kind, ok := kinds[t.Kind()]
+	if !ok {
+		return cannotSave(path, t.Kind().String())
+	}
+	if err := c.classify(p, path); err != nil {
+		return err
+	}
+	p.Kind = kind
+	switch kind {
+	case archive.Map:
+		p.Key = c.compile(t.Key(), path+"[key]")
+		p.Elem = c.compile(t.Elem(), path+"[]")
+	case archive.Array, archive.Slice:
+		p.Elem = c.compile(t.Elem(), path+"[]")
+	case archive.Pointer:
+		p.Elem = c.compile(t.Elem(), path)
+	case archive.Struct:
+		c.fields(p, path)
+	case archive.Union:
+		return c.variants(p, path)
+	default:
 	}
 	return nil
 }
 
-func (c *compiler) variants(p *Plan, variants []Variant, path string) error {
+func (c *compiler) fields(p *Plan, path string) {
+	for i := range p.Go.NumField() {
+		f := p.Go.Field(i)
+		rule, err := typerules.ParseField(f.PkgPath, f.Name, f.Tag)
+		if err != nil {
+			c.problems.Add(fault.New(fault.ErrSchema, "%s.%s: %w", path, f.Name, err))
+		}
+		if !rule.Skipped {
+			plan := c.compile(f.Type, path+"."+f.Name)
+			p.Fields = append(p.Fields, Field{Name: f.Name, Was: rule.Was, Plan: plan, Offset: f.Offset, reset: rule.Reset})
+		}
+	}
+}
+
+func (c *compiler) variants(p *Plan, path string) error {
+	variants := c.rules[p.Go].Variants
 	if len(variants) == 0 {
 		return fault.New(fault.ErrSchema, `%s: the interface %v has no variants; declare each type that it may hold with persist.Variant, or tag the field cairn:"-"`, path, p.Go)
 	}
 	for _, v := range variants {
-		inner, err := c.compile(v.Go, path+".("+v.Name+")")
-		if err != nil {
-			return err
-		}
-		p.Fields = append(p.Fields, Field{Name: v.Name, Was: v.Was, Plan: inner})
+		plan := c.compile(v.Go, path+".("+v.Name+")")
+		p.Fields = append(p.Fields, Field{Name: v.Name, Was: v.Was, Plan: plan})
 	}
 	return nil
 }

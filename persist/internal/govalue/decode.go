@@ -1,6 +1,7 @@
 package govalue
 
 import (
+	"errors"
 	"reflect"
 	"unsafe"
 
@@ -11,21 +12,59 @@ import (
 )
 
 // A Decoder turns valid rows of a plan's type into values, which share no memory with them. Its errors
-// are of type [*FieldError].
+// are of type [*FieldError]. The zero value is ready for use, and bounds nothing.
 type Decoder struct {
 	// Remap, if not nil, is given to the Remap of each value that has one.
 	Remap func(storage.Entity) storage.Entity
+	// Loading, if not nil, bounds Memory.
+	Loading *Loading
+	// Memory is what the values so far take.
+	Memory int64
 
-	r    wire.Reader
-	text []byte // spare room for strings; what they take of it is never written again
+	r         wire.Reader
+	text      []byte // spare room for strings; what they take of it is never written again
+	salvaging bool   // what its own type refuses becomes zero
 	failure
 }
 
-// Column fills the n zero values at base. With an error it returns the row at fault.
-func (d *Decoder) Column(p *Plan, base unsafe.Pointer, c *archive.Column, n int) (row int, err error) {
+// Reserve counts n bytes that the caller is about to allocate.
+func (d *Decoder) Reserve(n int64) error {
+	d.Memory += n
+	if d.Loading == nil {
+		return nil
+	}
+	return CheckMemory(d.Memory, d.Loading.Limits)
+}
+
+// reserve is Reserve within a walk. It reports whether the walk goes on.
+func (d *Decoder) reserve(n int64) bool {
+	d.fail(d.Reserve(n))
+	return d.err == nil
+}
+
+// Column fills the zero values at base, one for each of ids. Its errors say where they are, as [Locate] does.
+func (d *Decoder) Column(p *Plan, base unsafe.Pointer, c *archive.Column, ids []archive.ID) error {
+	for first := 0; first < len(ids); {
+		row, err := d.rows(p, base, c, first, len(ids))
+		if err == nil {
+			break
+		}
+		err = Locate(err, c.Schema.Name, c.Schema.Role, ids[row])
+		if err := d.Salvage(err, p, p.element(base, row), c.Row(row)); err != nil {
+			return err
+		}
+		first = row + 1
+	}
+	return nil
+}
+
+// rows decodes the rows from first up to end. With an error it returns the row at fault.
+func (d *Decoder) rows(p *Plan, base unsafe.Pointer, c *archive.Column, first, end int) (row int, err error) {
 	defer d.finish(&err)
-	for d.r = (wire.Reader{Data: c.Data}); row < n; row++ {
-		if d.value(p, unsafe.Add(base, uintptr(row)*p.size)); d.err != nil {
+	d.r = wire.Reader{Data: c.Rows(first, end)}
+	for row = first; row < end; row++ {
+		d.value(p, p.element(base, row))
+		if d.err != nil {
 			break
 		}
 	}
@@ -40,13 +79,33 @@ func (d *Decoder) Row(p *Plan, v unsafe.Pointer, row []byte) (err error) {
 	return nil
 }
 
-// finish is deferred. Saved data can make a game's unmarshaler panic, or name a variant that cannot be
-// the key of a map.
+// Salvage decodes a row again that failed with the given error, with zero for each value that its own type
+// refuses. It returns the error instead if that was not the cause, or the load does not salvage.
+func (d *Decoder) Salvage(cause error, p *Plan, v unsafe.Pointer, row []byte) error {
+	if d.Loading == nil || !errors.Is(cause, ErrRejected) {
+		return cause
+	}
+	if !d.Loading.Salvage {
+		return fault.New(fault.ErrSchema, "%w; persist.Salvage() would load it as zero", cause)
+	}
+	p.At(v).SetZero()
+	d.salvaging = true
+	err := d.Row(p, v, row)
+	d.salvaging = false
+	if err != nil {
+		return err
+	}
+	return d.Reserve(d.Loading.Reject(cause))
+}
+
+// finish is deferred. Saved data can make a game's hook panic, or name a variant that cannot be the key
+// of a map.
 func (d *Decoder) finish(err *error) {
 	if cause := recover(); cause != nil {
 		d.fail(fault.New(fault.ErrSchema, "decoding the saved value panicked: %v", cause))
 	}
-	if d.fail(d.r.Err); d.err != nil {
+	d.fail(d.r.Err)
+	if d.err != nil {
 		*err = d.explain()
 	}
 }
@@ -64,7 +123,8 @@ func (d *Decoder) value(p *Plan, v unsafe.Pointer) {
 		case opString:
 			*(*string)(at) = d.string()
 		default:
-			if d.nested(s, at); d.err != nil {
+			d.nested(s, at)
+			if d.err != nil {
 				d.in(s.path)
 				return
 			}
@@ -79,18 +139,12 @@ func (d *Decoder) nested(s *step, at unsafe.Pointer) {
 	case opArray:
 		d.elements(p.Elem, at, s.size)
 	case opSlice:
-		slice := (*sliceHeader)(at)
-		if n := d.r.Len(p.Elem.Min); n == 0 {
-			slice.data = unsafe.Pointer(&noElements)
-		} else if n > 0 {
-			p.At(at).Grow(n)
-			slice.len = n
-			d.elements(p.Elem, slice.data, n)
-		}
+		d.slice(p, at)
 	case opPointer:
-		if d.r.Bool() {
-			*(*unsafe.Pointer)(at) = reflect.New(p.Elem.Go).UnsafePointer()
-			d.value(p.Elem, *(*unsafe.Pointer)(at))
+		if d.r.Bool() && d.reserve(p.Elem.Memory(1)) {
+			target := reflect.New(p.Elem.Go).UnsafePointer()
+			*(*unsafe.Pointer)(at) = target
+			d.value(p.Elem, target)
 		}
 	case opMap:
 		d.entries(p, at)
@@ -98,6 +152,13 @@ func (d *Decoder) nested(s *step, at unsafe.Pointer) {
 		d.variant(p, at)
 	case opStandIn:
 		d.standIn(p, at)
+	case opReset:
+		// Release 1 saved whatever such a field held.
+		discarded := p.borrow()
+		d.value(p, discarded.at)
+		p.giveBack(discarded)
+	case opFixup:
+		p.fixup(at)
 	default:
 		if d.Remap != nil {
 			p.remap(at, d.Remap)
@@ -120,13 +181,27 @@ func (d *Decoder) string() string {
 	return s
 }
 
+func (d *Decoder) slice(p *Plan, at unsafe.Pointer) {
+	slice := (*sliceHeader)(at)
+	n := d.r.Len(p.Elem.Min)
+	if n == 0 {
+		slice.data = unsafe.Pointer(&noElements)
+	}
+	if n > 0 && d.reserve(p.Elem.Memory(n)) {
+		p.At(at).Grow(n)
+		slice.len = n
+		d.elements(p.Elem, slice.data, n)
+	}
+}
+
 func (d *Decoder) elements(p *Plan, base unsafe.Pointer, n int) {
 	if p.flat {
 		p.Scatter(base, d.r.Take(n*p.Min), n)
 		return
 	}
 	for i := range n {
-		if d.value(p, unsafe.Add(base, uintptr(i)*p.size)); d.err != nil {
+		d.value(p, p.element(base, i))
+		if d.err != nil {
 			d.inElement(i)
 			return
 		}
@@ -135,24 +210,37 @@ func (d *Decoder) elements(p *Plan, base unsafe.Pointer, n int) {
 
 func (d *Decoder) entries(p *Plan, at unsafe.Pointer) {
 	n := d.r.Len(p.Key.Min + p.Elem.Min)
-	if n < 0 {
+	if n < 0 || !d.reserve(p.mapMemory(n)) {
 		return
 	}
-	m, key, elem := reflect.MakeMapWithSize(p.Go, n), p.Key.borrow(), p.Elem.borrow()
+	m := reflect.MakeMapWithSize(p.Go, n)
+	key, elem := p.Key.borrow(), p.Elem.borrow()
 	for i := 0; i < n && d.err == nil; i++ {
-		key.SetZero()
-		elem.SetZero()
-		if d.value(p.Key, key.at); d.err != nil {
-			d.in("[key]")
-		} else if d.value(p.Elem, elem.at); d.err != nil {
-			d.inEntry(key.Value)
-		} else if m.SetMapIndex(key.Value, elem.Value); m.Len() <= i {
-			d.fail(fault.New(fault.ErrSchema, "two keys of the map load as the same %v, so an entry would be lost; keep in the key's saved form all that tells keys apart", p.Key.Go))
-		}
+		d.entry(p, m, key, elem)
 	}
 	p.At(at).Set(m)
 	p.Key.giveBack(key)
 	p.Elem.giveBack(elem)
+}
+
+func (d *Decoder) entry(p *Plan, m reflect.Value, key, elem *scratch) {
+	key.SetZero()
+	d.value(p.Key, key.at)
+	if d.err != nil {
+		d.in("[key]")
+		return
+	}
+	elem.SetZero()
+	d.value(p.Elem, elem.at)
+	if d.err != nil {
+		d.inEntry(key.Value)
+		return
+	}
+	before := m.Len()
+	m.SetMapIndex(key.Value, elem.Value)
+	if m.Len() == before && !d.salvaging {
+		d.fail(fault.New(fault.ErrSchema, "two keys of the map load as the same %v, so an entry would be lost; keep in the key's saved form all that tells keys apart", p.Key.Go))
+	}
 }
 
 func (d *Decoder) variant(p *Plan, at unsafe.Pointer) {
@@ -161,22 +249,16 @@ func (d *Decoder) variant(p *Plan, at unsafe.Pointer) {
 		return
 	}
 	f := &p.Fields[n-1]
+	if !d.reserve(f.Plan.Memory(1)) {
+		return
+	}
 	held := f.Plan.borrow()
-	if d.value(f.Plan, held.at); d.err != nil {
+	d.value(f.Plan, held.at)
+	if d.err != nil {
 		d.in(".(" + f.Name + ")")
 	}
 	p.At(at).Set(held.Value)
 	f.Plan.giveBack(held)
-}
-
-func (d *Decoder) standIn(p *Plan, at unsafe.Pointer) {
-	u := p.StandIn.borrow()
-	if d.value(p.StandIn, u.at); d.err == nil {
-		if err := p.encoding.From(u.at, at); err != nil {
-			d.fail(fault.New(fault.ErrSchema, "the encoding of %v refuses the saved value: %w", p.Go, err))
-		}
-	}
-	p.StandIn.giveBack(u)
 }
 
 func (d *Decoder) number(at unsafe.Pointer, s *step) {

@@ -14,9 +14,15 @@ import (
 // its memory, and its errors are of type [*FieldError].
 type Encoder struct {
 	Limits archive.Limits // with their defaults
-	sorter wire.Sorter
+	// Memory grows by what a [Decoder] would count for the values.
+	Memory int64
+
+	unchecked bool // marshaled values are not tried for whether they load
+	sorter    wire.Sorter
 	failure
 }
+
+var defaultLimits = archive.Limits{}.WithDefaults()
 
 type sliceHeader struct {
 	data     unsafe.Pointer
@@ -26,21 +32,25 @@ type sliceHeader struct {
 // Column replaces the rows of c, reusing its memory, with the n values at base. With an error it
 // returns the row at fault.
 func (e *Encoder) Column(c *archive.Column, p *Plan, base unsafe.Pointer, n int) (int, error) {
-	c.Data, c.Ends, e.failure = c.Data[:0], c.Ends[:0], failure{}
+	c.Data, c.Ends = c.Data[:0], c.Ends[:0]
+	e.failure = failure{}
 	if p.flat && p.reach <= e.Limits.Depth {
 		c.Data = p.gather(c.Data, base, n)
 		return 0, nil
 	}
-	data, ends, varies := c.Data, c.Ends, c.Schema.Type.Size() < 0
+	data, ends := c.Data, c.Ends
+	varies := c.Schema.Type.Size() < 0
+	// A name is the commonest value that is not flat, so it goes without the call.
 	text := len(p.steps) == 1 && p.steps[0].op == opString && p.reach <= e.Limits.Depth
 	for row := range n {
-		if v := unsafe.Add(base, uintptr(row)*p.size); text {
+		v := p.element(base, row)
+		if text {
 			data = wire.AppendText(data, *(*string)(unsafe.Add(v, p.steps[0].offset)))
 		} else {
 			data = e.value(data, p, v, 0)
 		}
 		if int64(len(data)) > math.MaxUint32 {
-			e.fail(fault.New(fault.ErrLimit, "one column holds more than 4 GiB"))
+			e.fail(errColumnSize())
 		}
 		if e.err != nil {
 			return row, e.explain()
@@ -53,10 +63,13 @@ func (e *Encoder) Column(c *archive.Column, p *Plan, base unsafe.Pointer, n int)
 	return 0, nil
 }
 
+func errColumnSize() error { return fault.New(fault.ErrLimit, "one column holds more than 4 GiB") }
+
 // Append encodes the one value at v.
 func (e *Encoder) Append(dst []byte, p *Plan, v unsafe.Pointer) ([]byte, error) {
 	e.failure = failure{}
-	if dst = e.value(dst, p, v, 0); e.err != nil {
+	dst = e.value(dst, p, v, 0)
+	if e.err != nil {
 		return nil, e.explain()
 	}
 	return dst, nil
@@ -78,9 +91,14 @@ func (e *Encoder) value(dst []byte, p *Plan, v unsafe.Pointer, depth int) []byte
 			dst = wire.AppendUint(dst, loadNumber(at, s), s.width)
 		case opString:
 			dst = wire.AppendText(dst, *(*string)(at))
-		case opRemap:
+		case opReset:
+			for range s.of.Min { // any type's zero value is saved as zero bytes
+				dst = append(dst, 0)
+			}
+		case opRemap, opFixup:
 		default:
-			if dst = e.nested(dst, s, at, depth+s.depth); e.err != nil {
+			dst = e.nested(dst, s, at, depth+s.depth)
+			if e.err != nil {
 				e.leave(s, at)
 				return dst
 			}
@@ -89,8 +107,11 @@ func (e *Encoder) value(dst []byte, p *Plan, v unsafe.Pointer, depth int) []byte
 	return dst
 }
 
-// unchecked is a depth at which nothing is too deep, for values that validation steps over whole.
-const unchecked = math.MinInt / 2
+// anyDepth is a depth at which nothing is too deep, for values that validation steps over whole.
+const anyDepth = math.MinInt / 2
+
+// isNil reports whether the slice, map, pointer or interface at the address is nil, as its first word tells.
+func isNil(at unsafe.Pointer) bool { return *(*unsafe.Pointer)(at) == nil }
 
 func (e *Encoder) nested(dst []byte, s *step, at unsafe.Pointer, depth int) []byte {
 	if len(dst) > e.Limits.Bytes { // shared pointers can make a small value's encoding vast
@@ -102,12 +123,15 @@ func (e *Encoder) nested(dst []byte, s *step, at unsafe.Pointer, depth int) []by
 		return e.elements(dst, p.Elem, at, s.size, depth+1)
 	case s.op == opStandIn:
 		return e.standIn(dst, p, at, depth)
-	case *(*unsafe.Pointer)(at) == nil: // the first word of a slice, map, pointer or interface
+	case isNil(at):
 		return append(dst, 0)
 	case s.op == opSlice:
 		slice := (*sliceHeader)(at)
-		return e.elements(wire.AppendLen(dst, slice.len, p.Elem.Min), p.Elem, slice.data, slice.len, depth+1)
+		e.Memory += p.Elem.Memory(slice.len)
+		dst = wire.AppendLen(dst, slice.len, p.Elem.Min)
+		return e.elements(dst, p.Elem, slice.data, slice.len, depth+1)
 	case s.op == opPointer:
+		e.Memory += p.Elem.Memory(1)
 		return e.value(append(dst, 1), p.Elem, *(*unsafe.Pointer)(at), depth+1)
 	case s.op == opMap:
 		return e.entries(dst, p, p.At(at), depth+1)
@@ -118,13 +142,14 @@ func (e *Encoder) nested(dst []byte, s *step, at unsafe.Pointer, depth int) []by
 
 func (e *Encoder) elements(dst []byte, p *Plan, base unsafe.Pointer, n, depth int) []byte {
 	if !p.checked {
-		depth = unchecked
+		depth = anyDepth
 	}
 	if p.flat && depth+p.reach <= e.Limits.Depth {
 		return p.gather(dst, base, n)
 	}
 	for i := range n {
-		if dst = e.value(dst, p, unsafe.Add(base, uintptr(i)*p.size), depth); e.err != nil {
+		dst = e.value(dst, p, p.element(base, i), depth)
+		if e.err != nil {
 			e.inElement(i)
 			break
 		}
@@ -134,55 +159,65 @@ func (e *Encoder) elements(dst []byte, p *Plan, base unsafe.Pointer, n, depth in
 
 func (e *Encoder) entries(dst []byte, p *Plan, m reflect.Value, depth int) []byte {
 	start := len(dst)
+	e.Memory += p.mapMemory(m.Len())
 	dst = wire.AppendLen(dst, m.Len(), p.Key.Min+p.Elem.Min)
-	key, elem, handle := p.Key.borrow(), p.Elem.borrow(), e.sorter.Open()
-	for key.iter.Reset(m); e.err == nil && key.iter.Next(); {
+	key, elem := p.Key.borrow(), p.Elem.borrow()
+	handle := e.sorter.Open()
+	key.iter.Reset(m)
+	for e.err == nil && key.iter.Next() {
 		key.SetIterKey(&key.iter)
 		elem.SetIterValue(&key.iter)
 		e.sorter.Mark(dst)
-		if dst = e.value(dst, p.Key, key.at, depth); e.err != nil {
-			e.in("[key]")
-		} else if dst = e.value(dst, p.Elem, elem.at, depth); e.err != nil {
-			e.inEntry(key.Value)
-		}
+		dst = e.entry(dst, p, key, elem, depth)
 	}
 	key.iter.Reset(reflect.Value{})
 	p.Key.giveBack(key)
 	p.Elem.giveBack(elem)
 	e.sorter.Sort(dst, handle)
 	if p.Key.lossy && m.Len() > 1 && e.err == nil {
-		trial, d := p.borrow(), Decoder{}
-		e.fail(d.Row(p, trial.at, dst[start:]))
-		p.giveBack(trial)
+		e.fail(p.try(dst[start:])) // two keys may load as one
 	}
 	return dst
+}
+
+func (e *Encoder) entry(dst []byte, p *Plan, key, elem *scratch, depth int) []byte {
+	dst = e.value(dst, p.Key, key.at, depth)
+	if e.err != nil {
+		e.in("[key]")
+		return dst
+	}
+	dst = e.value(dst, p.Elem, elem.at, depth)
+	if e.err != nil {
+		e.inEntry(key.Value)
+	}
+	return dst
+}
+
+// variantOf returns the position in p.Fields of the variant with the given type, or -1.
+func (p *Plan) variantOf(t reflect.Type) int {
+	for i := range p.Fields {
+		if p.Fields[i].Plan.Go == t {
+			return i
+		}
+	}
+	return -1
 }
 
 func (e *Encoder) variant(dst []byte, p *Plan, v reflect.Value, depth int) []byte {
-	t := v.Type()
-	for i := range p.Fields {
-		if f := &p.Fields[i]; f.Plan.Go == t {
-			held := f.Plan.borrow()
-			held.Set(v)
-			if dst = e.value(wire.AppendInt(dst, i+1), f.Plan, held.at, depth); e.err != nil {
-				e.in(".(" + f.Name + ")")
-			}
-			f.Plan.giveBack(held)
-			return dst
-		}
+	i := p.variantOf(v.Type())
+	if i < 0 {
+		e.fail(fault.New(fault.ErrSchema, "it holds a %v, which is not a variant of %v; declare it with persist.Variant[%[2]v, %[1]v]", v.Type(), p.Go))
+		return dst
 	}
-	e.fail(fault.New(fault.ErrSchema, "it holds a %v, which is not a variant of %v; declare it with persist.Variant[%[2]v, %[1]v]", t, p.Go))
-	return dst
-}
-
-func (e *Encoder) standIn(dst []byte, p *Plan, at unsafe.Pointer, depth int) []byte {
-	u := p.StandIn.borrow()
-	if err := p.encoding.To(at, u.at); err != nil {
-		e.fail(fault.New(fault.ErrSchema, "the encoding of %v failed: %w", p.Go, err))
-	} else {
-		dst = e.value(dst, p.StandIn, u.at, depth)
+	f := &p.Fields[i]
+	e.Memory += f.Plan.Memory(1)
+	held := f.Plan.borrow()
+	held.Set(v)
+	dst = e.value(wire.AppendInt(dst, i+1), f.Plan, held.at, depth)
+	if e.err != nil {
+		e.in(".(" + f.Name + ")")
 	}
-	p.StandIn.giveBack(u)
+	f.Plan.giveBack(held)
 	return dst
 }
 

@@ -88,9 +88,12 @@ func (f *failure) leave(s *step, at unsafe.Pointer) {
 // limit stopped it.
 func (f *failure) explain() error {
 	const longest = 120
-	path, err, seen := []byte{}, f.err, map[target]bool{}
+	var path []byte
+	err := f.err
+	seen := map[target]bool{}
 	for _, t := range slices.Backward(f.trail) {
-		if path = append(path, t.path...); seen[t.target] {
+		path = append(path, t.path...)
+		if seen[t.target] {
 			err = fault.New(fault.ErrSchema, `it is a cycle: the %v leads back to itself; tag the field that points back cairn:"-", or refer by ecs.Entity or by index`, t.target.of.Go)
 			break
 		}

@@ -33,7 +33,8 @@ func (p *Plan) gather(dst []byte, base unsafe.Pointer, n int) []byte {
 
 // Scatter fills the saved parts of n values of a flat type from their encodings.
 func (p *Plan) Scatter(base unsafe.Pointer, data []byte, n int) {
-	if data = data[:n*p.Min]; p.Plain() {
+	data = data[:n*p.Min]
+	if p.Plain() {
 		copy(p.View(base, n), data)
 		return
 	}

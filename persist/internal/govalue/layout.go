@@ -1,8 +1,6 @@
 package govalue
 
 import (
-	"slices"
-
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
@@ -45,6 +43,8 @@ const (
 	opPointer
 	opUnion
 	opStandIn
+	opReset // a field that is saved and loaded as zero
+	opFixup // no bytes: the value before it has a Fixup
 	opRemap // no bytes: the value before it has a Remap
 )
 
@@ -70,31 +70,48 @@ func (p *Plan) layOut() bool {
 		if !p.StandIn.layOut() {
 			return false
 		}
-		p.Min, p.checked, p.lossy, p.steps = p.StandIn.Min, p.StandIn.checked, true, []step{{op: opStandIn, of: p}}
+		p.Min = p.StandIn.Min
+		p.checked = p.StandIn.checked
+		p.lossy = true
+		p.steps = []step{{op: opStandIn, of: p}}
 	case ok:
-		p.Min, p.checked, p.lossy, p.steps = 1, true, op == opUnion || op == opPointer && p.Elem.size == 0, []step{{op: op, of: p}}
+		p.Min = 1
+		p.checked = true
+		p.lossy = op == opUnion || op == opPointer && p.Elem.size == 0
+		p.steps = []step{{op: op, of: p}}
 	case p.Kind == archive.Array:
 		if !p.Elem.layOut() {
 			return false
 		}
 		p.layOutArray()
 	case p.Kind == archive.Struct:
-		if slices.ContainsFunc(p.Fields, func(f Field) bool { return !f.Plan.layOut() }) {
-			return false
+		for _, f := range p.Fields {
+			if !f.Plan.layOut() {
+				return false
+			}
 		}
 		p.layOutStruct()
 	default:
 		p.layOutNumber()
 	}
+	if p.fixup != nil {
+		p.lossy = true
+		p.steps = append(p.steps, step{op: opFixup, of: p})
+	}
 	if p.remap != nil {
 		p.steps = append(p.steps, step{op: opRemap, of: p})
 	}
-	p.flat, p.done = !slices.ContainsFunc(p.steps, func(s step) bool { return s.op != opCopy }), true
+	p.flat = true
+	for _, s := range p.steps {
+		p.flat = p.flat && s.op == opCopy
+	}
+	p.done = true
 	return true
 }
 
 func (p *Plan) layOutNumber() {
-	p.Min, p.checked = widths[p.Kind], p.Kind == archive.Bool || p.Kind == archive.Prefab
+	p.Min = widths[p.Kind]
+	p.checked = p.Kind == archive.Bool || p.Kind == archive.Prefab
 	switch size := int(p.size); {
 	case wire.LittleEndian && size == p.Min:
 		p.steps = []step{{op: opCopy, size: size}}
@@ -107,7 +124,9 @@ func (p *Plan) layOutNumber() {
 
 func (p *Plan) layOutArray() {
 	n := p.Go.Len()
-	p.Min, p.checked, p.lossy = n*p.Elem.Min, p.Elem.checked, p.Elem.lossy
+	p.Min = n * p.Elem.Min
+	p.checked = p.Elem.checked
+	p.lossy = p.Elem.lossy
 	if n > 0 && p.checked {
 		p.reach = 1 + p.Elem.reach
 	}
@@ -124,18 +143,34 @@ func (p *Plan) layOutStruct() {
 	p.lossy = len(p.Fields) < p.Go.NumField()
 	reach := 0
 	for _, f := range p.Fields {
-		p.Min, p.checked, p.lossy = p.Min+f.Plan.Min, p.checked || f.Plan.checked, p.lossy || f.Plan.lossy
+		p.Min += f.Plan.Min
+		p.checked = p.checked || f.Plan.checked
+		p.lossy = p.lossy || f.Plan.lossy || f.reset
 		reach = max(reach, 1+f.Plan.reach)
-		for _, s := range f.Plan.steps {
-			s.offset, s.depth, s.path = s.offset+f.Offset, s.depth+1, "."+f.Name+s.path
-			if last := len(p.steps) - 1; s.op == opCopy && last >= 0 && p.steps[last].op == opCopy && p.steps[last].offset+uintptr(p.steps[last].size) == s.offset {
-				p.steps[last].size += s.size
-			} else {
-				p.steps = append(p.steps, s)
-			}
+		steps := f.Plan.steps
+		if f.reset {
+			steps = []step{{op: opReset, of: f.Plan}}
+		}
+		for _, s := range steps {
+			s.offset += f.Offset
+			s.depth++
+			s.path = "." + f.Name + s.path
+			p.addStep(s)
 		}
 	}
 	if p.checked {
 		p.reach = reach
 	}
+}
+
+// addStep joins a copy to the one before it, if their memory adjoins.
+func (p *Plan) addStep(s step) {
+	if len(p.steps) > 0 {
+		last := &p.steps[len(p.steps)-1]
+		if s.op == opCopy && last.op == opCopy && last.offset+uintptr(last.size) == s.offset {
+			last.size += s.size
+			return
+		}
+	}
+	p.steps = append(p.steps, s)
 }

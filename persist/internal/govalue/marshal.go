@@ -12,20 +12,34 @@ type (
 )
 
 var (
-	binaryAppender, binaryMarshaler = reflect.TypeFor[encoding.BinaryAppender](), reflect.TypeFor[encoding.BinaryMarshaler]()
-	textAppender, textMarshaler     = reflect.TypeFor[encoding.TextAppender](), reflect.TypeFor[encoding.TextMarshaler]()
+	binaryAppender  = reflect.TypeFor[encoding.BinaryAppender]()
+	binaryMarshaler = reflect.TypeFor[encoding.BinaryMarshaler]()
+	textAppender    = reflect.TypeFor[encoding.TextAppender]()
+	textMarshaler   = reflect.TypeFor[encoding.TextMarshaler]()
 )
 
-// ownEncoding returns the encoding that t has without a declaration, if any. Binary forms come before
-// text, which is more often rounded: that of a big.Float drops its precision.
-func ownEncoding(t reflect.Type) Encoding {
-	binary, text := declares(t, reflect.TypeFor[encoding.BinaryUnmarshaler]()), declares(t, reflect.TypeFor[encoding.TextUnmarshaler]())
+// ownEncoding returns the encoding that t has without a declaration, if any. It is trusted if it is this
+// package's, and so loads whatever it saves.
+func ownEncoding(t reflect.Type) (e Encoding, trusted bool) {
+	if isLocation(t) {
+		return locationEncoding, true
+	}
+	if t.PkgPath() != "time" {
+		e = marshalers(t)
+	}
+	if e.StandIn == nil && isTime(t) {
+		return timeEncoding, true
+	}
+	return e, false
+}
+
+// marshalers returns the encoding by t's own methods, if it has a pair. Binary forms come before text, which
+// is more often rounded: that of a big.Float drops its precision.
+func marshalers(t reflect.Type) Encoding {
+	binary := declares(t, reflect.TypeFor[encoding.BinaryUnmarshaler]())
+	text := declares(t, reflect.TypeFor[encoding.TextUnmarshaler]())
 	readable := t.PkgPath() == "math/big" && t.Name() != "Float" // its text is exact
 	switch {
-	case isTime(t) && t.PkgPath() == "time":
-		return timeEncoding
-	case isLocation(t):
-		return locationEncoding
 	case binary && declares(t, binaryAppender):
 		return marshaled(t, false, appendBinary, unmarshalBinary)
 	case binary && declares(t, binaryMarshaler):
@@ -36,8 +50,6 @@ func ownEncoding(t reflect.Type) Encoding {
 		return marshaled(t, true, appendText, unmarshalText)
 	case text && declares(t, textMarshaler):
 		return marshaled(t, true, marshalText, unmarshalText)
-	case isTime(t):
-		return timeEncoding
 	}
 	return Encoding{}
 }
@@ -87,7 +99,8 @@ func marshaled(t reflect.Type, text bool, marshal func(any, []byte) ([]byte, err
 	}
 	e.To = func(value, standIn unsafe.Pointer) error {
 		data, err := marshal(reflect.NewAt(t, value).Interface(), buf[:0])
-		if buf = append(buf[:0], data...); text {
+		buf = append(buf[:0], data...)
+		if text {
 			*(*string)(standIn) = unsafe.String(unsafe.SliceData(buf), len(buf))
 		} else {
 			*(*[]byte)(standIn) = buf

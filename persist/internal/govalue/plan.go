@@ -25,7 +25,9 @@ type Plan struct {
 	size     uintptr
 	encoding Encoding
 	remap    Remap
+	fixup    Fixup
 	layout
+	standInState
 	spare []*scratch
 }
 
@@ -35,6 +37,7 @@ type Field struct {
 	Was    []string
 	Plan   *Plan
 	Offset uintptr
+	reset  bool // it is saved and loaded as zero, whatever it holds
 }
 
 // Shape returns the plan that describes the saved bytes: p, or what finally stands in for it.
@@ -51,6 +54,31 @@ func (p *Plan) Plain() bool { return p.flat && uintptr(p.Min) == p.size }
 // Flat reports whether a value's encoding is parts of its memory, so that decoding cannot fail.
 func (p *Plan) Flat() bool { return p.flat }
 
+// Field returns the saved field with the given name, or nil.
+func (p *Plan) Field(name string) *Field {
+	for i := range p.Fields {
+		if p.Fields[i].Name == name {
+			return &p.Fields[i]
+		}
+	}
+	return nil
+}
+
+// Stateless reports whether p is a struct whose fields are all saved and loaded as zero, such as a lock.
+func (p *Plan) Stateless() bool {
+	for _, f := range p.Fields {
+		if !f.reset {
+			return false
+		}
+	}
+	return len(p.Fields) > 0
+}
+
+// element returns the address of value i of an array.
+func (p *Plan) element(base unsafe.Pointer, i int) unsafe.Pointer {
+	return unsafe.Add(base, uintptr(i)*p.size)
+}
+
 // Expr returns the type's expression, which [archive.Type] describes.
 func (p *Plan) Expr() string { return p.describe(map[*Plan]*archive.Type{}).String() }
 
@@ -58,12 +86,15 @@ func (p *Plan) describe(seen map[*Plan]*archive.Type) *archive.Type {
 	if p == nil {
 		return nil
 	}
-	if p = p.Shape(); seen[p] != nil {
+	p = p.Shape()
+	if seen[p] != nil {
 		return seen[p]
 	}
 	t := &archive.Type{Kind: p.Kind}
 	seen[p] = t
-	if t.Key, t.Elem = p.Key.describe(seen), p.Elem.describe(seen); p.Kind == archive.Array {
+	t.Key = p.Key.describe(seen)
+	t.Elem = p.Elem.describe(seen)
+	if p.Kind == archive.Array {
 		t.Len = p.Go.Len()
 	}
 	for _, f := range p.Fields {
@@ -83,7 +114,8 @@ func (p *Plan) find(test func(*Plan) bool) *Plan {
 		if seen[q] {
 			continue
 		}
-		if seen[q] = true; test(q) {
+		seen[q] = true
+		if test(q) {
 			return q
 		}
 		todo = append(todo, q.StandIn, q.Key, q.Elem)

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/typerules"
 )
 
 // Rules are what a game has declared about its Go types.
@@ -19,6 +20,7 @@ type Rule struct {
 	Variants []Variant // sorted by name
 	Encoding Encoding
 	Remap    Remap
+	Intern   Fixup          // of a unique.Handle of the type
 	Default  unsafe.Pointer // to a value of the type
 	Dropped  []string       // saved fields that may be discarded
 }
@@ -38,23 +40,23 @@ type Variant struct {
 }
 
 // A Function reads the value at in, and writes its result over the zero value at out.
-type Function func(in, out unsafe.Pointer) error
+type Function = func(in, out unsafe.Pointer) error
 
 // An Encoding saves a value as one of another type.
-type Encoding struct {
-	StandIn  reflect.Type
-	To, From Function // the stand-in
-}
+type Encoding = storage.Encoding
 
 // A Remap passes the entities that a value hides from its schema through to.
 type Remap func(value unsafe.Pointer, to func(storage.Entity) storage.Entity)
 
 // StandardRules returns the rules that every world starts with.
 func StandardRules() Rules {
-	return Rules{reflect.TypeFor[rand.Source](): {Variants: []Variant{
-		{Name: "ChaCha8", Go: reflect.TypeFor[*rand.ChaCha8]()},
-		{Name: "PCG", Go: reflect.TypeFor[*rand.PCG]()},
-	}}}
+	return Rules{
+		reflect.TypeFor[rand.Source](): {Variants: []Variant{
+			{Name: "ChaCha8", Go: reflect.TypeFor[*rand.ChaCha8]()},
+			{Name: "PCG", Go: reflect.TypeFor[*rand.PCG]()},
+		}},
+		reflect.TypeFor[string](): {Intern: Intern[string]},
+	}
 }
 
 // Clone returns rules that can be changed without changing r.
@@ -90,7 +92,9 @@ func (r Rules) holdsEntity(t reflect.Type, seen map[reflect.Type]bool) bool {
 		return slices.ContainsFunc(r[t].Variants, func(v Variant) bool { return r.holdsEntity(v.Go, seen) })
 	case reflect.Struct:
 		for i := range t.NumField() {
-			if f := t.Field(i); !skipped(f) && r.holdsEntity(f.Type, seen) {
+			f := t.Field(i)
+			rule, _ := typerules.ParseField(f.PkgPath, f.Name, f.Tag) // a bad tag hides nothing
+			if !rule.Skipped && r.holdsEntity(f.Type, seen) {
 				return true
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
+	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
 
 // A Merger is a save that is ready to join a world. The world must not change before [Merger.Join].
@@ -22,11 +23,11 @@ type Merger struct {
 
 // NewMerger does all of merging that can fail, for an archive with the game's schemas. The saved entities
 // that mapping pairs with living ones become those. It changes neither a nor the world.
-func NewMerger(b *binding.Binding, a *archive.Archive, mapping map[archive.ID]archive.ID, limits archive.Limits) (*Merger, error) {
+func NewMerger(b *binding.Binding, a *archive.Archive, mapping map[archive.ID]archive.ID, loading *govalue.Loading) (*Merger, error) {
 	if err := b.Admits(a); err != nil {
 		return nil, err
 	}
-	r := newRenumbering(b, limits)
+	r := newRenumbering(b, loading)
 	taken := map[archive.ID]archive.ID{}
 	for saved, live := range mapping {
 		if saved == 0 || b.World.Find(storage.Entity(live)) == nil {
@@ -50,7 +51,7 @@ func NewMerger(b *binding.Binding, a *archive.Archive, mapping map[archive.ID]ar
 	// Dead references stay distinct, as the keys of maps need, by taking generations of one spare index.
 	spare := b.Upcoming(len(ids))
 	r.outsider = func(n int) archive.ID { return spare + archive.ID(n)<<32 }
-	if limit := limits.WithDefaults().Entities; int64(spare.Index()) > int64(limit)+1 {
+	if limit := loading.Limits.WithDefaults().Entities; int64(spare.Index()) > int64(limit)+1 {
 		return nil, archive.Exceeded("Entities", limit)
 	}
 	part, err := r.arriving(b.InWorldPrefabs(a), func(id archive.ID) bool { return taken[r.ids[id]] != 0 })
@@ -68,7 +69,7 @@ func NewMerger(b *binding.Binding, a *archive.Archive, mapping map[archive.ID]ar
 		ref.Holder = r.ids[ref.Holder]
 		m.Impossible = append(m.Impossible, ref)
 	}
-	m.staged, err = b.Stage(part)
+	m.staged, err = b.Stage(part, loading)
 	return m, err
 }
 

@@ -15,6 +15,7 @@ import (
 type renumbering struct {
 	b       *binding.Binding
 	encoder govalue.Encoder
+	decoder govalue.Decoder
 	ids     map[archive.ID]archive.ID
 	// outsider returns the ID of the nth entity, from 0, that is referred to and is not in ids.
 	outsider  func(n int) archive.ID
@@ -25,11 +26,12 @@ type renumbering struct {
 	holder archive.ID
 }
 
-func newRenumbering(b *binding.Binding, limits archive.Limits) *renumbering {
-	return &renumbering{
-		b: b, encoder: govalue.Encoder{Limits: limits.WithDefaults()},
-		ids: map[archive.ID]archive.ID{}, outsiders: map[archive.ID]archive.ID{},
-	}
+func newRenumbering(b *binding.Binding, loading *govalue.Loading) *renumbering {
+	r := &renumbering{b: b, ids: map[archive.ID]archive.ID{}, outsiders: map[archive.ID]archive.ID{}}
+	r.encoder.Limits = loading.Limits.WithDefaults()
+	r.decoder.Loading = loading
+	r.decoder.Remap = func(e storage.Entity) storage.Entity { return storage.Entity(r.to(archive.ID(e))) }
+	return r
 }
 
 func (r *renumbering) to(old archive.ID) archive.ID {
@@ -60,31 +62,45 @@ func (r *renumbering) table(t *archive.Table) error {
 			visit.Row(s.Type, r.column.Row(row))
 		}
 		if bound := r.b.Known(s.Name); bound != nil {
-			if row, err := r.hidden(bound, t.IDs); err != nil {
-				return govalue.Locate(err, s.Name, s.Role, old[row])
+			if err := r.hidden(bound, t.IDs, old); err != nil {
+				return err
 			}
 		}
 	}
 	return nil
 }
 
-// hidden renumbers the entities in the column that only the game's hooks can find.
-func (r *renumbering) hidden(bound *binding.Bound, ids []archive.ID) (int, error) {
+// hidden renumbers the entities in the column that only the game's hooks can find. The rows' holders have
+// the given IDs now, and errors name them by their old ones.
+func (r *renumbering) hidden(bound *binding.Bound, ids, old []archive.ID) error {
+	locate := func(err error, row int) error {
+		return govalue.Locate(err, bound.Schema.Name, bound.Schema.Role, old[row])
+	}
 	if t := r.b.Rules.Hiding(bound.Plan); t != nil {
-		return 0, fault.New(fault.ErrSchema, "the encoding of %v hides the entities that it holds, so they cannot be renumbered; declare a persist.Remap[%[1]v] hook", t)
+		return locate(fault.New(fault.ErrSchema, "the encoding of %v hides the entities that it holds, so they cannot be renumbered; declare a persist.Remap[%[1]v] hook", t), 0)
 	}
 	if !bound.Plan.Remaps() {
-		return 0, nil
+		return nil
 	}
-	decoder := govalue.Decoder{Remap: func(e storage.Entity) storage.Entity { return storage.Entity(r.to(archive.ID(e))) }}
+	if err := r.decoder.Reserve(bound.Plan.Memory(len(ids))); err != nil {
+		return locate(err, 0)
+	}
 	values := bound.Type.Make(len(ids))
 	for row, id := range ids {
 		r.holder = id
-		if err := decoder.Row(bound.Plan, bound.Type.At(values, row), r.column.Row(row)); err != nil {
-			return row, err
+		value := bound.Type.At(values, row)
+		err := r.decoder.Row(bound.Plan, value, r.column.Row(row))
+		if err != nil {
+			err = r.decoder.Salvage(locate(err, row), bound.Plan, value, r.column.Row(row))
+		}
+		if err != nil {
+			return err
 		}
 	}
-	return r.encoder.Column(r.column, bound.Plan, values, len(ids))
+	if row, err := r.encoder.Column(r.column, bound.Plan, values, len(ids)); err != nil {
+		return locate(err, row)
+	}
+	return nil
 }
 
 // pick returns a copy of the rows of t whose IDs pass the test.

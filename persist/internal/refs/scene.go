@@ -8,6 +8,7 @@ import (
 	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
+	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
 
 // parent is the relation that a child has to its parent.
@@ -25,7 +26,8 @@ func Scene(b *binding.Binding, roots []archive.ID, limits archive.Limits) (*arch
 	if err != nil {
 		return nil, nil, err
 	}
-	r, members := newRenumbering(b, limits), family(whole, roots)
+	r := newRenumbering(b, &govalue.Loading{Limits: limits})
+	members := family(whole, roots)
 	for i, id := range members {
 		r.ids[id] = archive.ID(i + 1)
 	}

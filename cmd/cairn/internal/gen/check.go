@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/cairn-ecs/cairn/internal/storage/typerules"
 )
 
 // A checker applies to source types the rules by which package persist compiles a plan from a reflect.Type.
@@ -22,6 +24,7 @@ type checker struct {
 // A declaration is what the package's calls of persist say about one type.
 type declaration struct {
 	enum     bool
+	interned bool
 	standIn  types.Type
 	variants []types.Type
 }
@@ -37,6 +40,8 @@ func (s *source) newChecker() *checker {
 		switch name.Name {
 		case "Enum":
 			d.enum = true
+		case "Interned":
+			d.interned = true
 		case "Encoding":
 			d.standIn = instance.TypeArgs.At(1)
 		case "Variant":
@@ -72,15 +77,8 @@ func (c *checker) check(t types.Type, path string, at token.Pos) {
 	if slices.Contains([]string{ecsPath + ".Entity", ecsPath + ".Prefab", "*time.Location", "math/rand/v2.Source"}, t.String()) && d.variants == nil {
 		return
 	}
-	switch t.Underlying().(type) {
-	case *types.Signature, *types.Chan, *types.Interface: // a fault wherever it is used
-		if named != nil && c.seen.At(t) != nil && (d.standIn != nil || d.variants != nil) {
-			return
-		}
-	default:
-		if named != nil && c.seen.At(t) != nil {
-			return
-		}
+	if named != nil && c.seen.At(t) != nil && !reportedEverywhere(t, d) {
+		return
 	}
 	c.seen.Set(t, true)
 	if d.standIn != nil {
@@ -92,6 +90,20 @@ func (c *checker) check(t types.Type, path string, at token.Pos) {
 	if named == nil || !marshals(named) {
 		c.shape(t, path, at)
 	}
+}
+
+// reportedEverywhere reports whether t may be a fault in itself, which is then reported for each field that has it.
+func reportedEverywhere(t types.Type, d declaration) bool {
+	if d.standIn != nil || d.variants != nil {
+		return false
+	}
+	switch u := t.Underlying().(type) {
+	case *types.Signature, *types.Chan, *types.Interface:
+		return true
+	case *types.Struct:
+		return classOf(t, u) == typerules.Unsavable
+	}
+	return false
 }
 
 func (c *checker) shape(t types.Type, path string, at token.Pos) {
@@ -119,6 +131,18 @@ func (c *checker) shape(t types.Type, path string, at token.Pos) {
 		c.check(u.Key(), path+"[key]", at)
 		c.check(u.Elem(), path+"[]", at)
 	case *types.Struct:
+		switch classOf(t, u) {
+		case typerules.Unsavable:
+			refuse(c.short(t))
+			return
+		case typerules.Interned:
+			held := u.Field(0).Type().(*types.Pointer).Elem()
+			if !c.declaration(held).interned && !types.Identical(held, types.Typ[types.String]) {
+				c.failf(at, "%s: a %s would load unequal to every other; declare persist.Interned[%s](w)", path, c.short(t), c.short(held))
+				return
+			}
+		default:
+		}
 		c.fields(u, path, at)
 	case *types.Interface:
 		variants := c.declaration(t).variants
@@ -131,19 +155,41 @@ func (c *checker) shape(t types.Type, path string, at token.Pos) {
 	}
 }
 
+// privateTo returns the import path of the package that declares a field, or nothing if it is exported.
+func privateTo(f *types.Var) string {
+	if f.Exported() {
+		return ""
+	}
+	return f.Pkg().Path()
+}
+
+// classOf is [typerules.ClassOf] for a type whose underlying type is the struct s.
+func classOf(t types.Type, s *types.Struct) typerules.Class {
+	if s.NumFields() == 0 {
+		return typerules.Ordinary
+	}
+	var pkg, name string
+	if named, ok := t.(*types.Named); ok {
+		pkg = named.Obj().Pkg().Path()
+		name = named.Obj().Name()
+	}
+	last := s.Field(s.NumFields() - 1)
+	return typerules.Classify(pkg, name, privateTo(last), last.Name())
+}
+
 func (c *checker) fields(s *types.Struct, path string, outer token.Pos) {
 	for i := range s.NumFields() {
-		f, tag, at := s.Field(i), reflect.StructTag(s.Tag(i)).Get("cairn"), outer
-		if f.Name() == "_" || tag == "-" {
-			continue
-		}
+		f := s.Field(i)
+		at := outer
 		if f.Pkg() == c.Types {
 			at = f.Pos()
 		}
-		for part := range strings.FieldsFuncSeq(tag, func(r rune) bool { return r == ',' || r == ' ' }) {
-			if old, ok := strings.CutPrefix(part, "was="); !ok || old == "" {
-				c.failf(at, `%s.%s: %q in its tag means nothing; write cairn:"-" or cairn:"was=Old"`, path, f.Name(), part)
-			}
+		rule, err := typerules.ParseField(privateTo(f), f.Name(), reflect.StructTag(s.Tag(i)))
+		if err != nil {
+			c.failf(at, "%s.%s: %v", path, f.Name(), err)
+		}
+		if rule.Skipped {
+			continue
 		}
 		c.check(f.Type(), path+"."+f.Name(), at)
 	}

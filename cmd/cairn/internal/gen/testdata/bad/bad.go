@@ -18,7 +18,7 @@ type Unit struct {
 	Gold   int                       `cairn:"wsa=Coins"` // → Unit.Gold: "wsa=Coins" in its tag means nothing
 	Lost   Undefined                 // → Unit.Lost: its type is not known
 	Trace  http.ProtocolError
-	Timer  *time.Timer // → Unit.Timer.C: a chan cannot be saved
+	Timer  *time.Timer // → Unit.Timer: a time.Timer cannot be saved
 	Tool   tool
 	Stamp  stamp
 }
