@@ -31,6 +31,9 @@ func (binaryCodec) StatesFormat() wire.Stated { return wire.Stated{} }
 func (binaryCodec) Detect(data []byte) bool { return wire.HasMagic(data, magic) }
 
 func (binaryCodec) Encode(dst []byte, a *Archive, env Env) ([]byte, error) {
+	if err := a.checkOverhead(env.Limits); err != nil {
+		return dst, err
+	}
 	size := 4096
 	for _, s := range a.Schemas {
 		size += len(s.Name) + len(s.text) + 16

@@ -7,11 +7,13 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/overhead"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 )
 
 func (binaryCodec) Decode(data []byte, env Env) (*Archive, error) {
-	if limit := env.Limits.WithDefaults().Bytes; len(data) > limit {
+	limit := env.Limits.WithDefaults().Bytes
+	if len(data) > limit {
 		return nil, Exceeded("Bytes", limit)
 	}
 	sections, err := wire.Sections(data, magic, string([]byte{tagEnvelope, tagWorld, tagTable}), env.Pause)
@@ -22,6 +24,7 @@ func (binaryCodec) Decode(data []byte, env Env) (*Archive, error) {
 		return nil, errHeadless
 	}
 	a := &Archive{}
+	memory := overhead.New(limit)
 	var sums []byte
 	for i, s := range sections {
 		r := &wire.Reader{Data: s.Payload}
@@ -29,11 +32,14 @@ func (binaryCodec) Decode(data []byte, env Env) (*Archive, error) {
 		case i == 0 && s.Tag == tagEnvelope:
 			a.Envelope = readEnvelope(r, wire.FormatOf(data))
 		case i == 1 && s.Tag == tagWorld:
-			a.readWorld(r)
+			a.readWorld(r, memory)
 		case i > 1 && s.Tag == tagTable:
-			a.Tables = append(a.Tables, a.readTable(r))
+			a.Tables = append(a.Tables, a.readTable(r, memory))
 		default:
 			r.Corrupt("it is out of place")
+		}
+		if err := memory.Err(); err != nil {
+			return nil, err
 		}
 		if err := r.End(); err != nil {
 			return nil, fmt.Errorf("damaged: section %d (%c): %w", i+1, s.Tag, err)
@@ -88,10 +94,14 @@ func (a *Archive) readGame(r *wire.Reader) {
 	a.Game, a.GameVersion, a.Tick, a.Scene = r.Text(), r.Int31(), r.Uvarint(), r.Bool()
 }
 
-func (a *Archive) readWorld(r *wire.Reader) {
+// readWorld stops where it is if memory runs out.
+func (a *Archive) readWorld(r *wire.Reader, memory *overhead.Budget) {
 	a.readGame(r)
 	for range r.Count(4) {
 		name, role, version, expr := r.Text(), Role(r.Uint(1)), r.Int31(), r.Text()
+		if memory.Take(overhead.Schema(name, expr)) != nil {
+			return
+		}
 		s, err := NewSchema(name, role, version, expr)
 		if err != nil {
 			r.Fail(err)
@@ -102,14 +112,19 @@ func (a *Archive) readWorld(r *wire.Reader) {
 		}
 		a.Schemas = append(a.Schemas, s)
 	}
-	for range r.Count(1) {
+	prefabs := r.Count(1)
+	if memory.TakeEach(prefabs, overhead.Key) != nil {
+		return
+	}
+	for range prefabs {
 		a.Prefabs = append(a.Prefabs, r.Text())
 	}
 }
 
-func (a *Archive) readTable(r *wire.Reader) *Table {
+func (a *Archive) readTable(r *wire.Reader, memory *overhead.Budget) *Table {
 	t := &Table{Role: Role(r.Uint(1))}
 	t.Columns = make([]Column, r.Int(min(len(a.Schemas), len(r.Data))))
+	memory.Charge(tableCost(t))
 	for i := range t.Columns {
 		t.Columns[i].Schema = a.Schemas[r.Int(len(a.Schemas)-1)]
 	}
@@ -120,7 +135,8 @@ func (a *Archive) readTable(r *wire.Reader) *Table {
 		c := &t.Columns[i]
 		size := int64(n) * int64(c.Schema.Type.size)
 		if c.Schema.Type.size < 0 && n <= len(r.Data) {
-			c.Ends, size = make([]uint32, n), 0
+			c.Ends = make([]uint32, n)
+			size = 0
 			for row := range c.Ends {
 				size += int64(r.Count(1))
 				c.Ends[row] = uint32(size)
@@ -133,4 +149,18 @@ func (a *Archive) readTable(r *wire.Reader) *Table {
 		c.Data = r.Take(int(size))
 	}
 	return t
+}
+
+func tableCost(t *Table) int { return overhead.Table + overhead.Column*len(t.Columns) }
+
+// checkOverhead refuses an archive whose schemas and tables Decode would refuse for their memory.
+func (a *Archive) checkOverhead(limits Limits) error {
+	memory := overhead.New(limits.WithDefaults().Bytes)
+	for _, s := range a.Schemas {
+		memory.Charge(overhead.Schema(s.Name, s.text))
+	}
+	for _, t := range a.Tables {
+		memory.Charge(tableCost(t))
+	}
+	return memory.TakeEach(len(a.Prefabs), overhead.Key)
 }

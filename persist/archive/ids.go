@@ -22,18 +22,17 @@ func (a *Archive) checkIDs(env *Env) error {
 		return Exceeded("Entities", env.Limits.Entities)
 	}
 	indices, queue := newNumbers(1, entities), newNumbers(0, commands)
-	var generations []uint32 // only the rows of sparse sets and relations need them
-	var owners []int32       // 0 for the dead; otherwise the last table in which the index was seen, plus 1
+	var living []occupant // It is made only if a sparse set or a relation needs it.
 	for i, t := range a.Tables {
 		var err error
 		switch t.Role {
 		case Component, Free:
 			err = checkAllocated(t, indices)
 		case Sparse, Relation:
-			if owners == nil {
-				generations, owners = a.living(entities)
+			if living == nil {
+				living = a.occupants(entities)
 			}
-			err = checkAttached(t, generations, owners, int32(i+2))
+			err = checkAttached(t, living, int32(i+1))
 		case Resource:
 			if len(t.IDs) != 1 || t.IDs[0] != 0 {
 				err = fault.Corrupt("a resource has one row, with ID 0")
@@ -60,10 +59,11 @@ type numbers struct {
 func newNumbers(first uint64, count int) numbers { return numbers{first, make([]bool, count)} }
 
 func (n numbers) take(v uint64) bool {
-	if v -= n.first; v >= uint64(len(n.taken)) || n.taken[v] {
+	i := v - n.first // A number below the first wraps around, and is out of range too.
+	if i >= uint64(len(n.taken)) || n.taken[i] {
 		return false
 	}
-	n.taken[v] = true
+	n.taken[i] = true
 	return true
 }
 
@@ -76,28 +76,36 @@ func checkAllocated(t *Table, indices numbers) error {
 	return nil
 }
 
-func (a *Archive) living(entities int) (generations []uint32, owners []int32) {
-	generations, owners = make([]uint32, entities+1), make([]int32, entities+1)
+// An occupant is the entity at one index.
+type occupant struct {
+	alive      bool
+	generation uint32
+	lastTable  int32 // the last sparse set or relation that had a row for it, counted from 1
+}
+
+// occupants returns the entities by index. The component tables must have been checked.
+func (a *Archive) occupants(entities int) []occupant {
+	living := make([]occupant, entities+1)
 	for _, t := range a.Tables {
 		if t.Role == Component {
 			for _, id := range t.IDs {
-				generations[id.Index()], owners[id.Index()] = id.Generation(), 1
+				living[id.Index()] = occupant{alive: true, generation: id.Generation()}
 			}
 		}
 	}
-	return generations, owners
+	return living
 }
 
-func checkAttached(t *Table, generations []uint32, owners []int32, mark int32) error {
+func checkAttached(t *Table, living []occupant, table int32) error {
 	for _, id := range t.IDs {
 		i := id.Index()
-		if uint64(i) >= uint64(len(owners)) || owners[i] == 0 || generations[i] != id.Generation() {
+		if uint64(i) >= uint64(len(living)) || !living[i].alive || living[i].generation != id.Generation() {
 			return fault.Corrupt("entity %s is not alive", id)
 		}
-		if owners[i] == mark {
+		if living[i].lastTable == table {
 			return fault.Corrupt("entity %s occurs twice", id)
 		}
-		owners[i] = mark
+		living[i].lastTable = table
 	}
 	return nil
 }

@@ -34,6 +34,12 @@ func ParseType(expr string) (*Type, error) {
 	if p.problem != "" {
 		return nil, fault.Corrupt("bad type at character %d: %s", len(expr)-p.left+1, p.problem)
 	}
+	p.spreadKinds()
+	return t, nil
+}
+
+// spreadKinds tells each type which kinds it holds. Recursive types need several rounds.
+func (p *parser) spreadKinds() {
 	for changed := true; changed; {
 		changed = false
 		for _, node := range p.nodes {
@@ -43,7 +49,6 @@ func ParseType(expr string) (*Type, error) {
 			changed = changed || node.holds != before
 		}
 	}
-	return t, nil
 }
 
 type parser struct {
@@ -52,7 +57,7 @@ type parser struct {
 	labels  map[string]*label
 	weights map[*Type]int64 // values in the zero value; 0 while being measured
 	problem string
-	left    int // of the text, at the problem
+	left    int // how much of the text was unread at the problem
 }
 
 type label struct {
@@ -119,10 +124,12 @@ func (p *parser) parse(depth int) *Type {
 	if p.accept("#") {
 		name := p.word()
 		known := p.labels[name]
-		if defines := p.accept("="); defines == (known != nil) {
+		defines := p.accept("=")
+		if defines == (known != nil) {
 			p.fail("#%s must be defined once, before it is used", name)
 			return t
-		} else if !defines {
+		}
+		if !defines {
 			known.used = true
 			return known.t
 		}
@@ -131,7 +138,8 @@ func (p *parser) parse(depth int) *Type {
 	}
 	p.body(t, depth+1)
 	if own != nil && !own.used {
-		p.fail("only a type that contains itself may have a label") // or printing it could take exponential time
+		// Printing a type whose parts are shared could take exponential time.
+		p.fail("only a type that contains itself may have a label")
 	}
 	p.nodes = append(p.nodes, t)
 	return t
@@ -171,12 +179,12 @@ func (p *parser) fields(t *Type, depth int) {
 
 func (p *parser) scalar(t *Type) {
 	word := p.word()
-	for t.Kind = Bool; t.Kind.String() != word; t.Kind++ {
-		if t.Kind == String {
-			p.fail("expected a type, and found %q", word)
-			return
-		}
+	kind, ok := scalarKind(word)
+	if !ok {
+		p.fail("expected a type, and found %q", word)
+		return
 	}
+	t.Kind = kind
 	if !t.Kind.Integer() || !p.accept("(") {
 		return
 	}
@@ -203,7 +211,17 @@ func (p *parser) scalar(t *Type) {
 	})
 }
 
-// measure sets the sizes of t, and returns its weight.
+// scalarKind returns the kind that is written as one word.
+func scalarKind(word string) (Kind, bool) {
+	for i, k := range kinds {
+		if k.name == word {
+			return Kind(i), k.size >= 0 || Kind(i) == String
+		}
+	}
+	return 0, false
+}
+
+// measure sets the sizes of t, and returns its weight: the number of values within its zero value.
 func (p *parser) measure(t *Type) int64 {
 	weight, seen := p.weights[t]
 	if seen && weight == 0 {
@@ -212,7 +230,8 @@ func (p *parser) measure(t *Type) int64 {
 	if seen || p.problem != "" {
 		return weight
 	}
-	p.weights[t], weight = 0, 1
+	p.weights[t] = 0
+	weight = 1
 	least, fixed := int64(max(kinds[t.Kind].size, 1)), kinds[t.Kind].size >= 0
 	if t.Kind == Array || t.Kind == Struct {
 		least, fixed = 0, true

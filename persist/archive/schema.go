@@ -53,7 +53,7 @@ func ParseRole(s string) (Role, bool) {
 }
 
 // OnEntities reports whether rows of this role belong to living entities.
-func (r Role) OnEntities() bool { return r <= Relation }
+func (r Role) OnEntities() bool { return r == Component || r == Sparse || r == Relation }
 
 // A Schema describes one saved type. Make it with [NewSchema], and do not change it afterwards.
 type Schema struct {

@@ -157,10 +157,12 @@ type printer struct {
 func (p *printer) add(s string) { p.buf = append(p.buf, s...) }
 
 func (p *printer) print(t *Type) {
-	if label, recursive := p.labels[t]; label > 0 {
+	label, recursive := p.labels[t]
+	if label > 0 {
 		p.add("#" + strconv.Itoa(label))
 		return
-	} else if recursive {
+	}
+	if recursive {
 		p.last++
 		p.labels[t] = p.last
 		p.add("#" + strconv.Itoa(p.last) + "=")
@@ -230,7 +232,9 @@ func (p *printer) item(i int, name string) {
 // wordLen returns the length of the unquoted name or number at the start of s.
 func wordLen(s string) int {
 	for i, r := range s {
-		if r < unicode.MaxASCII+1 && r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z') {
+		letter := r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r > unicode.MaxASCII
+		digit := r >= '0' && r <= '9'
+		if !letter && !digit && r != '_' {
 			return i
 		}
 	}

@@ -26,7 +26,8 @@ func (a *Archive) Validate(env Env) error {
 		if err := a.checkTable(t, &env); err != nil {
 			return fmt.Errorf("%s: %w", t, err)
 		}
-		if size += t.Size(); size > env.Limits.Bytes || size < 0 {
+		size += t.Size()
+		if size > env.Limits.Bytes || size < 0 {
 			return Exceeded("Bytes", env.Limits.Bytes)
 		}
 	}

@@ -11,12 +11,6 @@ import (
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 )
 
-// The NaNs that are written without their bits: those of math.NaN.
-const (
-	NaN32 = 0x7fc00000
-	NaN64 = 0x7ff8000000000001
-)
-
 // perLine is how many elements share a line in [token.Wrapped].
 const perLine = 16
 
@@ -115,9 +109,9 @@ func (w *Writer) Uint(n uint64) { w.out.Buffer.Buf = strconv.AppendUint(w.next(2
 
 // Float implements [token.Writer]. What JSON has no number for becomes a string.
 func (w *Writer) Float(bits uint64, width int) {
-	f, usual := math.Float64frombits(bits), uint64(NaN64)
+	f, usual := math.Float64frombits(bits), uint64(token.NaN64)
 	if width == 4 {
-		f, usual = float64(math.Float32frombits(uint32(bits))), NaN32
+		f, usual = float64(math.Float32frombits(uint32(bits))), token.NaN32
 	}
 	b := w.next(32)
 	switch size := math.Abs(f); {

@@ -1,10 +1,12 @@
 package rowcodec
 
 import (
+	"math"
 	"slices"
 	"strconv"
 
 	"github.com/cairn-ecs/cairn/internal/data/encoded"
+	"github.com/cairn-ecs/cairn/internal/data/overhead"
 	"github.com/cairn-ecs/cairn/internal/data/suggest"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
@@ -17,6 +19,7 @@ type Decoder struct {
 	// Prefabs are the archive's keys. A key that is not among them is appended.
 	Prefabs []string
 	Limits  archive.Limits
+	Memory  *overhead.Budget // if not nil, charged for new prefabs and for the entries of maps
 
 	r       token.Reader
 	row     []byte
@@ -30,7 +33,7 @@ type Decoder struct {
 // Read consumes one value, and appends its row to dst. The row means nothing if r has failed.
 func (d *Decoder) Read(dst []byte, r token.Reader, t *archive.Type) []byte {
 	if d.most == 0 {
-		d.most = d.Limits.WithDefaults().Bytes
+		d.most = int(min(int64(d.Limits.WithDefaults().Bytes), math.MaxUint32))
 	}
 	d.r, d.row = r, dst
 	d.value(t)
@@ -43,11 +46,9 @@ func (d *Decoder) value(t *archive.Type) {
 	case kind == token.Invalid:
 	case kind == token.Null && encoded.Nullable(t):
 		d.r.Null()
-		d.row = wire.AppendUint(d.row, 0, t.MinSize())
-	case t.Kind == archive.Complex64 || t.Kind == archive.Complex128:
+		d.row = encoded.AppendZero(d.row, t)
+	case encoded.IsComplex(t):
 		d.exactly(encoded.Part(t), 2)
-	case t.Kind <= archive.String:
-		d.scalar(t, kind)
 	case t.Kind == archive.Struct:
 		d.fields(t)
 	case t.Kind == archive.Union:
@@ -55,16 +56,19 @@ func (d *Decoder) value(t *archive.Type) {
 	case t.Kind == archive.Map:
 		d.mapping(t)
 	case t.Kind == archive.Pointer:
-		if d.row = append(d.row, 1); encoded.Nullable(t.Elem) {
+		d.row = append(d.row, 1)
+		if encoded.Nullable(t.Elem) {
 			d.exactly(t.Elem, 1)
 		} else {
 			d.value(t.Elem)
 		}
 	case t.Kind == archive.Array:
 		d.exactly(t.Elem, t.Len)
-	default:
+	case t.Kind == archive.Slice:
 		start := d.reserveLen()
 		d.putLen(start, d.elements(t.Elem), t)
+	default:
+		d.scalar(t, kind)
 	}
 }
 
@@ -81,8 +85,10 @@ func (d *Decoder) elements(t *archive.Type) (n int) {
 		d.row = append(d.row, data...)
 		return len(data)
 	}
-	for token.Open(d.r, token.Array); d.r.More(); n++ {
-		if d.value(t); d.r.Err() != nil {
+	token.Open(d.r, token.Array)
+	for ; d.r.More(); n++ {
+		d.value(t)
+		if d.r.Err() != nil {
 			token.Within(d.r.Err(), "["+strconv.Itoa(n)+"]")
 		}
 		d.checkSize()
@@ -135,7 +141,8 @@ func (d *Decoder) fields(t *archive.Type) {
 }
 
 func (d *Decoder) field(f *archive.Field) {
-	if d.value(f.Type); d.r.Err() != nil {
+	d.value(f.Type)
+	if d.r.Err() != nil {
 		token.Within(d.r.Err(), "."+f.Name)
 	}
 }
@@ -144,15 +151,19 @@ func (d *Decoder) field(f *archive.Field) {
 func (d *Decoder) shuffled(t *archive.Type, done int, key []byte, pos int) {
 	first, start := len(d.spans), len(d.row)
 	for range t.Fields[done:] {
-		d.spans = append(d.spans, span{from: -1})
+		d.push(span{absent: true})
 	}
 	for {
-		if i, ok := d.find(t, key, "field"); ok && (i < done || d.spans[first+i-done].from >= 0) {
+		i, ok := d.find(t, key, "field")
+		switch {
+		case !ok:
+		case i < done || !d.spans[first+i-done].absent:
 			token.Failf(d.r, "the field %s occurs twice; remove one", token.Quote(key))
-		} else if ok {
+		default:
 			from := len(d.row)
 			d.field(&t.Fields[i])
-			d.spans[first+i-done] = span{from: from, to: len(d.row)}
+			d.checkSize()
+			d.spans[first+i-done] = span{from: uint32(from), to: uint32(len(d.row))}
 		}
 		if !d.r.More() {
 			break
@@ -160,12 +171,13 @@ func (d *Decoder) shuffled(t *archive.Type, done int, key []byte, pos int) {
 		key = d.r.Key()
 	}
 	spans := d.spans[first:]
-	if i := slices.IndexFunc(spans, func(s span) bool { return s.from < 0 }); i >= 0 {
+	d.spans = d.spans[:first]
+	if i := slices.IndexFunc(spans, func(s span) bool { return s.absent }); i >= 0 {
 		d.missing(t.Fields[done+i], pos)
-	} else {
+	}
+	if d.r.Err() == nil {
 		d.arrange(start, spans)
 	}
-	d.spans = d.spans[:first]
 }
 
 func (d *Decoder) missing(f archive.Field, pos int) {

@@ -140,6 +140,11 @@ func (e *Encoder) container(t *archive.Type, depth int) {
 	}
 }
 
+// isShort reports whether several values of t fit on a line.
+func isShort(t *archive.Type) bool {
+	return t.Kind == archive.Bool || t.Kind == archive.Entity || encoded.IsNumber(t) || encoded.IsComplex(t)
+}
+
 func holdsBytes(t *archive.Type) bool {
 	return t.Elem.Kind == archive.Uint8 && len(t.Elem.Members) == 0
 }
@@ -153,7 +158,7 @@ func (e *Encoder) layout(t *archive.Type, depth int) token.Layout {
 	switch {
 	case len(encoded.Skip(&ahead, t)) <= 64:
 		return token.Inline
-	case t.Kind != archive.Struct && t.Kind != archive.Map && t.Elem.Kind < archive.Prefab:
+	case t.Kind != archive.Struct && t.Kind != archive.Map && isShort(t.Elem):
 		return token.Wrapped
 	}
 	return token.Lines

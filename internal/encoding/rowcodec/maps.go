@@ -19,7 +19,7 @@ const repeated = "repeated"
 // named reports whether keys of type t can be the keys of an object.
 func named(t *archive.Type) bool {
 	if t.Kind.Integer() {
-		return !slices.ContainsFunc(t.Members, func(m archive.Member) bool { return m.Name[0] == '-' || m.Name[0]-'0' < 10 })
+		return !slices.ContainsFunc(t.Members, func(m archive.Member) bool { return token.LooksNumeric(m.Name) })
 	}
 	return t.Kind == archive.String || t.Kind == archive.Entity || t.Kind == archive.Prefab
 }
@@ -50,7 +50,8 @@ func (e *Encoder) mapping(t *archive.Type, n int, layout token.Layout, depth int
 			e.pair(t, next, i > 0 && bytes.Equal(next.key, entries[i-1].key), depth)
 			continue
 		}
-		if e.r.Data = next.key; t.Key.Kind != archive.String {
+		if t.Key.Kind != archive.String {
+			e.r.Data = next.key
 			next.text = e.name(t.Key, encoded.Bits(&e.r, t.Key))
 		}
 		e.w.Key(next.text)
@@ -74,9 +75,9 @@ func (e *Encoder) rank(t *archive.Type, next *entry) bool {
 	case t.Kind == archive.Prefab:
 		next.text = e.Prefabs[bits-1]
 	case t.Kind == archive.Entity:
-		next.rank = bits<<32 | bits>>32
+		next.rank = bits<<32 | bits>>32 // The index comes before the generation.
 	case t.Kind.Signed():
-		next.rank = bits ^ 1<<63
+		next.rank = bits ^ 1<<63 // Negative numbers come first.
 	default:
 		next.rank = bits
 	}
@@ -99,77 +100,107 @@ func (e *Encoder) pair(t *archive.Type, next entry, again bool, depth int) {
 	e.w.End()
 }
 
-// A span is where a field, or an entry of a map, is in a row that is being read.
+// A span is where a field, or an entry of a map, is in a row that is being read. It is small because a
+// map needs one for each entry.
 type span struct {
-	from, to int
-	keyEnd   int
-	pos      int // in the input
-	repeated bool
+	from, to uint32
+	pos      uint32 // of an entry in the input, for a message
+	repeated bool   // the entry is marked as having the key of another
+	absent   bool   // the field has not been read
+}
+
+// spanCost allows for the old and the new array while the list of spans grows.
+const spanCost = 2 * 16
+
+func (d *Decoder) push(s span) {
+	before := cap(d.spans)
+	d.spans = append(d.spans, s)
+	if err := d.Memory.TakeEach(cap(d.spans)-before, spanCost); err != nil {
+		d.r.Fail(d.r.Pos(), err)
+	}
 }
 
 func (d *Decoder) mapping(t *archive.Type) {
 	kind := d.r.Peek()
-	if kind != token.Array && (kind != token.Object || !named(t.Key)) {
-		if named(t.Key) {
-			token.Unexpected(d.r, "an object")
-		}
+	switch {
+	case kind == token.Array, kind == token.Object && named(t.Key):
+	case named(t.Key):
+		token.Unexpected(d.r, "an object")
+		return
+	default:
 		token.Unexpected(d.r, "an array of [key, value] pairs")
 		return
 	}
 	first, start := len(d.spans), d.reserveLen()
-	for d.r.Enter(); d.r.More(); d.checkSize() {
-		s := span{from: len(d.row), pos: d.r.Pos()}
+	d.r.Enter()
+	for d.r.More() {
+		s := span{from: uint32(len(d.row)), pos: uint32(d.r.Pos())}
 		if kind == token.Array {
-			d.pair(t, &s)
+			s.repeated = d.pair(t)
 		} else {
-			key := d.r.Key()
-			d.text(t.Key, key)
-			s.keyEnd = len(d.row)
-			if d.value(t.Elem); d.r.Err() != nil {
-				token.Within(d.r.Err(), "["+token.Quote(key)+"]")
-			}
+			d.member(t)
 		}
-		s.to = len(d.row)
-		d.spans = append(d.spans, s)
+		s.to = uint32(len(d.row))
+		d.push(s)
+		d.checkSize()
 	}
 	spans := d.spans[first:]
-	if d.spans = d.spans[:first]; d.r.Err() == nil {
-		slices.SortFunc(spans, func(a, b span) int { return bytes.Compare(d.row[a.from:a.to], d.row[b.from:b.to]) })
-		d.checkKeys(spans)
-		d.arrange(start+1, spans)
-		d.putLen(start, len(spans), t)
+	d.spans = d.spans[:first]
+	if d.r.Err() != nil {
+		return
+	}
+	slices.SortFunc(spans, func(a, b span) int { return bytes.Compare(d.row[a.from:a.to], d.row[b.from:b.to]) })
+	d.checkKeys(t.Key, spans)
+	d.arrange(start+1, spans)
+	d.putLen(start, len(spans), t)
+}
+
+// member reads an entry of a map that is written as an object.
+func (d *Decoder) member(t *archive.Type) {
+	key := d.r.Key()
+	d.text(t.Key, key)
+	d.value(t.Elem)
+	if d.r.Err() != nil {
+		token.Within(d.r.Err(), "["+token.Quote(key)+"]")
 	}
 }
 
-func (d *Decoder) pair(t *archive.Type, s *span) {
+// pair reads an entry of a map that is written as an array, and reports whether it is marked as repeated.
+func (d *Decoder) pair(t *archive.Type) (marked bool) {
 	const shape = "an entry of this map is [key, value]"
-	if !token.Open(d.r, token.Array) || !d.r.More() {
-		token.FailAt(d.r, s.pos, shape)
-	}
-	d.value(t.Key)
-	if s.keyEnd = len(d.row); !d.r.More() {
-		token.FailAt(d.r, s.pos, shape)
-	}
-	if d.value(t.Elem); d.r.More() {
-		s.repeated = d.r.Peek() == token.String && string(d.r.Text()) == repeated
-		if !s.repeated || d.r.More() {
-			token.FailAt(d.r, s.pos, shape)
+	pos := d.r.Pos()
+	token.Open(d.r, token.Array)
+	for _, part := range [...]*archive.Type{t.Key, t.Elem} {
+		if !d.r.More() {
+			token.FailAt(d.r, pos, shape)
 		}
+		d.value(part)
 	}
+	if !d.r.More() {
+		return false
+	}
+	marked = d.r.Peek() == token.String && string(d.r.Text()) == repeated
+	if !marked || d.r.More() {
+		token.FailAt(d.r, pos, shape)
+	}
+	return marked
 }
 
 // checkKeys looks for a key that occurs twice among sorted entries.
-func (d *Decoder) checkKeys(spans []span) {
+func (d *Decoder) checkKeys(t *archive.Type, spans []span) {
 	var last *span
+	var lastKey []byte
 	for i := range spans {
 		s := &spans[i]
 		if s.repeated {
 			continue
 		}
-		if last != nil && bytes.Equal(d.row[s.from:s.keyEnd], d.row[last.from:last.keyEnd]) {
-			token.FailAt(d.r, max(s.pos, last.pos), "this key is also at %s; remove one", d.r.Place(min(s.pos, last.pos)))
+		key := encoded.Skip(&wire.Reader{Data: d.row[s.from:s.to]}, t)
+		if last != nil && bytes.Equal(key, lastKey) {
+			earlier, later := int(min(s.pos, last.pos)), int(max(s.pos, last.pos))
+			token.FailAt(d.r, later, "this key is also at %s; remove one", d.r.Place(earlier))
 			return
 		}
-		last = s
+		last, lastKey = s, key
 	}
 }

@@ -1,26 +1,27 @@
 package rowcodec
 
 import (
-	"bytes"
 	"encoding/base64"
-	"math"
 	"slices"
-	"strconv"
 	"unicode/utf8"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/overhead"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
 func (d *Decoder) scalar(t *archive.Type, kind token.Kind) {
-	float := t.Kind == archive.Float32 || t.Kind == archive.Float64
+	float := encoded.IsFloat(t)
 	switch {
 	case float && kind == token.Number:
 		bits, err := d.r.Number().Float(t.Size())
 		d.put(t, bits, err)
 	case float && kind == token.String:
-		d.put(t, d.special(d.r.Text(), t.Size()), nil)
+		bits, err := token.ParseFloat(token.View(d.r.Text()), t.Size())
+		d.put(t, bits, err)
 	case float:
 		token.Unexpected(d.r, "a number")
 	case t.Kind == archive.Bool:
@@ -55,11 +56,12 @@ func (d *Decoder) text(t *archive.Type, text []byte) {
 	case archive.Entity:
 		d.put(t, uint64(parseID(d.r, text)), nil)
 	case archive.Prefab:
-		d.put(t, d.Prefab(d.r, text), nil)
+		ref, err := d.Prefab(text)
+		d.put(t, ref, err)
 	default:
 		if len(t.Members) > 0 {
 			_, member := d.index(t)[string(text)]
-			if numeric := len(text) > 0 && (text[0] == '-' || text[0]-'0' < 10); member || !numeric {
+			if member || !token.LooksNumeric(token.View(text)) {
 				i, _ := d.find(t, text, "member")
 				d.put(t, t.Members[i].Value, nil)
 				return
@@ -70,25 +72,28 @@ func (d *Decoder) text(t *archive.Type, text []byte) {
 	}
 }
 
-// Prefab returns the reference to a key that was just read from r.
-func (d *Decoder) Prefab(r token.Reader, key []byte) uint64 {
+// Prefab returns the reference to a key.
+func (d *Decoder) Prefab(key []byte) (uint64, error) {
 	if d.prefabs == nil {
-		d.prefabs, d.Prefabs = map[string]int{}, slices.Clip(d.Prefabs)
+		d.Prefabs = slices.Clip(d.Prefabs) // The caller's list must not be appended to.
+		d.prefabs = map[string]int{}
 		for i, known := range d.Prefabs {
 			d.prefabs[known] = i + 1
 		}
 	}
-	n := d.prefabs[string(key)]
-	if n == 0 {
-		if len(key) == 0 || !utf8.Valid(key) {
-			token.Failf(r, "%s cannot be the key of a prefab; write null for none", token.Quote(key))
-			return 0
-		}
-		d.Prefabs = append(d.Prefabs, string(key))
-		n = len(d.Prefabs)
-		d.prefabs[d.Prefabs[n-1]] = n
+	if n := d.prefabs[string(key)]; n > 0 {
+		return uint64(n), nil
 	}
-	return uint64(n)
+	if len(key) == 0 || !utf8.Valid(key) {
+		return 0, fault.Corrupt("%s cannot be the key of a prefab; write null for none", token.Quote(key))
+	}
+	if err := d.Memory.Take(overhead.Key + len(key)); err != nil {
+		return 0, err
+	}
+	name := string(key)
+	d.Prefabs = append(d.Prefabs, name)
+	d.prefabs[name] = len(d.Prefabs)
+	return uint64(len(d.Prefabs)), nil
 }
 
 // ReadID consumes an entity: a string such as "12v3", or an index.
@@ -112,41 +117,20 @@ func parseID(r token.Reader, text []byte) archive.ID {
 	return id
 }
 
-// special returns a float that is written as a string.
-func (d *Decoder) special(text []byte, width int) uint64 {
-	sign, infinity, nan := uint64(1)<<63, math.Float64bits(math.Inf(1)), math.Float64bits(math.NaN())
-	if width == 4 {
-		sign, infinity, nan = 1<<31, 0x7f800000, 0x7fc00000
-	}
-	switch string(text) {
-	case "Infinity", "+Infinity", "Inf", "+Inf":
-		return infinity
-	case "-Infinity", "-Inf":
-		return sign | infinity
-	case "NaN":
-		return nan
-	}
-	if digits, ok := bytes.CutPrefix(text, []byte("NaN:")); ok {
-		if bits, err := strconv.ParseUint(string(digits), 16, 8*width); err == nil && bits&^sign > infinity {
-			return bits
-		}
-	}
-	bits, err := token.Numeral{Text: text}.Float(width)
-	if err != nil {
-		d.r.Fail(d.r.Pos(), err)
-	}
-	return bits
-}
-
 // base64 reads a string that is not UTF-8.
 func (d *Decoder) base64() {
+	const shape = `expected a string, or {"base64": "..."} for one that is not UTF-8`
 	pos := d.r.Pos()
-	if d.r.Enter(); d.r.More() && string(d.r.Key()) == "base64" && d.r.Peek() == token.String {
-		var err error
-		if d.scratch, err = base64.StdEncoding.AppendDecode(d.scratch[:0], d.r.Text()); err == nil && !d.r.More() {
-			d.row = wire.AppendText(d.row, d.scratch)
-			return
-		}
+	d.r.Enter()
+	if !d.r.More() || string(d.r.Key()) != "base64" || d.r.Peek() != token.String {
+		token.FailAt(d.r, pos, shape)
+		return
 	}
-	token.FailAt(d.r, pos, `expected a string, or {"base64": "..."} for one that is not UTF-8`)
+	var err error
+	d.scratch, err = base64.StdEncoding.AppendDecode(d.scratch[:0], d.r.Text())
+	if err != nil || d.r.More() {
+		token.FailAt(d.r, pos, shape)
+		return
+	}
+	d.row = wire.AppendText(d.row, d.scratch)
 }

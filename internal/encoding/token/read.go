@@ -23,8 +23,10 @@ func Elements(r Reader) iter.Seq[int] {
 		if TakeNull(r) || !Open(r, Array) {
 			return
 		}
-		for i := 0; r.More() && yield(i); {
-			i++
+		for i := 0; r.More(); i++ {
+			if !yield(i) {
+				return
+			}
 		}
 	}
 }
@@ -44,7 +46,8 @@ func Keys(r Reader, known ...string) iter.Seq[string] {
 			} else if len(known) > 0 && !slices.Contains(known, key) {
 				Failf(r, "unknown key %s%s", Quote(key), suggest.Hint(key, known))
 			}
-			if seen[key] = true; r.Err() != nil || !yield(key) {
+			seen[key] = true
+			if r.Err() != nil || !yield(key) {
 				return
 			}
 		}
@@ -110,10 +113,12 @@ func Skip(r Reader) {
 	case String, Binary:
 		r.Text()
 	case Array, Object:
-		for r.Enter(); r.More(); Skip(r) {
+		r.Enter()
+		for r.More() {
 			if kind == Object {
 				r.Key()
 			}
+			Skip(r)
 		}
 	case Invalid:
 	}

@@ -3,8 +3,6 @@
 package token
 
 import (
-	"unsafe"
-
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -94,6 +92,3 @@ type Writer interface {
 // MaxDepth returns how deep a reader lets input nest. It is enough for any archive within the
 // limits: a map can take two levels, and Limits.Depth does not count within a type of fixed size.
 func MaxDepth(limits archive.Limits) int { return 2*min(limits.WithDefaults().Depth, 1<<20) + 256 }
-
-// View returns b as a string without copying it. b must not change while the string is in use.
-func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

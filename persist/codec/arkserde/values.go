@@ -115,7 +115,11 @@ func (v *values) text(dst []byte, t *archive.Type, n *token.Node) []byte {
 	case k == archive.Prefab && n.Text == "":
 		return wire.AppendUint(dst, 0, t.Size())
 	case k == archive.Prefab:
-		return wire.AppendUint(dst, v.rows.Prefab(v.r, []byte(n.Text)), t.Size())
+		ref, err := v.rows.Prefab([]byte(n.Text))
+		if err != nil {
+			v.r.Fail(n.Pos, err)
+		}
+		return wire.AppendUint(dst, ref, t.Size())
 	case k == archive.Bool && (n.Text == "true" || n.Text == "false"):
 		return wire.AppendBool(dst, n.Text == "true")
 	case k > archive.Bool && k <= archive.Float64:

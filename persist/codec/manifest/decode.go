@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/overhead"
 	"github.com/cairn-ecs/cairn/internal/data/suggest"
 	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
@@ -68,7 +69,7 @@ func (c *codec) decode(data []byte, json bool, env archive.Env) (*archive.Archiv
 	}
 	var entries []entry
 	var highest uint32
-	a, _ := entitydoc.ReadHeader(r, env, map[string]func(){
+	a := entitydoc.ReadHeader(r, env, overhead.New(env.Limits.WithDefaults().Bytes), map[string]func(){
 		keyManifest: func() { token.ReadBool(r) },
 		keyHighest:  func() { highest = uint32(token.ReadInt(r, 4, false)) },
 		keyTables: func() {

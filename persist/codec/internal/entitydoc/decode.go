@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cairn-ecs/cairn/internal/data/entities"
+	"github.com/cairn-ecs/cairn/internal/data/overhead"
 	"github.com/cairn-ecs/cairn/internal/encoding/rowcodec"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
@@ -15,6 +16,7 @@ type decoder struct {
 	r       token.Reader
 	a       *archive.Archive
 	env     archive.Env
+	memory  *overhead.Budget
 	rows    rowcodec.Decoder
 	builder entities.Builder
 	known   map[string]*known // by key and by name
@@ -23,15 +25,53 @@ type decoder struct {
 	object  int // counts the objects that hold values, to find a schema that occurs twice in one
 	cells   []entities.Cell
 	row     []byte // of the cells
-	size    int    // of all rows so far
+	room    int    // how many more bytes of IDs and rows the limit allows
 	living  indexSet
 	highest uint32
 	unnamed []int // the positions of entities without an id
 }
 
+func newDecoder(r token.Reader, env archive.Env, memory *overhead.Budget) *decoder {
+	env.Limits = env.Limits.WithDefaults()
+	return &decoder{
+		r: r, a: &archive.Archive{}, env: env, memory: memory, room: env.Limits.Bytes,
+		rows:    rowcodec.Decoder{Limits: env.Limits, Memory: memory},
+		builder: entities.Builder{Memory: memory},
+		known:   map[string]*known{},
+		order:   order{},
+	}
+}
+
+// check fails the reader with err, unless that is nil. It reports whether it is nil.
+func (d *decoder) check(err error) bool {
+	if err != nil {
+		d.r.Fail(d.r.Pos(), err)
+	}
+	return err == nil
+}
+
+// idSize is what the ID of a row adds to the size of an archive.
+const idSize = 8
+
+// fits counts bytes that are about to join the archive, and fails if they or the builder exceed the limit.
+func (d *decoder) fits(size int) bool {
+	if size > d.room {
+		return d.check(archive.Exceeded("Bytes", d.env.Limits.Bytes))
+	}
+	d.room -= size
+	return d.check(d.memory.Err())
+}
+
+// add gives a cell a row of its own, in the table of its schema.
+func (d *decoder) add(id archive.ID, c entities.Cell) {
+	if d.fits(idSize + len(c.Row)) {
+		d.builder.Add(id, c)
+	}
+}
+
 // Read reads a document, whose keys may be in any order.
 func Read(r token.Reader, env archive.Env) (*archive.Archive, error) {
-	d := newDecoder(r, env)
+	d := newDecoder(r, env, overhead.New(env.Limits.WithDefaults().Bytes))
 	d.format()
 	d.sections()
 	d.nameEntities()
@@ -55,7 +95,8 @@ func (d *decoder) sections() {
 	var later []postponed
 	seen := map[string]bool{}
 	for key := range token.Keys(d.r, topKeys...) {
-		switch seen[key] = true; {
+		seen[key] = true
+		switch {
 		case d.header(key):
 		case seen[keySchemas] && seen[keyPrefabs] && len(later) == 0:
 			d.body(key)
@@ -84,7 +125,7 @@ func (d *decoder) body(key string) {
 	case keyResources:
 		if !token.TakeNull(d.r) {
 			for _, c := range d.values(keyResources, "", nil) {
-				d.builder.Add(0, c)
+				d.add(0, c)
 			}
 		}
 	case keyEntities:
@@ -97,7 +138,7 @@ func (d *decoder) body(key string) {
 		for i := range token.Elements(d.r) {
 			pos := d.r.Pos()
 			if cells := d.values(keyCommands, "", nil); len(cells) == 1 {
-				d.builder.Add(archive.ID(i), cells[0])
+				d.add(archive.ID(i), cells[0])
 			} else {
 				token.FailAt(d.r, pos, "a command is an object with one key, which names its type")
 			}
@@ -117,7 +158,8 @@ func (d *decoder) values(section, other string, read func()) []entities.Cell {
 	d.object++
 	d.cells, d.row = d.cells[:0], d.row[:0]
 	seen := false
-	for token.Open(d.r, token.Object); d.r.More(); {
+	token.Open(d.r, token.Object)
+	for d.r.More() {
 		key := d.r.Key()
 		if read != nil && string(key) == other {
 			if seen {
@@ -127,14 +169,12 @@ func (d *decoder) values(section, other string, read func()) []entities.Cell {
 			read()
 		} else if k := d.lookup(key, section); k != nil {
 			from := len(d.row)
-			if d.row = d.rows.Read(d.row, d.r, k.Type); d.r.Err() != nil {
+			d.row = d.rows.Read(d.row, d.r, k.Type)
+			if d.r.Err() != nil {
 				token.Within(d.r.Err(), string(key))
 			}
 			d.cells = append(d.cells, entities.Cell{Schema: k.Schema, Row: d.row[from:]})
 		}
-	}
-	if d.size += len(d.row); d.size > d.env.Limits.Bytes || d.size < 0 {
-		d.r.Fail(d.r.Pos(), archive.Exceeded("Bytes", d.env.Limits.Bytes))
 	}
 	return d.cells
 }
@@ -147,9 +187,7 @@ func (d *decoder) prefabStates() {
 	seen := map[state]bool{}
 	for range token.Elements(d.r) {
 		pos, prefab := d.r.Pos(), archive.ID(0)
-		cells := d.values(keyPrefabStates, keyPrefab, func() {
-			prefab = archive.ID(d.rows.Prefab(d.r, []byte(token.ReadText(d.r))))
-		})
+		cells := d.values(keyPrefabStates, keyPrefab, func() { _, prefab = d.prefab() })
 		if prefab == 0 {
 			token.FailAt(d.r, pos, "the key %q is missing", keyPrefab)
 		}
@@ -158,7 +196,8 @@ func (d *decoder) prefabStates() {
 				token.FailAt(d.r, pos, "%s occurs twice for this prefab; remove one", c.Schema.Name)
 			}
 			seen[state{prefab, c.Schema}] = true
-			d.builder.Add(prefab, c)
+			d.memory.Charge(overhead.Key)
+			d.add(prefab, c)
 		}
 	}
 }

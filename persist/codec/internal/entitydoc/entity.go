@@ -1,6 +1,8 @@
 package entitydoc
 
 import (
+	"github.com/cairn-ecs/cairn/internal/data/entities"
+	"github.com/cairn-ecs/cairn/internal/data/quota"
 	"github.com/cairn-ecs/cairn/internal/encoding/rowcodec"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
@@ -39,11 +41,23 @@ func (d *decoder) entity(id archive.ID) {
 	switch {
 	case d.r.Err() != nil && id != 0:
 		token.Within(d.r.Err(), "entity "+id.String()+": ")
+	case d.r.Err() != nil:
 	case id == 0:
 		d.unnamed = append(d.unnamed, pos)
-	default:
+		d.check(quota.CheckIndex(&d.env.Limits, uint64(len(d.unnamed))))
+	case d.fits(idSize + len(d.row) + idSize*attached(cells)):
 		d.builder.Spawn(id, cells...)
 	}
+}
+
+// attached counts the cells that get rows of their own: sparse components and relations.
+func attached(cells []entities.Cell) (n int) {
+	for _, c := range cells {
+		if c.Schema.Role != archive.Component {
+			n++
+		}
+	}
+	return n
 }
 
 // claim reads an id, whose index must not be in the set.
@@ -61,8 +75,7 @@ func (d *decoder) claim(set *indexSet) archive.ID {
 
 // reach notes that the allocator has handed out an index, and reports whether the limits allow it.
 func (d *decoder) reach(index uint32) bool {
-	if limit := d.env.Limits.Entities; uint64(index) > uint64(limit) {
-		d.r.Fail(d.r.Pos(), archive.Exceeded("Entities", limit))
+	if !d.check(quota.CheckIndex(&d.env.Limits, uint64(index))) {
 		return false
 	}
 	d.highest = max(d.highest, index)
@@ -72,7 +85,8 @@ func (d *decoder) reach(index uint32) bool {
 // nameEntities reads the entities that have no id again, now that it is known which indices are unused.
 func (d *decoder) nameEntities() {
 	for _, pos := range d.unnamed {
-		if d.r.Seek(pos); d.r.Err() == nil && d.reach(d.highest+1) {
+		d.r.Seek(pos)
+		if d.r.Err() == nil && d.reach(d.highest+1) {
 			d.entity(archive.NewID(d.highest, 0))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/cairn-ecs/cairn/internal/data/overhead"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
@@ -64,8 +65,8 @@ func (e *encoder) envelope() {
 	)
 }
 
-func readEnvelope(r token.Reader, format int) archive.Envelope {
-	v := archive.Envelope{Format: format}
+func (d *decoder) envelope() {
+	r, v := d.r, &d.a.Envelope
 	for key := range token.Keys(r, "lineage", "seq", "hash", "digest", "logElsewhere", "time", "label", "played", "branch", "earlier") {
 		switch key {
 		case "lineage":
@@ -88,11 +89,11 @@ func readEnvelope(r token.Reader, format int) archive.Envelope {
 			v.Branch = readVersion(r)
 		default:
 			for range token.Elements(r) {
+				d.check(d.memory.Take(overhead.Lineage))
 				v.Earlier = append(v.Earlier, readEarlier(r))
 			}
 		}
 	}
-	return v
 }
 
 func readEarlier(r token.Reader) (old archive.Earlier) {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/cairn-ecs/cairn/internal/data/overhead"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/encoding/rowcodec"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
@@ -19,32 +20,23 @@ func WriteHeader(w token.Writer, a *archive.Archive, env archive.Env) {
 	writeObject(w, token.Lines, newEncoder(w, a, env, true).header()...)
 }
 
-// ReadHeader reads an object with the header into an archive without tables, and returns its schemas
-// by key and by name. For each other key, it calls a function that consumes the value. Check r.Err.
-func ReadHeader(r token.Reader, env archive.Env, others map[string]func()) (*archive.Archive, map[string]*archive.Schema) {
-	d := newDecoder(r, env)
+// ReadHeader reads an object with the header into an archive without tables. For each other key,
+// it calls a function that consumes the value. Check r.Err.
+func ReadHeader(r token.Reader, env archive.Env, memory *overhead.Budget, others map[string]func()) *archive.Archive {
+	d := newDecoder(r, env, memory)
 	d.format()
 	for key := range token.Keys(r, slices.Concat(headerKeys, slices.Sorted(maps.Keys(others)))...) {
 		if !d.header(key) {
 			others[key]()
 		}
 	}
-	schemas := map[string]*archive.Schema{}
-	for key, k := range d.known {
-		schemas[key] = k.Schema
-	}
 	d.a.Prefabs = d.rows.Prefabs
 	d.a.Sort()
-	return d.a, schemas
+	return d.a
 }
 
 func newEncoder(w token.Writer, a *archive.Archive, env archive.Env, quoteLarge bool) *encoder {
 	return &encoder{w: w, a: a, env: env, keys: Keys(a.Schemas), rows: rowcodec.Encoder{Prefabs: a.Prefabs, QuoteLarge: quoteLarge}}
-}
-
-func newDecoder(r token.Reader, env archive.Env) *decoder {
-	env.Limits = env.Limits.WithDefaults()
-	return &decoder{r: r, a: &archive.Archive{}, env: env, rows: rowcodec.Decoder{Limits: env.Limits}, known: map[string]*known{}, order: order{}}
 }
 
 func (e *encoder) header() []member {
@@ -71,7 +63,8 @@ func (e *encoder) prefabs() {
 
 // format checks the version before anything else, which a later version may have changed.
 func (d *decoder) format() {
-	for token.Open(d.r, token.Object); d.r.More(); token.Skip(d.r) {
+	token.Open(d.r, token.Object)
+	for d.r.More() {
 		if string(d.r.Key()) == keyFormat {
 			version := token.ReadInt(d.r, 8, false)
 			if err := wire.CheckFormat(version); err != nil {
@@ -82,6 +75,7 @@ func (d *decoder) format() {
 			}
 			break
 		}
+		token.Skip(d.r)
 	}
 	d.r.Seek(0)
 }
@@ -100,12 +94,12 @@ func (d *decoder) header(key string) bool {
 	case keyScene:
 		d.a.Scene = token.ReadBool(d.r)
 	case keyEnvelope:
-		d.a.Envelope = readEnvelope(d.r, d.a.Envelope.Format)
+		d.envelope()
 	case keySchemas:
 		d.schemas()
 	case keyPrefabs:
 		for i := range token.Elements(d.r) {
-			if key := token.ReadText(d.r); d.rows.Prefab(d.r, []byte(key)) != uint64(i+1) {
+			if key, ref := d.prefab(); ref != archive.ID(i+1) {
 				token.Failf(d.r, "the prefab %s occurs twice; remove one", token.Quote(key))
 			}
 		}
@@ -113,4 +107,12 @@ func (d *decoder) header(key string) bool {
 		return false
 	}
 	return true
+}
+
+// prefab reads the key of a prefab.
+func (d *decoder) prefab() (key string, ref archive.ID) {
+	key = token.ReadText(d.r)
+	n, err := d.rows.Prefab([]byte(key))
+	d.check(err)
+	return key, archive.ID(n)
 }

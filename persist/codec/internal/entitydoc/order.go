@@ -61,6 +61,7 @@ func (d *decoder) readOrder() {
 	indices := func(s *archive.Schema) {
 		list := d.order[s]
 		for range token.Elements(d.r) {
+			d.check(d.memory.Take(8))
 			list = append(list, uint32(token.ReadInt(d.r, 4, false)))
 		}
 		d.order[s] = list
@@ -91,25 +92,35 @@ func (o order) apply(a *archive.Archive, env archive.Env) {
 		}
 	}
 	ranks := make([]uint32, top+1) // from 1; 0 is for those not listed
-	mark := func(list []uint32, step uint32) {
-		for i, index := range list {
-			if uint64(index) < uint64(len(ranks)) {
-				ranks[index] = step * uint32(i+1)
-			}
-		}
-	}
-	mark(o[nil], 1)
 	last := o[nil]
+	setRanks(ranks, last)
 	for _, t := range a.Tables {
 		if !t.Role.OnEntities() {
 			break
 		}
 		if t.Role != archive.Component {
-			mark(last, 0)
+			clearRanks(ranks, last)
 			last = o[t.Columns[0].Schema]
-			mark(last, 1)
+			setRanks(ranks, last)
 		}
 		arrange(t, ranks, env)
+	}
+}
+
+func setRanks(ranks, list []uint32) {
+	for i, index := range list {
+		if uint64(index) < uint64(len(ranks)) {
+			ranks[index] = uint32(i + 1)
+		}
+	}
+}
+
+// clearRanks undoes setRanks, in time that follows the list and not the world.
+func clearRanks(ranks, list []uint32) {
+	for _, index := range list {
+		if uint64(index) < uint64(len(ranks)) {
+			ranks[index] = 0
+		}
 	}
 }
 
@@ -131,7 +142,8 @@ func arrange(t *archive.Table, ranks []uint32, env archive.Env) {
 	}
 	steps := 0
 	slices.SortFunc(rows, func(a, b uint64) int {
-		if steps++; steps%(16<<10) == 0 {
+		steps++
+		if steps%(16<<10) == 0 {
 			env.Yield()
 		}
 		return cmp.Compare(a, b)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cairn-ecs/cairn/internal/data/overhead"
 	"github.com/cairn-ecs/cairn/internal/data/suggest"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
@@ -20,7 +21,8 @@ func ShortName(name string) string {
 func Keys(schemas []*archive.Schema) map[*archive.Schema]string {
 	uses := map[string]int{"": 2, keyID: 2, keyPrefab: 2}
 	for _, s := range schemas {
-		if uses[s.Name]++; ShortName(s.Name) != s.Name {
+		uses[s.Name]++
+		if ShortName(s.Name) != s.Name {
 			uses[ShortName(s.Name)]++
 		}
 	}
@@ -75,7 +77,8 @@ func (d *decoder) schemas() {
 		if byName[s.Name] != nil {
 			token.FailAt(d.r, pos, "a second schema is named %s; remove one", token.Quote(s.Name))
 		}
-		d.a.Schemas, d.known[key] = append(d.a.Schemas, s), &known{Schema: s}
+		d.a.Schemas = append(d.a.Schemas, s)
+		d.known[key] = &known{Schema: s}
 		byName[s.Name] = d.known[key]
 	}
 	for name, k := range byName {
@@ -102,6 +105,9 @@ func (d *decoder) schema(name string, pos int) *archive.Schema {
 	}
 	if expr == "" {
 		token.FailAt(d.r, pos, `the schema %s has no "type"`, token.Quote(name))
+	}
+	if !d.check(d.memory.Take(overhead.Schema(name, expr))) {
+		return nil
 	}
 	s, err := archive.NewSchema(name, role, version, expr)
 	if err != nil {
@@ -174,7 +180,8 @@ func (d *decoder) adopt(key string) *known {
 			continue
 		}
 		if d.known[s.Name] == nil {
-			d.a.Schemas, d.known[s.Name] = append(d.a.Schemas, s), &known{Schema: s}
+			d.a.Schemas = append(d.a.Schemas, s)
+			d.known[s.Name] = &known{Schema: s}
 		}
 		d.known[key] = d.known[s.Name]
 		return d.known[key]

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/cairn-ecs/cairn/internal/data/overhead"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
@@ -51,37 +52,63 @@ func (d *decoder) shareEntities() bool {
 	if !splits {
 		return false
 	}
+	runs := r.Split(cores(d.env))
+	if len(runs) == 0 {
+		return false
+	}
 	var group sync.WaitGroup
-	var parts []*decoder
-	for _, run := range r.Split(cores(d.env)) {
-		part := d.fork(run)
-		parts = append(parts, part)
+	parts := make([]*decoder, len(runs))
+	for i, run := range runs {
+		parts[i] = d.fork(run, len(runs))
 		group.Go(func() {
 			for run.More() {
-				part.entity(0)
+				parts[i].entity(0)
 			}
 		})
 	}
 	group.Wait()
-	living, size := slices.Clone(d.living), d.size
+	living := slices.Clone(d.living)
 	for _, part := range parts {
-		invented := len(part.unnamed) > 0 || len(part.rows.Prefabs) > len(d.rows.Prefabs) || len(part.a.Schemas) > len(d.a.Schemas)
-		if size += part.size; part.r.Err() != nil || invented || !living.addAll(part.living) || size > d.env.Limits.Bytes || size < 0 {
+		if part.r.Err() != nil || part.invented(d) || !living.addAll(part.living) {
 			return false
 		}
 	}
-	for _, part := range parts {
-		d.builder.Absorb(&part.builder)
-		d.living, d.size, d.highest = living, size, max(d.highest, part.highest)
-		r.Resume(part.r)
-	}
-	return len(parts) > 0
+	d.living = living
+	d.join(parts)
+	r.Resume(runs[len(runs)-1])
+	return true
 }
 
-// fork returns a decoder of the same schemas that shares nothing which changes.
-func (d *decoder) fork(r token.Reader) *decoder {
-	part := newDecoder(r, d.env)
-	part.object, part.a.Schemas, part.rows.Prefabs = d.object, slices.Clone(d.a.Schemas), slices.Clip(d.rows.Prefabs)
+// invented reports whether a part has met something whose number depends on the parts before it.
+func (d *decoder) invented(whole *decoder) bool {
+	return len(d.unnamed) > 0 || len(d.rows.Prefabs) > len(whole.rows.Prefabs) || len(d.a.Schemas) > len(whole.a.Schemas)
+}
+
+// join takes over what the parts have read, and what they have left of the limits.
+func (d *decoder) join(parts []*decoder) {
+	var shares []*overhead.Budget
+	for _, part := range parts {
+		shares = append(shares, part.memory)
+	}
+	d.memory.Join(shares)
+	d.room = 0
+	for _, part := range parts {
+		d.builder.Absorb(&part.builder)
+		d.room += part.room
+		d.highest = max(d.highest, part.highest)
+	}
+}
+
+// fork returns one of n decoders of the same schemas, which share nothing that changes. Each has its
+// part of the limits, so that together they take no more memory than one would.
+func (d *decoder) fork(r token.Reader, n int) *decoder {
+	part := newDecoder(r, d.env, d.memory.Share(n))
+	part.room = d.room / n
+	part.rows.Limits.Bytes = part.room + 1
+	part.object = d.object
+	part.a.Schemas = slices.Clone(d.a.Schemas)
+	part.rows.Prefabs = slices.Clip(d.rows.Prefabs)
+	part.memory.Charge(overhead.Key * (len(d.known) + len(d.rows.Prefabs)))
 	copies := map[*known]*known{}
 	part.known = make(map[string]*known, len(d.known))
 	for key, k := range d.known {
