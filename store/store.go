@@ -8,6 +8,7 @@ package store
 import (
 	"context"
 	"errors"
+	"io"
 	"time"
 )
 
@@ -34,6 +35,16 @@ type Locker interface {
 	// or with the process. ctx bounds only the wait. Whatever can be read of the last holder's writes is
 	// durable by the time Lock returns.
 	Lock(ctx context.Context, name string) (unlock func(), err error)
+}
+
+// A Streamer is a store that can move a blob without holding it in memory. The save server prefers
+// these methods to Get and Put.
+type Streamer interface {
+	// GetStream is Get, with the bytes of one version left to read. The caller closes the reader.
+	GetStream(ctx context.Context, name string) (io.ReadCloser, Info, error)
+	// PutStream is Put, for a reader of exactly size bytes. If the reader fails or has another length,
+	// nothing is written.
+	PutStream(ctx context.Context, name string, r io.Reader, size int64, cond Condition) (Version, error)
 }
 
 // A Version identifies a state of a blob. It is never empty, and changes whenever the contents do.

@@ -95,10 +95,10 @@ func (s *Store) blob(ctx context.Context, name string, r *request) (*response, e
 // Get implements [store.Store].
 func (s *Store) Get(ctx context.Context, name string) ([]byte, store.Version, error) {
 	answer, err := s.blob(ctx, name, &request{method: "GET"})
-	var v store.Version
-	if err == nil {
-		v, err = answer.version()
+	if err != nil {
+		return nil, "", failed("get", name, err)
 	}
+	v, err := answer.version()
 	if err != nil {
 		return nil, "", failed("get", name, err)
 	}
@@ -121,8 +121,10 @@ func (s *Store) Stat(ctx context.Context, name string) (store.Info, error) {
 // List implements [store.Store].
 func (s *Store) List(ctx context.Context, prefix string) ([]store.Info, error) {
 	var infos []store.Info
-	for after := ""; ; {
-		page, err := s.send(ctx, &request{method: "GET", url: s.base + "?prefix=" + url.QueryEscape(prefix) + "&after=" + url.QueryEscape(after)})
+	after := ""
+	for {
+		query := "?prefix=" + url.QueryEscape(prefix) + "&after=" + url.QueryEscape(after)
+		page, err := s.send(ctx, &request{method: "GET", url: s.base + query})
 		if err != nil {
 			return nil, failed("list", prefix, err)
 		}
@@ -131,7 +133,8 @@ func (s *Store) List(ctx context.Context, prefix string) ([]store.Info, error) {
 			if !ok || info.Name <= after || !strings.HasPrefix(info.Name, prefix) {
 				return nil, failed("list", prefix, errMalformed)
 			}
-			infos, after = append(infos, info), info.Name
+			infos = append(infos, info)
+			after = info.Name
 		}
 		if page.header(api.More) == "" {
 			return infos, nil
@@ -149,10 +152,10 @@ func (s *Store) Put(ctx context.Context, name string, data []byte, cond store.Co
 	if errors.Is(err, store.ErrConflict) && r.repeated {
 		answer, err = s.settle(ctx, name, data)
 	}
-	var v store.Version
-	if err == nil {
-		v, err = answer.version()
+	if err != nil {
+		return "", failed("put", name, err)
 	}
+	v, err := answer.version()
 	return v, failed("put", name, err)
 }
 

@@ -50,8 +50,20 @@ type response struct {
 	body   []byte
 }
 
-// tag ignores the mark that a proxy adds when it compresses an answer.
-func (r *response) tag() string { return strings.TrimPrefix(r.header(api.ETag), "W/") }
+// tag returns the ETag as the server wrote it. A server of release 1 does not repeat it in a header of its
+// own, so there the marks are taken off that nginx and Apache add when they compress an answer.
+func (r *response) tag() string {
+	if tag := r.header(api.Version); tag != "" {
+		return tag
+	}
+	tag := strings.TrimPrefix(r.header(api.ETag), "W/")
+	for _, suffix := range []string{`-gzip"`, `-br"`} {
+		if plain, marked := strings.CutSuffix(tag, suffix); marked {
+			return plain + `"`
+		}
+	}
+	return tag
+}
 
 func (r *response) version() (store.Version, error) {
 	v, ok := api.ParseTag(r.tag())
@@ -93,7 +105,8 @@ func (r *response) check(method string) (again bool, err error) {
 	case api.TooLarge, api.Full:
 		kind = store.ErrFull
 	default:
-		kind, again = store.ErrUnavailable, r.status >= 500
+		kind = store.ErrUnavailable
+		again = r.status >= 500
 	}
 	return again, &refusal{kind, "the server says: " + r.header(api.Reason)}
 }
@@ -132,12 +145,14 @@ func (s *Store) attempt(ctx context.Context, r *request) (answer *response, agai
 
 	var token string
 	if s.token != nil {
-		if token, err = s.token(ctx); err != nil {
+		token, err = s.token(ctx)
+		if err != nil {
 			return nil, false, fmt.Errorf("%w: there is no token: %w", store.ErrUnavailable, err)
 		}
 	}
+	token = strings.TrimSpace(token)
 	// A transport's own complaint about such a header might quote it.
-	if token = strings.TrimSpace(token); strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
+	if strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return nil, false, fmt.Errorf("%w: the token holds characters that no token has", ErrUnauthorized)
 	}
 	answer, err = s.exchange(ctx, r, token, func() { watchdog.Reset(s.timeout) })

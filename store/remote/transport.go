@@ -24,9 +24,10 @@ func (t transport) exchange(ctx context.Context, r *request, token string, progr
 		return nil, errAddress
 	}
 	if len(r.body) > 0 {
-		body := &loan{data: r.body}
+		body := &requestBody{data: r.body}
 		defer body.end()
-		req.Body, req.ContentLength = io.NopCloser(body), int64(len(r.body))
+		req.Body = io.NopCloser(body)
+		req.ContentLength = int64(len(r.body))
 	}
 	for name, value := range r.headers(token) {
 		req.Header.Set(name, value)
@@ -62,26 +63,26 @@ func (w watched) Read(p []byte) (int, error) {
 	return w.from.Read(p)
 }
 
-// A loan reads the caller's bytes until it ends. After an early answer, net/http may go on reading a
+// A requestBody reads the caller's bytes until it ends. After an early answer, net/http may go on reading a
 // body, but the caller of Put is free to reuse it.
-type loan struct {
+type requestBody struct {
 	mu   sync.Mutex
 	data []byte
 }
 
-func (l *loan) Read(p []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if len(l.data) == 0 {
+func (b *requestBody) Read(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if len(b.data) == 0 {
 		return 0, io.EOF
 	}
-	n := copy(p, l.data)
-	l.data = l.data[n:]
+	n := copy(p, b.data)
+	b.data = b.data[n:]
 	return n, nil
 }
 
-func (l *loan) end() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.data = nil
+func (b *requestBody) end() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.data = nil
 }

@@ -3,7 +3,6 @@ package remote
 import (
 	"context"
 	"fmt"
-	"slices"
 	"syscall/js"
 
 	"github.com/cairn-ecs/cairn/internal/platform/jsawait"
@@ -46,15 +45,20 @@ func (transport) exchange(ctx context.Context, r *request, token string, progres
 	if res.Get("body").IsNull() {
 		return answer, nil
 	}
-	for reader := res.Get("body").Call("getReader"); len(answer.body) <= maxAnswer; {
+	reader := res.Get("body").Call("getReader")
+	for len(answer.body) <= maxAnswer {
 		progress()
 		next, err := jsawait.Promise(ctx, func() js.Value { return reader.Call("read") })
-		if err != nil || next.Get("done").Bool() {
-			return answer, err
+		if err != nil {
+			return nil, err
 		}
-		piece, at := next.Get("value"), len(answer.body)
-		answer.body = slices.Grow(answer.body, piece.Length())[:at+piece.Length()]
-		js.CopyBytesToGo(answer.body[at:], piece)
+		if next.Get("done").Bool() {
+			return answer, nil
+		}
+		piece := next.Get("value")
+		start := len(answer.body)
+		answer.body = append(answer.body, make([]byte, piece.Length())...)
+		js.CopyBytesToGo(answer.body[start:], piece)
 	}
 	controller.Call("abort")
 	return nil, errTooLong

@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"log"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/cairn-ecs/cairn/internal/platform/access"
@@ -36,6 +37,9 @@ type Config struct {
 	MaxPlayerBytes int64
 	// MaxPlayerBlobs is how many blobs that may be; 5,000 if zero.
 	MaxPlayerBlobs int
+	// MaxMemoryBytes is how much the blobs that are being sent or received may take together; 16 times
+	// MaxBlobBytes if zero, and never less than one blob. A transfer that does not fit waits for others to end.
+	MaxMemoryBytes int64
 	// OnError is told when the store fails, of which a client learns no details. It may be called on any
 	// goroutine. The default prints to the standard logger.
 	OnError func(error)
@@ -43,8 +47,10 @@ type Config struct {
 
 type handler struct {
 	Config
-	store store.Store
-	turns turns
+	store    store.Store
+	streamer store.Streamer // It is the same store, or nil if that cannot stream.
+	memory   memory
+	players  players
 }
 
 // New returns the handler of the paths under /v1/. It refuses a configuration without a secret.
@@ -52,16 +58,21 @@ func New(s store.Store, c Config) (http.Handler, error) {
 	if err := cmp.Or(access.CheckSecret(c.Secret), access.CheckOrigins(c.Origins)); err != nil {
 		return nil, fmt.Errorf("server: %w", err)
 	}
-	if c.MaxBlobBytes < 0 || c.MaxPlayerBytes < 0 || c.MaxPlayerBlobs < 0 || c.MaxBlobBytes > 1<<30 {
+	if c.MaxBlobBytes < 0 || c.MaxPlayerBytes < 0 || c.MaxPlayerBlobs < 0 || c.MaxMemoryBytes < 0 || c.MaxBlobBytes > 1<<30 {
 		return nil, errors.New("server: a limit is negative, or that of a blob is over 1 GiB")
 	}
-	c.Secret, c.Origins = bytes.Clone(c.Secret), append([]string(nil), c.Origins...)
-	c.MaxBlobBytes, c.MaxPlayerBytes = cmp.Or(c.MaxBlobBytes, 16<<20), cmp.Or(c.MaxPlayerBytes, 256<<20)
+	c.Secret = bytes.Clone(c.Secret)
+	c.Origins = slices.Clone(c.Origins)
+	c.MaxBlobBytes = cmp.Or(c.MaxBlobBytes, 16<<20)
+	c.MaxPlayerBytes = cmp.Or(c.MaxPlayerBytes, 256<<20)
+	c.MaxMemoryBytes = max(cmp.Or(c.MaxMemoryBytes, 16*c.MaxBlobBytes), c.MaxBlobBytes)
 	c.MaxPlayerBlobs = cmp.Or(c.MaxPlayerBlobs, 5000)
 	if c.OnError == nil {
 		c.OnError = func(err error) { log.Print(err) }
 	}
-	return &handler{Config: c, store: s, turns: turns{busy: map[string]chan struct{}{}}}, nil
+	h := &handler{Config: c, store: s, memory: newMemory(c)}
+	h.streamer, _ = s.(store.Streamer)
+	return h, nil
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -86,16 +97,30 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// A call is a request whose token was accepted.
+type call struct {
+	*handler
+	w      http.ResponseWriter
+	r      *http.Request
+	folder string
+	player *player
+}
+
 // route does not use [http.ServeMux], which would redirect a path with dots in it instead of refusing it.
 func (h *handler) route(w http.ResponseWriter, r *http.Request) error {
-	if err := h.allowOrigin(w, r); err != nil || r.Method == http.MethodOptions {
+	if err := h.allowOrigin(w, r); err != nil {
 		return err
+	}
+	if r.Method == http.MethodOptions {
+		return nil
 	}
 	folder, err := h.authorize(r)
 	if err != nil {
 		return err
 	}
-	c := call{h, w, r, folder}
+	p := h.players.enter(folder, h.MaxBlobBytes)
+	defer h.players.leave(p)
+	c := call{handler: h, w: w, r: r, folder: folder, player: p}
 	name, isBlob := strings.CutPrefix(r.URL.Path, api.Blobs+"/")
 	switch {
 	case r.URL.Path == api.Blobs && r.Method == http.MethodGet:
@@ -109,8 +134,10 @@ func (h *handler) route(w http.ResponseWriter, r *http.Request) error {
 		return refuse(http.StatusBadRequest, api.BadName, "%v", err)
 	}
 	switch r.Method {
-	case http.MethodGet, http.MethodHead:
+	case http.MethodGet:
 		return c.get(folder + name)
+	case http.MethodHead:
+		return c.head(folder + name)
 	case http.MethodPut:
 		return c.put(folder + name)
 	case http.MethodDelete:
@@ -148,6 +175,8 @@ func (h *handler) explain(r *http.Request, err error) *refusal {
 		return refuse(http.StatusNotFound, api.NotFound, "there is no such blob")
 	case errors.Is(err, store.ErrConflict):
 		return refuse(http.StatusPreconditionFailed, api.Conflict, "the blob is not at the version that the request expects")
+	case errors.Is(err, store.ErrName):
+		return refuse(http.StatusBadRequest, api.BadName, "its storage cannot hold that name, which may be the folder of other blobs, or lie inside a blob")
 	case r.Context().Err() == nil:
 		h.OnError(fmt.Errorf("server: %w", err))
 	}

@@ -17,8 +17,10 @@ const Blobs = "/v1/blobs"
 // The headers of answers.
 const (
 	// Result is on every answer, so that a proxy's or portal's own page is never taken for one.
-	Result   = "Cairn-Result"
-	ETag     = "ETag"
+	Result = "Cairn-Result"
+	ETag   = "ETag"
+	// Version repeats the ETag, which a proxy may change when it compresses an answer.
+	Version  = "Cairn-Version"
 	Size     = "Cairn-Size"
 	Modified = "Cairn-Modified" // milliseconds since 1970
 	More     = "Cairn-More"     // the list goes on after this page
@@ -27,7 +29,7 @@ const (
 )
 
 // Headers lists them.
-var Headers = []string{Result, ETag, Size, Modified, More, Reason}
+var Headers = []string{Result, ETag, Version, Size, Modified, More, Reason}
 
 // The values of [Result].
 const (
