@@ -3,7 +3,11 @@
 // A put writes a temporary file, syncs it, renames it into place and syncs the folder. Temporary
 // files and locks have names that start with a dot, which no blob's does. A slash in a name makes a
 // subfolder, so one name cannot be both a blob and the folder of another. The folder itself may be a
-// symbolic link; one inside it is followed only if it is relative and stays inside.
+// symbolic link; one inside it is followed only if it is relative and stays inside. A subfolder goes with
+// its last blob.
+//
+// On a disk that ignores case or Unicode normal forms, as on Windows and macOS, the spellings of a name are
+// one blob. A listing spells the names as its prefix does.
 package file
 
 import (
@@ -14,11 +18,8 @@ import (
 	"io"
 	"io/fs"
 	"math"
-	"path"
 	"path/filepath"
-	"slices"
-	"strings"
-	"sync"
+	"runtime"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/platform/vfs"
@@ -27,29 +28,31 @@ import (
 
 // Store implements [store.Store] and [store.Locker].
 type Store struct {
-	fs    vfs.FS
-	dir   string
-	ready sync.Map // of the folders that are known to be durable
-	// unsound holds the folders that were made, and then neither synced nor removed.
-	unsound sync.Map
+	fs      vfs.FS
+	dir     string
+	windows bool
 
-	mu     sync.Mutex
-	graves []grave
+	folders   folders
+	deletions deletions
 }
 
 // New returns the store in dir, which the first write creates. Reading needs no right to write.
 func New(dir string) *Store {
 	dir = filepath.Clean(dir)
-	return &Store{fs: vfs.OS(dir), dir: dir}
+	return newStore(vfs.OS(dir), dir)
+}
+
+func newStore(fsys vfs.FS, dir string) *Store {
+	return &Store{fs: fsys, dir: filepath.Clean(dir), windows: runtime.GOOS == "windows"}
 }
 
 func init() {
-	vfs.FileStore = func(fsys vfs.FS, dir string) store.Store { return &Store{fs: fsys, dir: filepath.Clean(dir)} }
+	vfs.FileStore = func(fsys vfs.FS, dir string) store.Store { return newStore(fsys, dir) }
 }
 
 // do runs f with the path of a blob, and sorts its error into the kinds of package store.
 func (s *Store) do(ctx context.Context, op, name string, f func(path string) error) error {
-	err := cmp.Or(ctx.Err(), store.CheckName(name))
+	err := cmp.Or(ctx.Err(), s.checkName(name))
 	if err == nil {
 		err = classify(f(filepath.Join(s.dir, filepath.FromSlash(name))))
 	}
@@ -61,7 +64,7 @@ func (s *Store) do(ctx context.Context, op, name string, f func(path string) err
 
 func classify(err error) error {
 	switch {
-	case err == nil, fault.Is(err, store.ErrNotFound, store.ErrConflict, store.ErrLocked, context.Canceled, context.DeadlineExceeded):
+	case err == nil, fault.Is(err, store.ErrNotFound, store.ErrConflict, store.ErrLocked, store.ErrName, context.Canceled, context.DeadlineExceeded):
 		return err
 	case errors.Is(err, vfs.ErrEscapes):
 		return fmt.Errorf("%w: %w", store.ErrName, err)
@@ -91,28 +94,38 @@ func (s *Store) stat(name, path string) (store.Info, error) {
 // Get implements [store.Store].
 func (s *Store) Get(ctx context.Context, name string) (data []byte, v store.Version, err error) {
 	err = s.do(ctx, "get", name, func(path string) error {
-		var f vfs.File
-		var found fs.FileInfo
-		err := patiently(ctx, func() (err error) {
-			f, err = s.fs.Open(path)
-			return err
-		})
-		if err == nil {
-			defer func() { _ = f.Close() }()
-			found, err = f.Stat()
-		}
-		info, err := describe(name, found, err)
-		if err != nil {
-			return err
-		}
-		if info.Size > math.MaxInt {
-			return fmt.Errorf("its %d bytes do not fit in memory", info.Size)
-		}
-		data, v = make([]byte, info.Size), info.Version
-		_, err = io.ReadFull(f, data)
+		data, v, err = s.read(ctx, name, path)
 		return err
 	})
 	return data, v, err
+}
+
+func (s *Store) read(ctx context.Context, name, path string) ([]byte, store.Version, error) {
+	var f vfs.File
+	err := retryWhileBusy(ctx, func() (err error) {
+		f, err = s.fs.Open(path)
+		return err
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, "", store.ErrNotFound
+	}
+	if err != nil {
+		return nil, "", err
+	}
+	defer func() { _ = f.Close() }()
+	found, err := f.Stat()
+	info, err := describe(name, found, err)
+	if err != nil {
+		return nil, "", err
+	}
+	if info.Size > math.MaxInt {
+		return nil, "", fmt.Errorf("its %d bytes do not fit in memory", info.Size)
+	}
+	data := make([]byte, info.Size)
+	if _, err := io.ReadFull(f, data); err != nil {
+		return nil, "", err
+	}
+	return data, info.Version, nil
 }
 
 // Stat implements [store.Store].
@@ -122,51 +135,4 @@ func (s *Store) Stat(ctx context.Context, name string) (info store.Info, err err
 		return err
 	})
 	return info, err
-}
-
-// List implements [store.Store].
-func (s *Store) List(ctx context.Context, prefix string) ([]store.Info, error) {
-	var infos []store.Info
-	err := ctx.Err()
-	if folder, _ := path.Split(prefix); err == nil && store.CheckName(folder+"x") == nil {
-		infos, err = s.list(nil, folder, prefix)
-	}
-	if err != nil {
-		return nil, &store.Error{Op: "list", Name: prefix, Err: classify(err)}
-	}
-	slices.SortFunc(infos, func(a, b store.Info) int { return strings.Compare(a.Name, b.Name) })
-	return infos, nil
-}
-
-func (s *Store) list(infos []store.Info, folder, prefix string) ([]store.Info, error) {
-	dir := filepath.Join(s.dir, filepath.FromSlash(folder))
-	found, err := s.fs.Stat(dir)
-	var entries []fs.DirEntry
-	if err == nil && (found.IsDir() || folder == "") {
-		entries, err = s.fs.ReadDir(dir)
-	}
-	if err != nil && !fault.Is(err, fs.ErrNotExist, vfs.ErrEscapes) {
-		return nil, err
-	}
-	for _, entry := range entries {
-		name := folder + entry.Name()
-		if !strings.HasPrefix(name, prefix) || store.CheckName(name) != nil {
-			continue
-		}
-		if entry.IsDir() {
-			if infos, err = s.list(infos, name+"/", prefix); err != nil {
-				return nil, err
-			}
-			continue
-		}
-		if found, err = entry.Info(); err == nil && found.Mode()&fs.ModeSymlink != 0 {
-			found, err = s.fs.Stat(filepath.Join(dir, entry.Name()))
-		}
-		if info, err := describe(name, found, err); err == nil {
-			infos = append(infos, info)
-		} else if !fault.Is(err, store.ErrNotFound, vfs.ErrEscapes) {
-			return nil, err
-		}
-	}
-	return infos, nil
 }

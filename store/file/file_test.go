@@ -58,6 +58,7 @@ func wantFiles(t *testing.T, fsys vfs.FS, dir string, want ...string) {
 	for _, entry := range entries {
 		got = append(got, entry.Name())
 	}
+	slices.Sort(got)
 	if !slices.Equal(got, want) {
 		t.Fatalf("the folder holds %q, %v; want %q", got, err, want)
 	}

@@ -1,58 +1,98 @@
 package file
 
 import (
-	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"sync"
-	"time"
+
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/platform/vfs"
+	"github.com/cairn-ecs/cairn/store"
 )
 
-// Lock implements [store.Locker], with a lock of the operating system on an empty file. It clears up after
-// the last holder, which may have been killed between a rename and its sync.
-func (s *Store) Lock(ctx context.Context, name string) (unlock func(), err error) {
-	err = s.do(ctx, "lock", name, func(path string) error {
-		dir, base := filepath.Dir(path), filepath.Base(path)
-		if _, err := s.fs.Stat(dir); err != nil {
-			s.ready.Clear()
+var (
+	errIsFolder   = fmt.Errorf("%w: it is the folder of other files", store.ErrName)
+	errInsideBlob = fmt.Errorf("%w: one of its folders is a file", store.ErrName)
+)
+
+// maxFolders is how many folders a store remembers. One that is forgotten is synced again.
+const maxFolders = 10_000
+
+// folders is what a store knows of the folders that it writes to.
+type folders struct {
+	mu sync.Mutex
+	// ready holds those that were made durable, each with the blob that was last put in it, if any.
+	ready map[string]store.Info
+	// unsynced holds those that were made, and then neither synced nor removed.
+	unsynced sync.Map
+}
+
+func (f *folders) lookUp(dir string) (lastPut store.Info, ready bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	lastPut, ready = f.ready[dir]
+	return lastPut, ready
+}
+
+func (f *folders) remember(dir string, lastPut store.Info) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.ready == nil || len(f.ready) > maxFolders {
+		f.ready = map[string]store.Info{}
+	}
+	f.ready[dir] = lastPut
+}
+
+func (f *folders) forget(dir string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	delete(f.ready, dir)
+}
+
+// inFolder makes dir fit for writing, and calls write. It starts over if the folder or a temporary file goes
+// meanwhile: any writer may remove a folder that is empty, or take a temporary file for a stale one.
+func (s *Store) inFolder(dir string, write func() error) (err error) {
+	const attempts = 50
+	for range attempts {
+		err = s.prepare(dir)
+		if err == nil {
+			err = write()
 		}
-		if err := s.prepare(dir); err != nil {
-			return err
+		if !errors.Is(err, fs.ErrNotExist) {
+			break
 		}
-		release, err := s.fs.TryLock(filepath.Join(dir, "."+base+".lck"))
-		if err != nil {
-			return err
-		}
-		s.sweep(dir, tempPrefix(base))
-		if err := s.fs.SyncDir(dir); err != nil {
-			release()
-			return err
-		}
-		unlock = sync.OnceFunc(release)
-		return nil
-	})
-	return unlock, err
+		s.folders.forget(dir)
+	}
+	if err != nil && !errors.Is(err, vfs.ErrEscapes) {
+		s.removeEmptyFolders(dir)
+	}
+	return err
 }
 
 // prepare makes a folder fit for writing, once.
 func (s *Store) prepare(dir string) error {
-	if _, ok := s.ready.Load(dir); ok {
+	if _, ready := s.folders.lookUp(dir); ready {
 		return nil
 	}
 	if err := s.makeDir(dir); err != nil {
 		return err
 	}
-	s.sweep(dir, "")
+	s.removeTempFiles(dir, "")
 	// A killed writer may have left a name that is visible and not durable. What is built on it must not
 	// outlive it.
 	if err := s.fs.SyncDir(dir); err != nil {
 		return err
 	}
-	s.ready.Store(dir, nil)
+	s.folders.remember(dir, store.Info{})
 	return nil
+}
+
+// isSubfolder reports whether dir, which is on the way to a blob, lies below the store's own folder.
+func (s *Store) isSubfolder(dir string) bool {
+	rel, err := filepath.Rel(s.dir, dir)
+	return err == nil && rel != "." && filepath.IsLocal(rel)
 }
 
 // makeDir creates dir and its parents, durably. It syncs those that exist too, since whoever made them
@@ -65,62 +105,97 @@ func (s *Store) makeDir(dir string) error {
 	if err := s.makeDir(parent); err != nil {
 		return err
 	}
-	if err := s.unmake(dir); err != nil {
+	if err := s.removeUnsynced(dir); err != nil {
 		return err
 	}
-	_, err := s.fs.Stat(dir)
-	made := false
-	if errors.Is(err, fs.ErrNotExist) {
-		err = s.fs.Mkdir(dir)
-		made = err == nil
-	}
-	if err != nil && !errors.Is(err, fs.ErrExist) && (len(dir) >= len(s.dir) || !errors.Is(err, fs.ErrPermission)) {
+	made, err := s.makeIfAbsent(dir)
+	if err != nil {
 		return err
 	}
-	switch err = s.fs.SyncDir(parent); {
-	case errors.Is(err, fs.ErrPermission): // a folder can be open to passing through, and not to reading
-		return nil
-	case err != nil && made:
-		s.unsound.Store(dir, nil)
-		_ = s.unmake(dir)
+	err = s.fs.SyncDir(parent)
+	if errors.Is(err, fs.ErrPermission) {
+		return nil // A folder can be open to passing through, and not to reading.
+	}
+	if err != nil && made {
+		s.folders.unsynced.Store(dir, nil)
+		_ = s.removeUnsynced(dir)
 	}
 	return err
 }
 
-// unmake removes a folder whose making failed in its sync, since a second sync would prove nothing. Until
-// that works, nothing is built on it. One that is no longer empty belongs to another writer.
-func (s *Store) unmake(dir string) error {
-	if _, ok := s.unsound.Load(dir); !ok {
+func (s *Store) makeIfAbsent(dir string) (made bool, err error) {
+	found, err := s.fs.Stat(dir)
+	if err == nil && !found.IsDir() && s.isSubfolder(dir) {
+		return false, errInsideBlob
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		err = s.fs.Mkdir(dir)
+		made = err == nil
+	}
+	aboveStore := dir != s.dir && !s.isSubfolder(dir)
+	if errors.Is(err, fs.ErrExist) || aboveStore && errors.Is(err, fs.ErrPermission) {
+		return false, nil
+	}
+	return made, err
+}
+
+// removeUnsynced removes a folder whose making failed in its sync, since a second sync would prove nothing.
+// Until that works, nothing is built on it. One that is no longer empty belongs to another writer.
+func (s *Store) removeUnsynced(dir string) error {
+	if _, ok := s.folders.unsynced.Load(dir); !ok {
 		return nil
 	}
-	if err := s.fs.Remove(dir); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrExist) {
+	if err := s.fs.RemoveDir(dir); err != nil && !fault.Is(err, fs.ErrNotExist, fs.ErrExist) {
 		return err
 	}
-	s.unsound.Delete(dir)
+	s.folders.unsynced.Delete(dir)
 	return nil
 }
 
-// staleAfter is an age that the temporary file of a living writer does not reach.
-const staleAfter = time.Hour
+// syncIfRemade makes sure that the way to a subfolder is durable. Since the store prepared it, another writer
+// may have removed it and made it again, and not synced it yet. That cannot be so while the blob that was
+// last put there is unchanged. The caller has a file in the folder, so that it cannot be removed now.
+func (s *Store) syncIfRemade(dir string) error {
+	if !s.isSubfolder(dir) {
+		return nil
+	}
+	if last, _ := s.folders.lookUp(dir); last.Version != "" {
+		now, err := s.stat(last.Name, filepath.Join(s.dir, filepath.FromSlash(last.Name)))
+		if err == nil && now.Version == last.Version {
+			return nil
+		}
+	}
+	for ; s.isSubfolder(dir); dir = filepath.Dir(dir) {
+		if err := s.fs.SyncDir(filepath.Dir(dir)); err != nil && !errors.Is(err, fs.ErrPermission) {
+			return err
+		}
+	}
+	return nil
+}
 
-// sweep removes the temporary files that are stale, or have the prefix of a lock just taken.
-func (s *Store) sweep(dir, prefix string) {
-	entries, _ := s.fs.ReadDir(dir) // they harm nothing, and the next sweep tries again
-	for _, entry := range entries {
-		if !isTemp(entry.Name()) {
-			continue
+// removeEmptyFolders removes dir and then its parents, for as long as they are empty subfolders of the store.
+// This is not synced: a folder that comes back after a loss of power is empty, and harms nothing.
+func (s *Store) removeEmptyFolders(dir string) {
+	for ; s.isSubfolder(dir); dir = filepath.Dir(dir) {
+		if err := s.fs.RemoveDir(dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return
 		}
-		info, err := entry.Info()
-		if prefix != "" && strings.HasPrefix(entry.Name(), prefix) || err == nil && time.Since(info.ModTime()) > staleAfter {
-			_ = s.fs.Remove(filepath.Join(dir, entry.Name()))
-		}
+		s.folders.forget(dir)
 	}
 }
 
-// isTemp is strict, since the folder may hold the files of other programs.
-func isTemp(name string) bool {
-	name, ok := strings.CutSuffix(name, tempSuffix)
-	number := name[strings.LastIndexByte(name, '.')+1:]
-	_, err := strconv.ParseUint(number, 16, 64)
-	return ok && err == nil && len(number) == 16 && name[0] == '.'
+// removeEmptyTree removes a folder that holds nothing but empty folders, and reports whether it is gone.
+func (s *Store) removeEmptyTree(dir string) bool {
+	err := s.fs.RemoveDir(dir)
+	if errors.Is(err, fs.ErrExist) { // It is a folder, not a link to one, and has entries.
+		entries, _ := s.fs.ReadDir(dir)
+		for _, entry := range entries {
+			if !entry.IsDir() || !s.removeEmptyTree(filepath.Join(dir, entry.Name())) {
+				return false
+			}
+		}
+		err = s.fs.RemoveDir(dir)
+	}
+	s.folders.forget(dir)
+	return err == nil || errors.Is(err, fs.ErrNotExist)
 }

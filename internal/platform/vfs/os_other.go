@@ -18,13 +18,16 @@ func markBusy(err error) error { return err }
 
 func rename(from, to string) error { return os.Rename(from, to) }
 
+func removeDir(path string) error { return syscall.Rmdir(path) }
+
 func syncDir(path string) error {
 	f, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	if err = f.Sync(); errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
-		err = nil // some network and read-only file systems cannot sync a folder
+	err = f.Sync()
+	if errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
+		err = nil // Some network and read-only file systems cannot sync a folder.
 	}
 	return cmp.Or(err, f.Close())
 }

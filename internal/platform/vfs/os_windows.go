@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/windows"
@@ -12,7 +14,7 @@ import (
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 )
 
-// A file that is being deleted cannot be opened, which the next to lock it would take for a failure.
+// On Windows a file that is open cannot be removed, so a lock's file outlasts the lock.
 const removeLocks = false
 
 // Full reports whether err means that the disk or a quota is full.
@@ -41,6 +43,45 @@ func rename(from, to string) error {
 		return &os.LinkError{Op: "rename", Old: from, New: to, Err: err}
 	}
 	return nil
+}
+
+// removeDir first removes the files of locks, if the folder holds nothing else. Windows refuses to remove
+// one that is open, so no lock that is held is lost.
+func removeDir(path string) error {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return err
+	}
+	if !info.IsDir() {
+		return syscall.ENOTDIR // Windows would remove a link to a folder.
+	}
+	for _, name := range onlyLocks(path) {
+		_ = os.Remove(filepath.Join(path, name))
+	}
+	return syscall.Rmdir(path)
+}
+
+// onlyLocks returns the names in a folder, or nothing if one of them is not that of a lock.
+func onlyLocks(path string) []string {
+	dir, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = dir.Close() }()
+	var locks []string
+	for {
+		names, err := dir.Readdirnames(16)
+		if err != nil {
+			return locks
+		}
+		for _, name := range names {
+			isLock := name == GuardName || strings.HasPrefix(name, ".") && strings.HasSuffix(name, LockSuffix)
+			if !isLock {
+				return nil
+			}
+		}
+		locks = append(locks, names...)
+	}
 }
 
 func syncDir(string) error { return nil }

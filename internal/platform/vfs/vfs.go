@@ -18,11 +18,14 @@ type FS interface {
 	// Create makes a file that does not exist yet, with the permissions that the umask leaves.
 	Create(path string) (File, error)
 	Stat(path string) (fs.FileInfo, error)
+	// ReadDir gives the entries in any order.
 	ReadDir(path string) ([]fs.DirEntry, error)
 	Mkdir(path string) error
 	SyncDir(path string) error
 	Rename(from, to string) error
 	Remove(path string) error
+	// RemoveDir removes a folder that is empty. It never removes a file or a link.
+	RemoveDir(path string) error
 	SetModTime(path string, t time.Time) error
 	// TryLock takes a lock that ends with the process, or gives [store.ErrLocked].
 	TryLock(path string) (unlock func(), err error)
@@ -34,6 +37,13 @@ type File interface {
 	Stat() (fs.FileInfo, error)
 	Sync() error
 }
+
+// LockSuffix and GuardName are the names of the files that are given to TryLock. Where those outlast their
+// locks, a folder that holds nothing else counts as empty.
+const (
+	LockSuffix = ".lck"
+	GuardName  = ".cairn-guard"
+)
 
 var (
 	// ErrBusy means that another program holds the file for now, as virus scanners do on Windows.

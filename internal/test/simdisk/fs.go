@@ -138,6 +138,26 @@ func (d *Disk) Remove(path string) error {
 	})
 }
 
+// RemoveDir implements [vfs.FS].
+func (d *Disk) RemoveDir(path string) error {
+	return d.do("remove", path, func() error {
+		n := d.find(path)
+		if n == nil {
+			return fs.ErrNotExist
+		}
+		if n.entries == nil || len(n.entries) > 0 {
+			return fs.ErrExist
+		}
+		for lock := range d.locks {
+			if filepath.Dir(lock) == path {
+				return fs.ErrExist // On a real disk, a lock is a file in the folder.
+			}
+		}
+		d.find(filepath.Dir(path)).change(change{from: filepath.Base(path)})
+		return nil
+	}, nil)
+}
+
 // SetModTime implements [vfs.FS].
 func (d *Disk) SetModTime(path string, t time.Time) error {
 	return d.on("touch", path, func(n *node) { n.modified = t.Truncate(d.Tick) })
