@@ -5,9 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -18,12 +16,13 @@ import (
 type Store struct {
 	mu     sync.Mutex
 	blobs  map[string]blob
+	names  names
 	locks  map[string]bool
 	writes int64
 }
 
 type blob struct {
-	data []byte // never changed once stored
+	data []byte // This is never changed once it is stored.
 	info store.Info
 }
 
@@ -46,7 +45,8 @@ func (s *Store) do(ctx context.Context, op, name string, f func() error) error {
 
 func (s *Store) find(ctx context.Context, op, name string) (b blob, err error) {
 	err = s.do(ctx, op, name, func() error {
-		if b = s.blobs[name]; b.info.Version == "" {
+		b = s.blobs[name]
+		if b.info.Version == "" {
 			return store.ErrNotFound
 		}
 		return nil
@@ -74,12 +74,9 @@ func (s *Store) List(ctx context.Context, prefix string) ([]store.Info, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var infos []store.Info
-	for name, b := range s.blobs {
-		if strings.HasPrefix(name, prefix) {
-			infos = append(infos, b.info)
-		}
+	for _, name := range s.names.withPrefix(prefix) {
+		infos = append(infos, s.blobs[name].info)
 	}
-	slices.SortFunc(infos, func(a, b store.Info) int { return strings.Compare(a.Name, b.Name) })
 	return infos, nil
 }
 
@@ -87,8 +84,12 @@ func (s *Store) List(ctx context.Context, prefix string) ([]store.Info, error) {
 func (s *Store) Put(ctx context.Context, name string, data []byte, cond store.Condition) (v store.Version, err error) {
 	data = bytes.Clone(data)
 	err = s.do(ctx, "put", name, func() error {
-		if !cond.Holds(s.blobs[name].info.Version) {
+		old, exists := s.blobs[name]
+		if !cond.Holds(old.info.Version) {
 			return store.ErrConflict
+		}
+		if !exists {
+			s.names.add(name)
 		}
 		s.writes++
 		v = store.Version(strconv.FormatInt(s.writes, 10))
@@ -101,7 +102,10 @@ func (s *Store) Put(ctx context.Context, name string, data []byte, cond store.Co
 // Delete implements [store.Store].
 func (s *Store) Delete(ctx context.Context, name string) error {
 	return s.do(ctx, "delete", name, func() error {
-		delete(s.blobs, name)
+		if _, exists := s.blobs[name]; exists {
+			delete(s.blobs, name)
+			s.names.remove(name)
+		}
 		return nil
 	})
 }
