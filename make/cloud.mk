@@ -1,4 +1,4 @@
-.PHONY: worker worker-code postgres test-cloud bench-cloud
+.PHONY: worker worker-code postgres proxies test-cloud bench-cloud
 
 # wasm/worker/wrangler.toml deploys these two folders.
 worker: worker-code site
@@ -10,7 +10,10 @@ worker-code:
 postgres:
 	@scripts/need-postgres
 
-test-cloud: postgres chromium $(NODE_TOOLS) worker
+proxies:
+	@scripts/need-proxies
+
+test-cloud: postgres proxies chromium $(NODE_TOOLS) worker
 	go test -tags cloud -count 1 -timeout 30m ./e2e/cloud
 
 # For example: make bench-cloud FLEET='-worlds 20 -seconds 5'

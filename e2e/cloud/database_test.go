@@ -5,10 +5,8 @@ package cloud
 import (
 	"crypto/rand"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
-	"os/user"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -42,22 +40,13 @@ func startDatabase(t testing.TB, settings ...string) *database {
 		t.Fatal("PostgreSQL's initdb was not found; run make postgres")
 	}
 	d := &database{bin: filepath.Dir(found[len(found)-1]), password: rand.Text(), settings: settings}
-	d.dir = must(os.MkdirTemp("", "cairn-postgres")) //nolint:usetesting // another user cannot reach into TempDir
-	t.Cleanup(func() { _ = os.RemoveAll(d.dir) })
+	d.dir, d.owner = serverFolder(t)
 	check(os.WriteFile(filepath.Join(d.dir, "password"), []byte(d.password), 0o644))
-	if os.Geteuid() == 0 { // PostgreSQL refuses to run as root
-		nobody := must(user.Lookup("nobody"))
-		uid, gid := must(strconv.Atoi(nobody.Uid)), must(strconv.Atoi(nobody.Gid))
-		d.owner = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
-		check(os.Chown(d.dir, uid, gid))
-	}
 	initdb := d.command("initdb", "-D", "data", "-U", "cairn", "--pwfile", "password", "-A", "scram-sha-256", "-E", "UTF8", "--locale", "C", "--no-sync")
 	if out, err := initdb.CombinedOutput(); err != nil {
 		t.Fatalf("initdb: %v\n%s", err, out)
 	}
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	d.port = listener.Addr().(*net.TCPAddr).Port
-	check(listener.Close())
+	d.port = freePort()
 	d.run(t)
 	return d
 }

@@ -131,6 +131,7 @@ func TestPostgres(t *testing.T) {
 		is("a missing piece", get(s), store.ErrUnavailable)
 		must(conn.Exec(t.Context(), "DROP TABLE cairn_pieces"))
 		is("a missing table", get(s), store.ErrUnavailable)
+		is("deleting with a missing table", s.Delete(t.Context(), "a"), store.ErrUnavailable)
 	})
 }
 

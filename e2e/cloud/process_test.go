@@ -5,7 +5,12 @@ package cloud
 import (
 	"bufio"
 	"io"
+	"net"
+	"os"
 	"os/exec"
+	"os/user"
+	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -31,7 +36,8 @@ func start(t testing.TB, cmd *exec.Cmd, stop syscall.Signal) *process {
 	t.Helper()
 	p := &process{t: t, cmd: cmd, stdin: must(cmd.StdinPipe()), ended: make(chan struct{})}
 	output := must(cmd.StdoutPipe())
-	if cmd.Stderr = cmd.Stdout; cmd.SysProcAttr == nil {
+	cmd.Stderr = cmd.Stdout
+	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}
 	endWithParent(cmd.SysProcAttr, stop)
@@ -105,6 +111,47 @@ func (p *process) await(prefix string) (rest string) {
 		return ok
 	})
 	return rest
+}
+
+// serverFolder returns a private folder for a server, and the user to run it as. That is nil unless the test
+// runs as root, which PostgreSQL and others refuse to run as.
+func serverFolder(t testing.TB) (dir string, owner *syscall.Credential) {
+	dir = must(os.MkdirTemp("", "cairn-server")) //nolint:usetesting // another user cannot reach into TempDir
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	if os.Geteuid() != 0 {
+		return dir, nil
+	}
+	nobody := must(user.Lookup("nobody"))
+	uid, gid := must(strconv.Atoi(nobody.Uid)), must(strconv.Atoi(nobody.Gid))
+	check(os.Chown(dir, uid, gid))
+	return dir, &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
+}
+
+func freePort() int {
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	defer func() { check(listener.Close()) }()
+	return listener.Addr().(*net.TCPAddr).Port
+}
+
+// startServer runs a server that may be in /usr/sbin, in a folder of its own that holds files.
+func startServer(t testing.TB, program string, files map[string]string, args ...string) *process {
+	t.Helper()
+	path, err := exec.LookPath(program)
+	if err != nil {
+		path, err = exec.LookPath("/usr/sbin/" + program)
+	}
+	if err != nil {
+		t.Fatalf("%s was not found; run make proxies", program)
+	}
+	dir, owner := serverFolder(t)
+	for name, text := range files {
+		check(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
+	}
+	cmd := exec.Command(path, args...)
+	cmd.Dir = dir
+	// Apache signals its whole process group when it stops.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: owner, Setpgid: true}
+	return start(t, cmd, syscall.SIGTERM)
 }
 
 func must[T any](v T, err error) T {

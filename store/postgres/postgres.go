@@ -6,6 +6,9 @@
 // The first put creates the tables cairn_blobs and cairn_pieces, in the first schema of the connection's
 // search_path.
 //
+// It prepares no named statements and keeps nothing in a session, so it works through a pooler such as
+// PgBouncer in transaction mode.
+//
 // The store has no locks. Whoever opens a slot last owns it, and the writer before is fenced, so a
 // server that has stalled can be replaced. Connect to the primary: a standby may lag.
 package postgres

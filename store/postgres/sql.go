@@ -16,6 +16,18 @@ const sqlCreate = `
 
 const (
 	sqlExists = `SELECT to_regclass('cairn_blobs') IS NOT NULL OR to_regclass('cairn_pieces') IS NOT NULL`
+	// sqlForbidden finds the schemas of search_path that the role may not use. In that setting a name is
+	// either in double quotes, or stands for its lower case, and $user stands for the role.
+	sqlForbidden = `SELECT quote_ident(nspname), quote_ident(current_user) FROM pg_namespace
+		WHERE NOT has_schema_privilege(oid, 'USAGE') AND nspname::text IN (
+			SELECT CASE name WHEN '$user' THEN current_user::text ELSE name END
+			FROM regexp_matches(current_setting('search_path'), '"((?:[^"]|"")*)"|([^,[:space:]]+)', 'g') AS part,
+				coalesce(replace(part[1], '""', '"'), lower(part[2])) AS name)`
+	// sqlWithTables narrows those to the ones that hold a store.
+	sqlWithTables = ` AND oid IN (SELECT relnamespace FROM pg_class WHERE relname IN ('cairn_blobs', 'cairn_pieces'))`
+)
+
+const (
 	// One statement has one snapshot, so the pieces are those of one version.
 	sqlGet = `SELECT version, size, 0::bigint AS start, data FROM cairn_blobs WHERE name = $1
 		UNION ALL SELECT version, 0, start, data FROM cairn_pieces WHERE name = $1 ORDER BY start`
@@ -38,5 +50,5 @@ const (
 	sqlRemove = `DELETE FROM cairn_blobs WHERE name = $1`
 	sqlPiece  = `INSERT INTO cairn_pieces (name, version, start, data) VALUES ($1, $2, $3, $4)`
 	// This takes the old version's pieces after a put that won, and its own after one that lost.
-	sqlSweep = `DELETE FROM cairn_pieces WHERE name = $1 AND version IS DISTINCT FROM (SELECT version FROM cairn_blobs WHERE name = $1)`
+	sqlRemoveOtherPieces = `DELETE FROM cairn_pieces WHERE name = $1 AND version IS DISTINCT FROM (SELECT version FROM cairn_blobs WHERE name = $1)`
 )
