@@ -1,13 +1,26 @@
 package persist
 
-import (
-	"github.com/cairn-ecs/cairn/persist/internal/settings"
-	"github.com/cairn-ecs/cairn/store"
-)
+import "github.com/cairn-ecs/cairn/persist/internal/settings"
 
-func init() {
-	settings.Of = func(s store.Store, name string, opts any) (settings.Settings, error) {
-		c, err := newConfig(s, name, opts.([]Option))
-		return settings.Settings{Slot: c.slot, Game: c.game, Version: c.version}, err
+// sealed is what every [Option] can do: change the config of this package, or the settings of one below it.
+type sealed interface {
+	apply(*config)
+	settings.Source
+}
+
+type configOption struct {
+	change func(*config)
+	settings.Amendment
+}
+
+func (o configOption) apply(c *config) { o.change(c) }
+
+// option makes an Option of a function that changes a config.
+func option(change func(*config)) Option {
+	amend := func(s *settings.Settings) {
+		c := config{slot: s.Slot, game: s.Game, version: s.Version}
+		change(&c)
+		*s = settings.Settings{Slot: c.slot, Game: c.game, Version: c.version}
 	}
+	return configOption{change, amend}
 }

@@ -3,7 +3,7 @@
 //   - Save continuously, and resume: [Open], with [Game], then [Slot.Close] or [CloseOnSignal].
 //   - Know that something is safe: [Slot.Commit], [Slot.Flush], [Slot.Status], [OnError].
 //   - Save and load once: [Save], [Load], and the [Report].
-//   - Show a menu of saves: [List], [Label], [Copy], [Delete], [Export], [Import].
+//   - Show a menu of saves: [List], [Label], [Attach], [Copy], [Delete], [Export], [Import].
 //   - Go back: [History], [At], [KeepHistory]; after damage, [Salvage].
 //   - Save more kinds of value: [Enum], [Variant], [Encoding].
 //   - Change a type in a later release: [Default], [DropField], [Drop], [Migrate], [MigrateWorld];

@@ -72,7 +72,10 @@ func importData(ctx context.Context, w *ecs.World, s store.Store, name string, d
 		case old.Fresh() && !st.Detached && !st.Edited:
 			return c.slot.Unpack(ctx, bundle)
 		}
-		return c.slot.Graft(ctx, old, source, st, pin)
+		if err := c.slot.Graft(ctx, old, source, st, pin); err != nil {
+			return err
+		}
+		return c.takeAttachments(ctx, bundle)
 	})
 }
 

@@ -6,17 +6,15 @@ import (
 	"unicode/utf8"
 
 	"github.com/cairn-ecs/cairn/internal/slot"
+	"github.com/cairn-ecs/cairn/internal/slot/deadline"
 	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/internal/settings"
 	"github.com/cairn-ecs/cairn/store"
 )
 
 // An Option adjusts a call of this package. Options that do not concern a call are ignored by it, so
 // a game may keep one list.
-type Option interface{ apply(*config) }
-
-type option func(*config)
-
-func (o option) apply(c *config) { o(c) }
+type Option interface{ sealed }
 
 type config struct {
 	slot    slot.Slot
@@ -31,10 +29,12 @@ type config struct {
 }
 
 func newConfig(s store.Store, name string, opts []Option) (*config, error) {
-	c := &config{slot: slot.Slot{Store: s, Name: name, History: slot.DefaultHistory}}
+	c := &config{slot: settings.Defaults(s, name)}
 	for _, o := range opts {
 		o.apply(c)
 	}
+	c.slot.Store = deadline.Wrap(c.slot.Store, c.tuning.Timeout)
+	c.slot.Log = deadline.Wrap(c.slot.Log, c.tuning.Timeout)
 	return c, slot.CheckName(name)
 }
 

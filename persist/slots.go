@@ -10,47 +10,6 @@ import (
 	"github.com/cairn-ecs/cairn/store"
 )
 
-// A Summary describes a slot for a menu of saves.
-type Summary struct {
-	_ struct{} // so that fields can be added
-
-	Name    string
-	Game    string // and Version, as given to [Game]
-	Version int
-	Tick    uint64
-	Time    time.Time // of the last commit
-	Label   string    // as given by [Label]
-	Size    int64     // in the store, with its history
-	// Err is why the slot cannot be described in full. When it is nil, loading may still find damage.
-	Err error
-}
-
-// List describes the slots whose names start with prefix, sorted by name, without loading them. It
-// needs no lock and writes nothing. A blob that is not a save is listed with an error, since it may be a
-// damaged one: keep other files under another prefix.
-func List(ctx context.Context, s store.Store, prefix string, opts ...Option) ([]Summary, error) {
-	names, err := slot.Names(ctx, s, prefix)
-	if err != nil {
-		return nil, failed("list", prefix, err)
-	}
-	var list []Summary
-	for _, name := range names {
-		c, _ := newConfig(s, name, opts) // the name is a good one
-		sum, err := c.slot.Summary(ctx)
-		switch {
-		case errors.Is(err, slot.ErrAbsent):
-		case err != nil && !slot.Unreadable(err):
-			return nil, failed("list", name, err)
-		default:
-			list = append(list, Summary{
-				Name: name, Game: sum.Game, Version: sum.GameVersion, Tick: sum.Tick, Time: timeOf(sum.Stamp),
-				Label: sum.Label, Size: sum.Size, Err: failed("list", name, err),
-			})
-		}
-	}
-	return list, nil
-}
-
 func timeOf(s slot.Stamp) time.Time {
 	if s.Time == 0 {
 		return time.Time{}
@@ -103,7 +62,10 @@ func (c *config) copyFrom(ctx context.Context, b *slot.Bundle) error {
 		return err
 	}
 	sound := err == nil && (old.Fresh() || old.Archive.Game == st.Archive.Game && old.Archive.GameVersion <= st.Archive.GameVersion)
-	return c.slot.Graft(ctx, old, source, st, !sound)
+	if err := c.slot.Graft(ctx, old, source, st, !sound); err != nil {
+		return err
+	}
+	return c.takeAttachments(ctx, b)
 }
 
 func (c *config) lock(ctx context.Context) (unlock func(), err error) {

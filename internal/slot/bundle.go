@@ -18,6 +18,8 @@ type Bundle struct {
 	Head    []byte        // NAME; nil if it is missing
 	Version store.Version // of NAME, in a bundle from [Slot.Gather]
 	Files   []File        // in the order of [Slot.Blobs]
+	// Attachments is the blob from [Slot.ReadAttachments].
+	Attachments []byte
 }
 
 // A File is a blob with its contents.
@@ -35,7 +37,11 @@ func (s *Slot) Gather(ctx context.Context) (*Bundle, error) {
 	seen := map[Blob][]byte{}
 	for range attempts {
 		b, err := s.gatherOnce(ctx, seen)
-		if b != nil || err != nil {
+		if err != nil {
+			return nil, err
+		}
+		if b != nil {
+			b.Attachments, _, err = s.ReadAttachments(ctx)
 			return b, err
 		}
 	}
@@ -86,8 +92,13 @@ const bundleMagic = "\x89SLOT\r\n\x1a"
 
 // Encode returns the bundle as one file.
 func (b *Bundle) Encode(pause func()) []byte {
+	files := b.Files
+	if len(b.Attachments) > 0 {
+		files = append(slices.Clip(files), File{attachmentsOf(b.Name), b.Attachments})
+		slices.SortFunc(files, func(x, y File) int { return compareBlobs(x.Blob, y.Blob) })
+	}
 	size := 128 + len(b.Name) + len(b.Head)
-	for _, file := range b.Files {
+	for _, file := range files {
 		size += 40 + len(file.Data)
 	}
 	f := wire.Framer{Buf: make([]byte, 0, size), Pause: pause}
@@ -100,7 +111,7 @@ func (b *Bundle) Encode(pause func()) []byte {
 		f.Bulk(b.Head)
 		f.End()
 	}
-	for _, file := range b.Files {
+	for _, file := range files {
 		f.Begin('B')
 		f.Buf = wire.AppendBool(wire.AppendBool(f.Buf, file.Chunk), file.Elsewhere)
 		f.Buf = wire.AppendWords(f.Buf, []uint64{file.Lineage, file.Seq})
@@ -144,7 +155,11 @@ func DecodeBundle(data []byte, pause func()) (*Bundle, error) {
 			if blob.Elsewhere && !blob.Chunk || len(b.Files) > 0 && compareBlobs(b.Files[len(b.Files)-1].Blob, blob) >= 0 {
 				r.Corrupt("it is out of place")
 			}
-			b.Files = append(b.Files, File{blob, r.Data})
+			if blob.IsAttachments() {
+				b.Attachments = r.Data
+			} else {
+				b.Files = append(b.Files, File{blob, r.Data})
+			}
 		default:
 			r.Corrupt("it is out of place")
 		}
@@ -168,6 +183,9 @@ func (b *Bundle) Mount(ctx context.Context, formats Formats) (*Slot, error) {
 		if _, err := s.Store.Put(ctx, s.Name, b.Head, store.Always()); err != nil {
 			return nil, err
 		}
+	}
+	if err := s.ReplaceAttachments(ctx, b.Attachments); err != nil {
+		return nil, err
 	}
 	return s, s.putFiles(ctx, b.Files)
 }
@@ -199,13 +217,16 @@ func (s *Slot) Unpack(ctx context.Context, b *Bundle) error {
 		return err
 	}
 	v := old.Version
-	if len(b.Files) > 0 || v != "" {
+	if len(b.Files) > 0 || len(b.Attachments) > 0 || v != "" {
 		if v, err = put(ctx, s.Store, s.Name, newTombstone(), v); err == nil {
 			err = s.sweep(ctx, v)
 		}
 		if err == nil {
 			err = s.putFiles(ctx, b.Files)
 		}
+	}
+	if err == nil {
+		err = s.ReplaceAttachments(ctx, b.Attachments)
 	}
 	if err == nil && head == nil {
 		err = s.Store.Delete(ctx, s.Name)

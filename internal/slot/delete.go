@@ -91,6 +91,9 @@ func (s *Slot) bury(ctx context.Context, cond store.Condition) (store.Version, e
 // settleAbsence repeats the last step of a deletion, which may have failed in its sync. Without a lock
 // that could hit a new slot.
 func (s *Slot) settleAbsence(ctx context.Context) error {
+	if err := s.deleteAttachments(ctx); err != nil { // NAME may have been removed by hand.
+		return err
+	}
 	if !s.locks() {
 		return nil
 	}
@@ -118,6 +121,9 @@ func (s *Slot) sweep(ctx context.Context, v store.Version) error {
 		if err := s.StoreOf(b).Delete(ctx, b.Name()); err != nil {
 			return err
 		}
+	}
+	if err := s.deleteAttachments(ctx); err != nil {
+		return err
 	}
 	return unchanged()
 }

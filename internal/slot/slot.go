@@ -169,7 +169,7 @@ func (s *Slot) Blobs(ctx context.Context) ([]Blob, error) {
 			return nil, err
 		}
 		for _, info := range infos {
-			if b, ok := ParseBlob(info.Name); ok && b.Slot == s.Name && (i == 0 || b.Chunk) {
+			if b, ok := ParseBlob(info.Name); ok && b.Slot == s.Name && !b.IsAttachments() && (i == 0 || b.Chunk) {
 				b.Elsewhere, b.Size = i == 1, info.Size
 				blobs = append(blobs, b)
 			}

@@ -3,29 +3,9 @@ package slot
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/cairn-ecs/cairn/persist/archive"
-	"github.com/cairn-ecs/cairn/store"
 )
-
-// Names returns the sorted names that start with prefix and have a checkpoint, a chunk or an earlier
-// checkpoint. It reads no blob, so [Slot.Summary] may still find one deleted, or not a save.
-func Names(ctx context.Context, from store.Store, prefix string) ([]string, error) {
-	infos, err := from.List(ctx, prefix)
-	var names []string
-	for _, info := range infos {
-		name := info.Name
-		if b, ok := ParseBlob(name); ok {
-			name = b.Slot
-		}
-		if len(name) >= len(prefix) && CheckName(name) == nil {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names), err
-}
 
 // A Summary is what a menu shows of a slot.
 type Summary struct {

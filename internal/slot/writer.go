@@ -11,6 +11,7 @@ import (
 
 	"github.com/valyala/bytebufferpool"
 
+	"github.com/cairn-ecs/cairn/internal/slot/deadline"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
 )
@@ -105,8 +106,9 @@ func (s *Slot) NewWriter(st *State, config WriterConfig) *Writer {
 	ctx, stop := context.WithCancel(context.Background())
 	w := &Writer{slot: *s, config: config, id: randomID(), stop: stop, done: make(chan struct{}), changed: make(chan struct{})}
 	w.slot.background, w.version, w.fresh, w.head = true, st.Version, st.Fresh(), make(chan struct{}, 1)
-	if w.slot.Store = (timed{s.Store, w}); s.Log != nil {
-		w.slot.Log = timed{s.Log, w}
+	w.slot.Store = timed{deadline.Unwrap(s.Store), w}
+	if s.Log != nil {
+		w.slot.Log = timed{deadline.Unwrap(s.Log), w}
 	}
 	w.calls, w.abort = context.WithCancel(context.Background())
 	w.writes.wake, w.folds.wake = make(chan struct{}, 1), make(chan struct{}, 1)

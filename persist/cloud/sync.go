@@ -8,6 +8,7 @@ import (
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/platform/eventloop"
+	"github.com/cairn-ecs/cairn/internal/slot/deadline"
 	"github.com/cairn-ecs/cairn/persist/internal/settings"
 	"github.com/cairn-ecs/cairn/store"
 )
@@ -51,11 +52,11 @@ func (j *job) attempt(ctx context.Context, c choice) (Result, error) {
 	}
 	set.Slot.Env.Pause = eventloop.Slices()
 	local, remote := &side{which: "local", slot: set.Slot}, &side{which: "remote", slot: set.Slot}
-	remote.slot.Store, remote.slot.Log = j.remote, nil
+	remote.slot.Store, remote.slot.Log = deadline.Wrap(j.remote, deadline.Default), nil
 	if err := local.read(ctx); err != nil {
 		return Result{}, err
 	}
-	cached, err := remote.readThrough(ctx, j.local)
+	cached, err := remote.readThrough(ctx, local.slot.Store)
 	if err != nil {
 		return Result{}, err
 	}
