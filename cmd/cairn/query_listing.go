@@ -115,7 +115,7 @@ func (l *listing) table() (hidden []string, err error) {
 	}
 	g, head := grid{right: []bool{true}}, []string{"id"}
 	for _, p := range paths {
-		numeric := p.Numeric() && len(p.Type.Members) == 0 && !p.Many()
+		numeric := p.Numeric() != nil && !p.Many()
 		g.right, head = append(g.right, numeric), append(head, p.String())
 	}
 	g.add(head...)

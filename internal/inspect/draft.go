@@ -128,6 +128,21 @@ func (d *draft) insert(role archive.Role, id archive.ID, cells ...entities.Cell)
 	d.a.Tables[i] = next
 }
 
+// free puts the indices of despawned entities on the list of those that wait to be used again.
+func (d *draft) free(ids []archive.ID) {
+	list := &archive.Table{Role: archive.Free}
+	i, found := slices.BinarySearchFunc(d.a.Tables, list, (*archive.Table).Compare)
+	if found {
+		list.IDs = slices.Clone(d.a.Tables[i].IDs)
+		d.a.Tables[i] = list
+	} else {
+		d.a.Tables = slices.Insert(d.a.Tables, i, list)
+	}
+	for _, id := range ids {
+		list.IDs = append(list.IDs, archive.NewID(id.Index(), id.Generation()+1))
+	}
+}
+
 // add gives an ID a cell that it lacks, and finishes the draft.
 func (d *draft) add(id archive.ID, c entities.Cell) (*World, error) {
 	switch role := c.Schema.Role; {

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/data/entities"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/encoding/jsonvalue"
@@ -21,11 +20,16 @@ func (w *World) EditText(n Node) string {
 	if scalar(n.Type) {
 		return strings.ToValidUTF8(w.Text(n, 0), string(utf8.RuneError))
 	}
+	if isTime(n.Type) {
+		if text, exact := appendTime(nil, n.Data); exact {
+			return string(text)
+		}
+	}
 	e := jsonvalue.Encoder{Prefabs: w.Archive.Prefabs, BareIntegers: true}
 	return string(e.Append(nil, n.Type, n.Data))
 }
 
-// Set returns a world in which the value at a path is what text spells: a scalar as [World.Text] shows
+// Set returns a world in which the value at a path is what text spells: a scalar or a time as [World.Text] shows
 // it, and anything else as a JSON save has it. A path that is only a name adds the component or resource
 // if it is missing; for a relation, the text may be just the target.
 //
@@ -39,23 +43,33 @@ func (w *World) Set(id archive.ID, path, text string) (*World, error) {
 		return nil, fmt.Errorf("%s is not one value; name an element by its index", p)
 	}
 	d := w.draft()
-	data, err := d.parse(p, text)
+	old, _ := p.Get(id)
+	data, err := d.parse(p, text, old.Data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", p, err)
 	}
 	row, found := w.Cell(id, p.Schema)
 	if len(p.steps) > 0 {
 		found = found && follow(p.steps, row, func(rest []byte) bool {
-			data = slices.Concat(row[:len(row)-len(rest)], data, rest[len(encoded.Skip(&wire.Reader{Data: rest}, p.Type)):])
+			data = slices.Concat(row[:len(row)-len(rest)], data, rest[len(old.Data):])
 			return true
 		})
 		if !found {
 			return nil, fmt.Errorf("%s has no %s; set the value that would hold it", w.Subject(p.Schema.Role, id), p)
 		}
 	}
+	// A row that is already wrong in several places can be mended one place at a time.
+	if bad := badTimes(p.Schema.Type, data); bad > 0 && (!found || bad > badTimes(p.Schema.Type, row)) {
+		return nil, fmt.Errorf("%s: the Nanos of a time must be below 1000000000, or the game refuses the save", p)
+	}
 	if p.Schema.Role == archive.Relation {
 		if data, err = w.orderEdges(p.Schema, data); err != nil {
 			return nil, fmt.Errorf("%s: %w", p, err)
+		}
+	}
+	if p.Schema.Name == parentRelation && len(data) == 8 {
+		if parent := edgeTarget(data); parent == id || slices.Contains(w.Hierarchy().Ancestors(parent), id) {
+			return nil, fmt.Errorf("%s: with the parent %s, entity %s would be its own ancestor", p, parent, id)
 		}
 	}
 	switch {
@@ -68,11 +82,22 @@ func (w *World) Set(id archive.ID, path, text string) (*World, error) {
 	return d.add(id, entities.Cell{Schema: p.Schema, Row: data})
 }
 
-func (d *draft) parse(p *Path, text string) ([]byte, error) {
+// parse encodes the value that text spells. old is the value that it replaces, if there is one.
+func (d *draft) parse(p *Path, text string, old []byte) ([]byte, error) {
 	if p.Type.Kind == archive.String {
 		return d.w.parseScalar(p.Type, text)
 	}
 	text = strings.TrimSpace(text)
+	if isTime(p.Type) && !strings.HasPrefix(text, "{") {
+		return parseTime(text, old)
+	}
+	if p.Type.Kind == archive.Pointer && isTime(p.Type.Elem) && !strings.HasPrefix(text, "{") && text != "null" {
+		if len(old) > 0 {
+			old = old[1:]
+		}
+		data, err := parseTime(text, old)
+		return append([]byte{1}, data...), err
+	}
 	if scalar(p.Type) && (p.Type.Kind != archive.Prefab || !strings.HasPrefix(text, `"`)) {
 		data, err := d.w.parseScalar(p.Type, text)
 		if err != nil && p.Type.Kind == archive.Prefab {
@@ -80,7 +105,7 @@ func (d *draft) parse(p *Path, text string) ([]byte, error) {
 		}
 		return data, err
 	}
-	if target, err := archive.ParseID(text); err == nil && len(p.steps) == 0 && p.Schema.Edge() != nil {
+	if target, err := archive.ParseID(strings.TrimPrefix(text, "#")); err == nil && len(p.steps) == 0 && p.Schema.Edge() != nil {
 		edge := make([]byte, p.Schema.Edge().MinSize())
 		wire.AppendUint(edge[:0], uint64(target), 8)
 		return joinEdges(p.Schema, [][]byte{edge}), nil
@@ -176,27 +201,32 @@ func (w *World) Spawn() (*World, archive.ID, error) {
 	return next, id, err
 }
 
-// Despawn returns a world without an entity and the edges that lead to it. Other references to it stay,
-// and are dead.
-func (w *World) Despawn(id archive.ID) (*World, error) {
-	if !w.Index().Alive(id) {
-		return nil, notAlive(id)
-	}
-	d := w.draft()
-	d.takeEntity(id)
-	for _, t := range w.Archive.Tables {
-		if t.Role != archive.Sparse && t.Role != archive.Relation || t.Role == archive.Sparse && !slices.Contains(t.IDs, id) {
-			continue
+// Despawn returns a world without some entities and the edges that lead to them. Other references to
+// them stay, and are dead. The entities must be distinct.
+func (w *World) Despawn(ids ...archive.ID) (*World, error) {
+	dying := map[archive.ID]bool{}
+	for _, id := range ids {
+		if !w.Index().Alive(id) {
+			return nil, notAlive(id)
 		}
-		s := t.Columns[0].Schema
-		d.rewrite(t, func(row int, cells [][]byte) bool {
-			if t.Role == archive.Relation {
-				cells[0] = joinEdges(s, slices.DeleteFunc(splitEdges(s, cells[0]), func(edge []byte) bool { return edgeTarget(edge) == id }))
-			}
-			return t.IDs[row] != id && (t.Role == archive.Sparse || cells[0] != nil)
-		})
+		dying[id] = true
 	}
-	d.insert(archive.Free, archive.NewID(id.Index(), id.Generation()+1))
+	dies := func(id archive.ID) bool { return dying[id] }
+	d := w.draft()
+	for _, t := range w.Archive.Tables {
+		switch {
+		case t.Role == archive.Relation:
+			s := t.Columns[0].Schema
+			d.rewrite(t, func(row int, cells [][]byte) bool {
+				edges := slices.DeleteFunc(splitEdges(s, cells[0]), func(edge []byte) bool { return dies(edgeTarget(edge)) })
+				cells[0] = joinEdges(s, edges)
+				return len(edges) > 0 && !dies(t.IDs[row])
+			})
+		case t.Role.OnEntities() && slices.ContainsFunc(t.IDs, dies):
+			d.rewrite(t, func(row int, _ [][]byte) bool { return !dies(t.IDs[row]) })
+		}
+	}
+	d.free(ids)
 	return d.finish()
 }
 

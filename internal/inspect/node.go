@@ -33,7 +33,7 @@ func (w *World) root(s *archive.Schema, row []byte) Node {
 // pointer are those of its target.
 func (w *World) Children(n Node) iter.Seq[Node] {
 	return func(yield func(Node) bool) {
-		n := n.target()
+		n := n.Target()
 		for p := range parts(n.Type, n.Data) {
 			if !yield(w.child(n, p)) {
 				return
@@ -42,8 +42,8 @@ func (w *World) Children(n Node) iter.Seq[Node] {
 	}
 }
 
-// target follows pointers that are not nil.
-func (n Node) target() Node {
+// Target follows pointers that are not nil.
+func (n Node) Target() Node {
 	for n.Type.Kind == archive.Pointer && n.Data[0] != 0 {
 		n.Type, n.Data = n.Type.Elem, n.Data[1:]
 	}
@@ -114,6 +114,14 @@ func (w *World) child(parent Node, p part) Node {
 // writableKey reports whether the text of a map's key identifies it. Other entries go by position.
 func writableKey(t *archive.Type) bool { return scalar(t) && !isFloat(t) }
 
+// IsLeaf reports whether values of a type hold no others.
+func IsLeaf(t *archive.Type) bool { return t.Kind <= archive.String }
+
+// IsList reports whether a type is an array, a slice or a map.
+func IsList(t *archive.Type) bool {
+	return t.Kind == archive.Array || t.Kind == archive.Slice || t.Kind == archive.Map
+}
+
 func scalar(t *archive.Type) bool { return t.Kind <= archive.String && !isComplex(t) }
 
 func isFloat(t *archive.Type) bool { return t.Kind == archive.Float32 || t.Kind == archive.Float64 }
@@ -175,7 +183,7 @@ func (s *seeker) seek(r *wire.Reader, t *archive.Type) bool {
 // leaves yields each leaf that the seeker finds in n, until yield returns false. One in the key of a
 // map has the path of its entry.
 func (w *World) leaves(s *seeker, n Node, yield func(Node) bool) bool {
-	if n = n.target(); n.Type.Kind <= archive.String {
+	if n = n.Target(); n.Type.Kind <= archive.String {
 		return yield(n)
 	}
 	for p := range parts(n.Type, n.Data) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/cairn-ecs/cairn/internal/slot"
+	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
 // Saves returns the names among loose files that may be saves, the likeliest first. A chunk or an earlier
@@ -64,4 +65,14 @@ func likelihood(name string) int {
 		return i
 	}
 	return slices.Index(endings, "")
+}
+
+// Offered reports whether a name from [Saves] is worth offering to a person who has chosen a whole folder:
+// whether it is a slot, has a save's ending, or starts as a save does.
+func Offered(name string, files []File) bool {
+	if likelihood(name) > likelihood("") {
+		return true
+	}
+	i := slices.IndexFunc(files, func(f File) bool { return f.Name == name })
+	return i < 0 || archive.Binary.Detect(files[i].Data) || slot.IsBundle(files[i].Data)
 }

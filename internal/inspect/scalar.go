@@ -144,7 +144,7 @@ func (w *World) parseBits(t *archive.Type, text string) (uint64, error) {
 		}
 		return 0, fmt.Errorf("%q is neither true nor false", text)
 	case archive.Entity:
-		id, err := archive.ParseID(text)
+		id, err := archive.ParseID(strings.TrimPrefix(text, "#")) // as the viewer shows it
 		return uint64(id), err
 	case archive.Prefab:
 		i := slices.Index(w.Archive.Prefabs, text)

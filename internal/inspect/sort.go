@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/cairn-ecs/cairn/internal/data/wire"
@@ -48,19 +47,32 @@ func (w *World) positions(ids []archive.ID) []uint32 {
 	return positions
 }
 
-// Numeric reports whether the path leads to a number, or to a wrapper around one.
-func (p *Path) Numeric() bool { return isNumber(p.settled(false).Type) }
+// Numeric returns the type of the number that the path leads to, perhaps through pointers and wrappers.
+// It returns nil for any other value, and for an enum.
+func (p *Path) Numeric() *archive.Type {
+	if t := p.settled(false).Type; isNumber(t) && len(t.Members) == 0 {
+		return t
+	}
+	return nil
+}
 
-// Numbers returns the value of each of ids as the nearest float64. It is NaN where there is no number.
-func (p *Path) Numbers(ctx context.Context, ids []archive.ID) ([]float64, error) {
-	numbers := slices.Repeat([]float64{math.NaN()}, len(ids))
+// Numbers calls f, in no order, for each of ids that has a number at the path. It gives the position in
+// ids, the nearest float64, and a rank that orders the values exactly. The ranks of two integers differ by
+// as much as the integers do.
+func (p *Path) Numbers(ctx context.Context, ids []archive.ID, f func(position int, x float64, rank uint64)) error {
 	p = p.settled(false)
-	return numbers, work(ctx, "reading", p.w.Archive.Len(), func(j *job) error {
+	return work(ctx, "reading", p.w.Archive.Len(), func(j *job) error {
 		if isNumber(p.Type) {
-			p.gather(j, ids, func(i int, data []byte) { numbers[i] = floatOf(p.Type, data) })
+			p.gather(j, ids, func(i int, data []byte) { f(i, floatOf(p.Type, data), rankOf(p.Type, data)) })
 		}
 		return nil
 	})
+}
+
+// NumberText returns every digit of the number that [Path.Numbers] finds for an entity.
+func (p *Path) NumberText(id archive.ID) string {
+	text, _ := p.settled(false).Text(id, 0)
+	return text
 }
 
 // Sort orders distinct ids by the value at the path. Ties keep their order, and those without a value

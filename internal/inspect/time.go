@@ -2,7 +2,9 @@ package inspect
 
 import (
 	"encoding/binary"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/cairn-ecs/cairn/internal/data/wire"
@@ -26,21 +28,111 @@ func isTime(t *archive.Type) bool {
 	})
 }
 
+// IsTime reports whether the value is a time.Time that [World.Text] shows as a date.
+func (n Node) IsTime() bool {
+	if !isTime(n.Type) {
+		return false
+	}
+	_, exact := appendTime(nil, n.Data)
+	return exact
+}
+
+// A zone is the fields of a saved time that follow its instant.
+type zone struct {
+	location, name string
+	offset         int // seconds east of UTC
+}
+
+func zoneOf(data []byte) (z zone) {
+	r := wire.Reader{Data: data[12:]}
+	z.location = string(r.Bytes())
+	z.name = string(r.Bytes())
+	z.offset = int(int32(wire.Uint(r.Data[:4])))
+	return z
+}
+
+// shownLocation returns the location that follows a time in brackets, if any does.
+func (z zone) shownLocation() string {
+	if z.location == "Local" {
+		return ""
+	}
+	return z.location
+}
+
 // appendTime writes a time as RFC 9557 does, or returns false if that could not show it exactly.
 func appendTime(dst, data []byte) ([]byte, bool) {
 	const firstSecond, lastSecond, day = -62167219200, 253402300799, 24 * 60 * 60 // the years 0 to 9999
 	seconds, nanos := instantOf(data)
-	r := wire.Reader{Data: data[12:]}
-	location, _ := r.Bytes(), r.Bytes()
-	offset := int64(int32(wire.Uint(r.Data[:4])))
-	if local := seconds + offset; local < firstSecond || local > lastSecond || nanos >= 1e9 || offset%60 != 0 || max(offset, -offset) >= day {
+	z := zoneOf(data)
+	local := seconds + int64(z.offset)
+	if local < firstSecond || local > lastSecond || nanos >= 1e9 || z.offset%60 != 0 || z.offset <= -day || z.offset >= day {
 		return dst, false
 	}
-	dst = time.Unix(seconds, int64(nanos)).In(time.FixedZone("", int(offset))).AppendFormat(dst, time.RFC3339Nano)
-	if len(location) > 0 && string(location) != "Local" {
-		dst = append(append(append(dst, '['), location...), ']')
+	dst = time.Unix(seconds, int64(nanos)).In(time.FixedZone("", z.offset)).AppendFormat(dst, time.RFC3339Nano)
+	if location := z.shownLocation(); location != "" {
+		dst = append(dst, "["+location+"]"...)
 	}
 	return dst, true
+}
+
+// parseInstant reads RFC 3339, or a date, which is midnight in UTC.
+func parseInstant(text string) (time.Time, error) {
+	if at, err := time.Parse(time.DateOnly, text); err == nil {
+		return at, nil
+	}
+	return time.Parse(time.RFC3339, text)
+}
+
+// parseTime encodes what [appendTime] writes. The text does not show the name of the zone, so that is
+// taken from old, the time that it replaces, if the offset and location are the same.
+func parseTime(text string, old []byte) ([]byte, error) {
+	var z zone
+	stamp := text
+	if inner, bracketed := strings.CutSuffix(text, "]"); bracketed {
+		stamp, z.location, _ = strings.Cut(inner, "[")
+	}
+	at, err := parseInstant(stamp)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a time; write it as 2030-01-31, 2030-01-31T18:00:00Z or 2030-01-31T19:00:00+01:00[Europe/Paris]", text)
+	}
+	_, z.offset = at.Zone()
+	if z == (zone{}) {
+		z.name = "UTC"
+	}
+	if len(old) > 0 {
+		if before := zoneOf(old); before.offset == z.offset && before.shownLocation() == z.location {
+			z = before
+		}
+	}
+	data := wire.AppendUint(nil, uint64(at.Unix()), 8)
+	data = wire.AppendUint(data, uint64(at.Nanosecond()), 4)
+	data = wire.AppendText(data, z.location)
+	data = wire.AppendText(data, z.name)
+	return wire.AppendUint(data, uint64(z.offset), 4), nil
+}
+
+// badTimes counts the times in a value whose nanoseconds a game would refuse.
+func badTimes(t *archive.Type, data []byte) (n int) {
+	if !t.Holds(archive.String) || !t.Holds(archive.Uint32) {
+		return 0
+	}
+	if isTime(t) {
+		if _, nanos := instantOf(data); nanos >= 1e9 {
+			return 1
+		}
+		return 0
+	}
+	target := Node{Type: t, Data: data}.Target()
+	if target.Type != t {
+		return badTimes(target.Type, target.Data)
+	}
+	for p := range parts(t, data) {
+		if p.key != nil {
+			n += badTimes(t.Key, p.key)
+		}
+		n += badTimes(p.t, p.data)
+	}
+	return n
 }
 
 func instantOf(data []byte) (seconds int64, nanos uint32) {
@@ -56,11 +148,7 @@ func timeKey(seconds int64, nanos uint32) (key [12]byte) {
 
 // againstTime compares the instant at a path with a constant.
 func (c *compiler) againstTime(p *Path, op syntax.Op, o syntax.Operand) (filter, error) {
-	text := o.Tokens[0].Text
-	at, err := time.Parse(time.RFC3339, text)
-	if err != nil {
-		at, err = time.Parse(time.DateOnly, text)
-	}
+	at, err := parseInstant(o.Tokens[0].Text)
 	if err != nil || !o.Is(syntax.Text) {
 		return nil, o.Errorf(`%s is a time; write one in quotes, as "2030-01-31" or "2030-01-31T18:00:00Z", or compare its .Unix`, p)
 	}

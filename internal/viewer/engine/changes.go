@@ -2,7 +2,9 @@ package engine
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/cairn-ecs/cairn/internal/inspect"
 	"github.com/cairn-ecs/cairn/internal/viewer/message"
@@ -19,20 +21,39 @@ type diff struct {
 	kept   []inspect.Change
 }
 
-func (c *call) changes(after *view) (result, error) {
-	against := c.Against
-	if against == nil {
-		if after.commit < 1 {
-			return message.Changes{}, nil
-		}
-		against = &message.Moment{Save: c.Moment.Save, At: after.save.keys[after.commit-1]}
+// sides returns the two worlds that the request compares. By default they are a commit and the one that it
+// follows, without any edits, which the game did not make. They are nil if it follows none.
+func (c *call) sides(shown *view) (before, after *view, err error) {
+	if c.Against != nil {
+		before, err = c.view(*c.Against)
+		return before, shown, err
 	}
-	before, err := c.view(*against)
+	s, err := c.save(c.Moment.Save)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	i := slices.Index(s.keys, shown.key)
+	if i < 0 {
+		return nil, nil, nil
+	}
+	_, parent := s.link(i)
+	if parent < 0 {
+		return nil, nil, nil
+	}
+	if before, err = c.moment(s, s.keys[parent]); err != nil {
+		return nil, nil, err
+	}
+	after, err = c.moment(s, shown.key)
+	return before, after, err
+}
+
+func (c *call) changes(shown *view) (result, error) {
+	before, after, err := c.sides(shown)
+	if err != nil || before == nil {
+		return message.Changes{}, err
 	}
 	d := &diff{from: max(c.Offset, 0) / (diffWindow / 2) * (diffWindow / 2)}
-	d, err = after.diffs.get(key(*against, strconv.Itoa(d.from)), func() (*diff, error) {
+	d, err = after.diffs.get(key(before.origin, before.key, c.Against, strconv.Itoa(d.from)), func() (*diff, error) {
 		return d, inspect.Diff(c.ctx, before.World, after.World, func(change inspect.Change) bool {
 			// In the list of one commit's changes, the tick is the heading.
 			if c.Against != nil || change.Subject != "world" || change.Path != "tick" {
@@ -48,13 +69,32 @@ func (c *call) changes(after *view) (result, error) {
 	from, to := c.page(d.total)
 	for i := from; i < to; i++ {
 		change := d.kept[i-d.from]
-		row := message.Change{Kind: string(change.Kind), Label: change.Subject, Field: change.Path, Old: clipped(change.Old), New: clipped(change.New)}
+		row := message.Change{Kind: string(change.Kind), Label: change.Subject, Field: change.Path}
+		row.Old, row.New = excerpts(change.Old, change.New)
 		if change.ID != 0 {
-			row.Entity, row.Label = change.ID.String(), cmp.Or(after.label(change.ID), before.label(change.ID))
+			row.Entity = change.ID.String()
+			row.Label = cmp.Or(after.label(change.ID), before.label(change.ID))
 		}
 		r.Changes = append(r.Changes, row)
 	}
 	return r, nil
+}
+
+// excerpts leaves out most of a long start that two texts share, so that a narrow column shows where they part.
+func excerpts(before, after string) (string, string) {
+	const longest, context = 24, 10 // bytes of the shared start
+	shared := 0
+	for shared < min(len(before), len(after)) && before[shared] == after[shared] {
+		shared++
+	}
+	if shared <= longest {
+		return clipped(before), clipped(after)
+	}
+	from := shared - context
+	for from > 0 && !utf8.RuneStart(before[from]) {
+		from--
+	}
+	return "…" + clipped(before[from:]), "…" + clipped(after[from:])
 }
 
 func (d *diff) add(change inspect.Change) {

@@ -3,8 +3,9 @@
 // A request is a [message.Request] in JSON, and perhaps the bytes of files. It is answered by any
 // number of lines {"progress":…}, then one line {"result":…} or {"error":…} and perhaps more bytes.
 //
-// An [Engine] holds only caches. A request names its moment and carries its edits, and a page opens a
-// save again if the engine has forgotten it, so any number of pages can share one engine.
+// A page first pins a moment, and names it by its key in every later request, along with its edits. The
+// engine keeps the pinned worlds of each page, since a running game prunes its log. All else is a cache:
+// a page opens a save again if the engine has forgotten it, so any number of pages can share one engine.
 package engine
 
 import (
@@ -28,13 +29,20 @@ import (
 type Engine struct {
 	config Config
 	turn   chan struct{}
-	saves  recent[*save]
+	files  recent[*save] // readings of files that pages sent
+	slots  recent[*save] // readings of slots, which following renews all the time
 	views  recent[*view]
+	pages  recent[[]*view] // what each page has pinned
 }
 
 // New returns an engine with no save open.
 func New(config Config) *Engine {
-	return &Engine{config: config, turn: make(chan struct{}, 1), saves: recent[*save]{most: 4}, views: recent[*view]{most: 4}}
+	e := &Engine{config: config, turn: make(chan struct{}, 1)}
+	e.files.most = 4
+	e.slots.most = 3
+	e.views.most = 4
+	e.pages.most = maxPages
+	return e
 }
 
 type result interface{ MarshalEasyJSON(*jwriter.Writer) }
@@ -51,13 +59,15 @@ type call struct {
 // aboutSaves are the operations that need no world, and aboutWorlds those that ask about the moment.
 var (
 	aboutSaves = map[string]func(*call) (result, error){
-		"open": (*call).open, "follow": (*call).follow, "slots": (*call).slots,
+		"open": (*call).open, "follow": (*call).follow, "slots": (*call).storedSlots,
+		"pin": (*call).pin, "release": (*call).release,
 		"commits": (*call).commits, "series": (*call).series, "first": (*call).first,
 	}
 	aboutWorlds = map[string]func(*call, *view) (result, error){
-		"summary": (*call).summary, "suspects": (*call).suspects,
+		"locate": (*call).locate, "summary": (*call).summary, "suspects": (*call).suspects,
 		"fields": (*call).fields, "rows": (*call).rows, "complete": (*call).complete, "tree": (*call).tree,
 		"entity": (*call).entity, "references": (*call).references, "value": (*call).value, "literal": (*call).literal,
+		"ancestors": (*call).ancestors, "descendants": (*call).descendants,
 		"resources": (*call).resources, "prefabs": (*call).prefabs,
 		"map": (*call).scatter, "histogram": (*call).histogram, "changes": (*call).changes,
 		"edit": (*call).edit, "export": (*call).export, "csv": (*call).csv,
@@ -70,10 +80,12 @@ const progressInterval = 100 * time.Millisecond
 func (e *Engine) Serve(ctx context.Context, request, input []byte, progress func(line []byte)) (reply, output []byte) {
 	c := &call{Engine: e, Request: &message.Request{}, input: input}
 	lexer := jlexer.Lexer{Data: request}
-	if c.UnmarshalEasyJSON(&lexer); lexer.Error() != nil {
+	c.UnmarshalEasyJSON(&lexer)
+	if lexer.Error() != nil {
 		return line("error", failure(fmt.Errorf("the request is malformed: %w", lexer.Error()))), nil
 	}
-	yield, last := eventloop.Slices(), time.Now()
+	yield := eventloop.Slices()
+	last := time.Now()
 	c.ctx = inspect.WithProgress(ctx, func(stage string, done, total int) {
 		if time.Since(last) >= progressInterval && stage != "" {
 			last = time.Now()

@@ -8,7 +8,8 @@ import (
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
-const maxAncestors = 20
+// maxAncestors is how many ancestors the page of an entity names.
+const maxAncestors = 8
 
 func (c *call) entity(v *view) (result, error) {
 	id, err := archive.ParseID(c.Entity)
@@ -28,12 +29,27 @@ func (c *call) entity(v *view) (result, error) {
 	}
 	slices.SortStableFunc(r.Parts, func(a, b message.Part) int { return strings.Compare(a.Short, b.Short) })
 	slices.SortStableFunc(r.Absent, func(a, b message.Schema) int { return strings.Compare(a.Short, b.Short) })
-	line, hierarchy := []archive.ID{id}, v.hierarchy()
-	for p := v.parent(hierarchy, id); p != 0 && len(line) <= maxAncestors && !slices.Contains(line, p); p = v.parent(hierarchy, p) {
-		line = append(line, p)
-		r.Ancestors = slices.Insert(r.Ancestors, 0, message.Reference{Entity: p.String(), Label: v.label(p)})
+	ancestors := v.Hierarchy().Ancestors(id)
+	r.Depth = len(ancestors)
+	for _, ancestor := range slices.Backward(ancestors[:min(len(ancestors), maxAncestors)]) {
+		r.Ancestors = append(r.Ancestors, message.Reference{Entity: ancestor.String(), Label: v.label(ancestor)})
 	}
 	return r, nil
+}
+
+func (c *call) ancestors(v *view) (result, error) {
+	id, err := archive.ParseID(c.Entity)
+	var r message.Relatives
+	for _, ancestor := range v.Hierarchy().Ancestors(id) {
+		r.Entities = append(r.Entities, ancestor.String())
+	}
+	r.Total = len(r.Entities)
+	return r, err
+}
+
+func (c *call) descendants(v *view) (result, error) {
+	id, err := archive.ParseID(c.Entity)
+	return message.Relatives{Total: len(v.Hierarchy().Descendants(id))}, err
 }
 
 func (c *call) references(v *view) (result, error) {

@@ -2,30 +2,70 @@ package engine
 
 import (
 	"errors"
-	"math"
-	"slices"
 	"strconv"
 
 	"github.com/cairn-ecs/cairn/internal/inspect"
 	"github.com/cairn-ecs/cairn/internal/viewer/message"
-	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
-// commitKeys names each commit by its tick, with a count after any tick that occurred before.
+// commitKeys names each commit by its tick and time, with a count after any pair that occurred before.
 func commitKeys(commits []inspect.Commit) []string {
-	keys, seen := make([]string, len(commits)), make(map[uint64]int, len(commits))
+	keys := make([]string, len(commits))
+	seen := make(map[string]int, len(commits))
 	for i, commit := range commits {
-		keys[i] = strconv.FormatUint(commit.Tick, 10)
-		if seen[commit.Tick]++; seen[commit.Tick] > 1 {
-			keys[i] += "." + strconv.Itoa(seen[commit.Tick])
+		key := momentKey(commit.Tick, strconv.FormatInt(commit.Time, 36))
+		keys[i] = key
+		if seen[key] > 0 {
+			keys[i] += "-" + strconv.Itoa(seen[key])
 		}
+		seen[key]++
 	}
 	return keys
 }
 
+// link says how commit i follows the one before, as [message.Commit] does, and gives the position of the
+// commit that its changes are counted from, or -1.
+func (s *save) link(i int) (kind string, parent int) {
+	commits := s.history.Commits
+	switch {
+	case i == 0:
+		return "start", -1
+	case commits[i].Generation != commits[i-1].Generation:
+		return "generation", i - 1
+	}
+	return "", i - 1
+}
+
+// marks returns the stretches of the log in which commits do not follow each other directly.
+func (s *save) marks() []message.Mark {
+	var marks []message.Mark
+	for i := 1; i < len(s.keys); i++ {
+		kind, _ := s.link(i)
+		last := len(marks) - 1
+		switch {
+		case kind == "":
+		case kind == "coarse" && last >= 0 && marks[last].Kind == kind && marks[last].To == i-1:
+			marks[last].To = i
+		default:
+			marks = append(marks, message.Mark{Kind: kind, From: i - 1, To: i})
+		}
+	}
+	return marks
+}
+
+func (s *save) tick(i int) string { return strconv.FormatUint(s.history.Commits[i].Tick, 10) }
+
 func (s *save) commit(i int) message.Commit {
 	c := s.history.Commits[i]
-	return message.Commit{Key: s.keys[i], Index: i, Tick: strconv.FormatUint(c.Tick, 10), Time: c.Time, Bytes: c.Bytes, Checkpoint: c.Checkpoint}
+	link, parent := s.link(i)
+	r := message.Commit{
+		Key: s.keys[i], Index: i, Tick: s.tick(i), Time: c.Time, Bytes: c.Bytes, Checkpoint: c.Checkpoint,
+		Generation: c.Generation, Link: link,
+	}
+	if parent >= 0 {
+		r.After = s.tick(parent)
+	}
+	return r
 }
 
 // logged returns the request's save, if it has a log.
@@ -55,72 +95,20 @@ func (c *call) first() (result, error) {
 		return nil, err
 	}
 	commit, ids, err := s.history.First(c.ctx, c.Query)
-	if err != nil || commit < 0 {
-		return message.Match{}, c.blame(err)
+	if err != nil {
+		return nil, c.blame(err)
 	}
-	r := message.Match{Commit: new(s.commit(commit))}
+	r := message.Match{Last: s.tick(len(s.keys) - 1)}
+	for _, mark := range s.Marks {
+		if mark.Kind == "gap" && (commit < 0 || mark.To <= commit) {
+			r.Gaps++
+		}
+	}
+	if commit >= 0 {
+		r.Commit = new(s.commit(commit))
+	}
 	if len(ids) > 0 && ids[0] != 0 {
 		r.Entity = ids[0].String()
 	}
 	return r, nil
-}
-
-const seriesBuckets = 500
-
-func (c *call) series() (result, error) {
-	s, err := c.logged()
-	if err != nil {
-		return nil, err
-	}
-	id, err := archive.ParseID(c.Entity)
-	if err != nil {
-		return nil, err
-	}
-	samples, err := s.history.Series(c.ctx, id, c.Path)
-	if err != nil {
-		return nil, err
-	}
-	p, unknown := s.head.Path(c.Path)
-	numeric := unknown != nil || p.Numeric()
-	all, levels := make([]message.Sample, len(samples)), map[string]float64{}
-	for i, sample := range samples {
-		x := sample.Number
-		if !numeric && sample.Present { // each text gets a level of its own
-			if _, known := levels[sample.Text]; !known {
-				levels[sample.Text] = float64(len(levels))
-			}
-			x = levels[sample.Text]
-		}
-		all[i] = message.Sample{Commit: s.commit(sample.Commit), Text: clipped(sample.Text), Gap: true}
-		if sample.Present && !math.IsNaN(x) && !math.IsInf(x, 0) {
-			all[i].Value, all[i].Gap = x, false
-		}
-	}
-	return message.Series{Samples: thinned(all)}, nil
-}
-
-// thinned keeps what a chart needs of each run of samples: its ends, its extremes and a gap. A spike
-// of one commit is what a developer is looking for.
-func thinned(all []message.Sample) (kept []message.Sample) {
-	for run := range slices.Chunk(all, len(all)/seriesBuckets+1) {
-		low, high, gap := 0, 0, 0
-		for i, s := range run {
-			switch {
-			case s.Gap:
-				gap = i
-			case run[low].Gap:
-				low, high = i, i
-			case s.Value < run[low].Value:
-				low = i
-			case s.Value > run[high].Value:
-				high = i
-			}
-		}
-		picks := []int{0, low, high, gap, len(run) - 1}
-		slices.Sort(picks)
-		for _, i := range slices.Compact(picks) {
-			kept = append(kept, run[i])
-		}
-	}
-	return kept
 }

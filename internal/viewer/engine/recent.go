@@ -24,9 +24,15 @@ func (r *recent[V]) find(key string) (v V, ok bool) {
 }
 
 func (r *recent[V]) add(key string, v V) {
-	if r.entries = append(r.entries, entry[V]{key, v}); len(r.entries) > max(r.most, 1) {
+	r.remove(key)
+	r.entries = append(r.entries, entry[V]{key, v})
+	if len(r.entries) > max(r.most, 1) {
 		r.entries = slices.Delete(r.entries, 0, 1)
 	}
+}
+
+func (r *recent[V]) remove(key string) {
+	r.entries = slices.DeleteFunc(r.entries, func(e entry[V]) bool { return e.key == key })
 }
 
 // get returns the value for a key, and makes it if need be. A failure is not kept.

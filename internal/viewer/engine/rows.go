@@ -28,13 +28,10 @@ func (c *call) columns(v *view, l *listing) (paths []*inspect.Path) {
 
 func (v *view) field(p *inspect.Path) message.Field {
 	group := v.Name(p.Schema)
-	f := message.Field{Key: p.String(), Group: group, Name: strings.TrimPrefix(p.String()[len(group):], "."), Numeric: quantity(p)}
+	f := message.Field{Key: p.String(), Group: group, Name: strings.TrimPrefix(p.String()[len(group):], "."), Numeric: p.Numeric() != nil}
 	f.Width = min(utf8.RuneCountInString(f.Name)+2, cellWidth) // with room for the mark of sorting
 	return f
 }
-
-// quantity reports whether a field is a number, and not an enum's code.
-func quantity(p *inspect.Path) bool { return p.Numeric() && len(p.Type.Members) == 0 }
 
 func (c *call) rows(v *view) (result, error) {
 	_, needed := c.page(v.Archive.Len())
@@ -115,7 +112,7 @@ func (c *call) fields(v *view) (result, error) {
 		}
 		for _, p := range v.Fields(use.Schema) {
 			for _, p := range v.spread(p) {
-				if p.Numeric() || p.Type.Kind <= archive.String || p.Type.Size() == 0 {
+				if t := p.Type; p.Numeric() != nil || inspect.IsLeaf(t) || t.Size() == 0 {
 					r.Fields = append(r.Fields, v.field(p))
 				}
 			}
@@ -150,5 +147,5 @@ func (c *call) csv(v *view) (result, error) {
 	var file bytes.Buffer
 	err = v.WriteCSV(c.ctx, &file, l.ids, c.columns(v, l))
 	c.output = file.Bytes()
-	return message.Download{}, err
+	return message.Done{}, err
 }

@@ -5,9 +5,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/inspect"
 	"github.com/cairn-ecs/cairn/internal/inspect/formats"
 	"github.com/cairn-ecs/cairn/internal/slot"
@@ -33,6 +35,7 @@ type Browser interface {
 // A save is a source as it was read at one time.
 type save struct {
 	message.Save
+	origin  string // the same for every reading of one source
 	source  *inspect.Source
 	stamp   string
 	head    *view
@@ -41,49 +44,99 @@ type save struct {
 }
 
 func (c *call) save(id string) (*save, error) {
-	if s, ok := c.saves.find(id); ok {
+	if s, ok := c.files.find(id); ok {
 		return s, nil
 	}
-	return nil, &refusal{Code: "expired", Message: "the save is no longer open; reload the page"}
+	if s, ok := c.slots.find(id); ok {
+		return s, nil
+	}
+	return nil, errExpired
 }
 
+var errExpired = &refusal{Code: "expired", Message: "the save is no longer open; reload the page"}
+
+// open reads a source, and verifies all of it.
 func (c *call) open() (result, error) {
-	s := &save{}
-	var err error
-	switch c.Source.Kind {
-	case "served":
-		if s.source, s.Live = c.config.Served, true; s.source == nil {
-			return nil, errors.New("no save is served here; choose a file")
-		}
-		s.Name = s.source.Name()
-	case "idb":
-		s.Name, s.Live = c.Source.Slot, true
-		s.source, err = c.stored()
-	default:
-		err = c.received(s)
+	if c.Source.Kind != "served" && c.Source.Kind != "idb" {
+		return c.openFiles()
 	}
+	s, err := c.slot()
 	if err == nil {
 		err = c.read(s)
 	}
-	if err != nil && s.Name != "" {
-		return nil, fmt.Errorf("%s: %w", s.Name, err)
+	if err != nil {
+		return nil, naming(s.Name, err)
 	}
-	return s.Save, err
+	return s.Save, nil
 }
 
-func (c *call) received(s *save) (err error) {
-	files, rest := make([]inspect.File, len(c.Source.Files)), c.input
+// naming puts the name of a file before an error, which may already start with its last part.
+func naming(name string, err error) error {
+	if name == "" || errors.Is(err, fault.ErrCodec) || errors.Is(err, context.Canceled) {
+		return err
+	}
+	return fmt.Errorf("%s: %s", name, strings.TrimPrefix(err.Error(), path.Base(name)+": "))
+}
+
+// slot returns the request's slot, not yet read.
+func (c *call) slot() (s *save, err error) {
+	s = &save{origin: key(c.Source.Kind, c.Source.Database, c.Source.Slot)}
+	s.Live = true
+	switch {
+	case c.Source.Kind == "idb":
+		s.Name = c.Source.Slot
+		s.source, err = c.stored()
+	case c.config.Served == nil:
+		err = errors.New("no save is served here; choose a file")
+	default:
+		s.source = c.config.Served
+		s.Name = s.source.Name()
+	}
+	return s, err
+}
+
+// maxTries is how many of the saves among some files are tried, until one opens.
+const maxTries = 20
+
+// openFiles opens the save that the request names among its files, or else the likeliest that can be read.
+func (c *call) openFiles() (result, error) {
+	files := make([]inspect.File, len(c.Source.Files))
+	rest := c.input
 	for i, f := range c.Source.Files {
 		if f.Size < 0 || f.Size > len(rest) {
-			return fmt.Errorf("%s did not arrive whole; choose it again", f.Name)
+			return nil, fmt.Errorf("%s did not arrive whole; choose it again", f.Name)
 		}
-		files[i], rest = inspect.File{Name: f.Name, Data: rest[:f.Size:f.Size]}, rest[f.Size:]
+		files[i] = inspect.File{Name: f.Name, Data: rest[:f.Size:f.Size]}
+		rest = rest[f.Size:]
 	}
-	if s.Slots, s.Name = inspect.Saves(files), c.Source.Slot; s.Name == "" && len(s.Slots) > 0 {
-		s.Name = s.Slots[0]
+	saves := inspect.Saves(files)
+	candidates := saves[:min(len(saves), maxTries)]
+	if c.Source.Slot != "" || len(saves) == 0 {
+		candidates = []string{c.Source.Slot}
 	}
-	s.source, err = inspect.FromFiles(c.ctx, files, s.Name, c.config.Formats)
-	return err
+	var refused []string
+	for i, name := range candidates {
+		s := &save{origin: rand.Text()}
+		s.Name = name
+		s.Refused = refused
+		s.Others = slices.DeleteFunc(slices.Clone(saves), func(other string) bool {
+			return slices.Contains(candidates[:i+1], other) || !inspect.Offered(other, files)
+		})
+		var err error
+		if s.source, err = inspect.FromFiles(c.ctx, files, name, c.config.Formats); err == nil {
+			err = c.read(s)
+		}
+		if err == nil {
+			return s.Save, nil
+		}
+		if errors.Is(err, fault.ErrCodec) || c.ctx.Err() != nil {
+			return nil, err
+		}
+		if i == 0 || inspect.Offered(name, files) {
+			refused = append(refused, naming(name, err).Error())
+		}
+	}
+	return nil, errors.New(strings.Join(refused, "\n"))
 }
 
 func (c *call) databases() ([]string, error) {
@@ -95,15 +148,17 @@ func (c *call) databases() ([]string, error) {
 
 func (c *call) stored() (*inspect.Source, error) {
 	// Any use of a database would create it.
-	if names, err := c.databases(); err != nil {
+	names, err := c.databases()
+	if err != nil {
 		return nil, err
-	} else if !slices.Contains(names, c.Source.Database) {
+	}
+	if !slices.Contains(names, c.Source.Database) {
 		return nil, fmt.Errorf("this browser has no database %q for this origin; play the game here first", c.Source.Database)
 	}
 	return inspect.FromStore(c.config.Browser.Store(c.Source.Database), nil, c.Source.Slot, c.config.Formats), nil
 }
 
-func (c *call) slots() (result, error) {
+func (c *call) storedSlots() (result, error) {
 	databases, err := c.databases()
 	var r message.Slots
 	for _, database := range databases {
@@ -130,37 +185,63 @@ func (c *call) read(s *save) (err error) {
 	if verdict.World == nil {
 		return errors.New(strings.Join(slices.Concat(verdict.Damage, verdict.Lost), "\n"))
 	}
-	s.Format, s.Damage, s.Lost = verdict.World.Format, verdict.Damage, verdict.Lost
-	commit := -1
-	if s.history = verdict.History; s.history != nil {
-		s.keys = commitKeys(s.history.Commits)
+	s.Damage = verdict.Damage
+	s.Lost = verdict.Lost
+	s.Edited = verdict.Edited
+	c.admit(s, verdict.World, verdict.History)
+	return nil
+}
+
+// admit completes a reading with its newest state and its history, which may be nil, and keeps it.
+func (c *call) admit(s *save, newest *inspect.World, history *inspect.History) {
+	a := newest.Archive
+	s.ID = rand.Text()
+	s.Format = newest.Format
+	s.Newest = momentKey(a.Tick, "0")
+	if s.Live {
+		s.Newest = momentKey(a.Tick, s.stamp) // a game may save another world at the same tick
+	}
+	if history != nil {
+		s.history = history
+		s.keys = commitKeys(history.Commits)
+		s.Commits = len(s.keys)
+		s.Marks = s.marks()
 		// A salvage need not end where the history does.
-		for i, candidate := range slices.Backward(s.history.Commits) {
-			if candidate.Tick == verdict.World.Archive.Tick {
-				commit, s.Newest = i, s.keys[i]
+		for i, candidate := range slices.Backward(history.Commits) {
+			if candidate.Tick == a.Tick && candidate.Time == a.Envelope.Time {
+				s.Newest = s.keys[i]
 				break
 			}
 		}
 	}
-	s.ID, s.Commits, s.head = rand.Text(), len(s.keys), newView(verdict.World, s, commit)
+	s.head = newView(newest, s.origin, s.Newest)
+	s.Tick = s.head.tick()
 	for _, o := range c.config.Outputs {
 		s.Formats = append(s.Formats, message.Format{Name: o.Name, Ending: o.Ending})
 	}
-	c.saves.add(s.ID, s)
-	return nil
+	if s.Live {
+		c.slots.add(s.ID, s)
+	} else {
+		c.files.add(s.ID, s)
+	}
 }
 
-// follow reads the save again if it has changed.
+// follow returns a current reading of a slot. Pages that follow one slot share its readings.
 func (c *call) follow() (result, error) {
-	old, err := c.save(c.Moment.Save)
+	s, err := c.slot()
 	if err != nil {
 		return nil, err
 	}
-	stamp, err := old.source.Stamp(c.ctx)
-	if err != nil || stamp == old.stamp {
-		return old.Save, err
+	stamp, err := s.source.Stamp(c.ctx)
+	if err != nil {
+		return nil, err
 	}
-	s := &save{Save: message.Save{Name: old.Name, Live: old.Live}, source: old.source}
+	for _, e := range c.slots.entries {
+		if e.value.origin == s.origin && e.value.stamp == stamp {
+			c.slots.find(e.key) // marks it as used
+			return e.value.Save, nil
+		}
+	}
 	err = c.read(s)
 	return s.Save, err
 }
@@ -169,7 +250,7 @@ func (c *call) export(v *view) (result, error) {
 	// The copy belongs to no slot: under its old envelope it could pass for the checkpoint of a log.
 	a := *v.Archive
 	a.Envelope = archive.Envelope{Time: a.Envelope.Time, Label: a.Envelope.Label}
-	return message.Download{}, inspect.Interruptible(c.ctx, "writing", func(pause func()) (err error) {
+	return message.Done{}, inspect.Interruptible(c.ctx, "writing", func(pause func()) (err error) {
 		c.output, err = c.config.Outputs.Encode(&a, c.Format, archive.Env{Limits: c.config.Formats.Env.Limits, Pause: pause})
 		return err
 	})

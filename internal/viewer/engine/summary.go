@@ -15,7 +15,7 @@ func (v *view) schema(s *archive.Schema) message.Schema {
 func (c *call) summary(v *view) (result, error) {
 	sum := v.Summary()
 	r := message.Summary{
-		Game: sum.Game, Version: sum.GameVersion, Tick: strconv.FormatUint(sum.Tick, 10), Label: sum.Label, Time: sum.Time,
+		Game: sum.Game, Version: sum.GameVersion, Tick: v.tick(), Label: sum.Label, Time: sum.Time,
 		Scene: v.Archive.Scene, Entities: sum.Entities, Bytes: sum.Bytes,
 	}
 	for _, t := range v.Archive.Tables {
@@ -25,11 +25,10 @@ func (c *call) summary(v *view) (result, error) {
 	}
 	for _, use := range sum.Components {
 		s := v.schema(use.Schema)
-		s.Type, s.Count, s.Bytes = use.Schema.Type.String(), use.Count, use.Bytes
+		s.Type = use.Schema.Type.String()
+		s.Count = use.Count
+		s.Bytes = use.Bytes
 		r.Schemas = append(r.Schemas, s)
-	}
-	if v.commit >= 0 {
-		r.Commit = new(v.save.commit(v.commit))
 	}
 	return r, nil
 }

@@ -4,38 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/inspect"
 	"github.com/cairn-ecs/cairn/internal/viewer/message"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
-
-// hierarchy returns the schema that holds each child's parent, or nil. Other engines' saves have it
-// under their own names.
-func (v *view) hierarchy() (found *archive.Schema) {
-	for _, s := range v.Archive.Schemas {
-		if !s.Role.OnEntities() || s.Type.Size() != 8 || !s.Type.Holds(archive.Entity) {
-			continue
-		}
-		if s.Name == "cairn.Parent" {
-			return s
-		}
-		if endsIn(s.Name, "Parent") || endsIn(s.Name, "ChildOf") {
-			found = s
-		}
-	}
-	return found
-}
-
-// parent returns an entity's parent, if it has one that is alive.
-func (v *view) parent(hierarchy *archive.Schema, id archive.ID) archive.ID {
-	if hierarchy != nil {
-		if row, ok := v.Cell(id, hierarchy); ok && v.Index().Alive(archive.ID(wire.Uint(row))) {
-			return archive.ID(wire.Uint(row))
-		}
-	}
-	return 0
-}
 
 // A forest is the entities that match a query, with their ancestors. Its slices go by entity index,
 // and index 0 is the parent of the roots.
@@ -57,27 +29,31 @@ const (
 )
 
 func (v *view) newForest(matches []archive.ID, pause func()) *forest {
-	n, hierarchy := v.Index().Top()+1, v.hierarchy()
+	n := v.Index().Top() + 1
+	hierarchy := v.Hierarchy()
 	f := &forest{parents: make([]uint32, n), first: make([]uint32, n), sibling: make([]uint32, n), children: make([]uint32, n), states: make([]state, n)}
 	for count, match := range matches {
 		for id := match; id != 0 && f.states[id.Index()] == unseen; {
 			f.states[id.Index()] = climbing
-			parent := v.parent(hierarchy, id)
+			parent := hierarchy.Parent(id)
 			if f.states[parent.Index()] == climbing {
 				break // a cycle, which is shown with this entity as its root
 			}
-			f.parents[id.Index()], id = parent.Index(), parent
+			f.parents[id.Index()] = parent.Index()
+			id = parent
 		}
 		for i := match.Index(); f.states[i] == climbing; i = f.parents[i] {
 			f.states[i] = ancestor
 		}
-		if f.states[match.Index()] = matched; count%pauseEvery == 0 {
+		f.states[match.Index()] = matched
+		if count%pauseEvery == 0 {
 			pause()
 		}
 	}
 	for i := n - 1; i > 0; i-- {
 		if parent := f.parents[i]; f.states[i] != unseen {
-			f.first[parent], f.sibling[i] = i, f.first[parent]
+			f.sibling[i] = f.first[parent]
+			f.first[parent] = i
 			f.children[parent]++
 			f.nested = f.nested || parent != 0
 		}
@@ -104,12 +80,15 @@ func newOutline(f *forest, open func(index uint32) bool) *outline {
 	o := &outline{forest: f}
 	for i, depth := f.first[0], uint32(0); i != 0; {
 		line := outlineLine{i, depth, f.first[i] != 0 && open(i)}
-		if o.lines = append(o.lines, line); line.open {
-			i, depth = f.first[i], depth+1
+		o.lines = append(o.lines, line)
+		if line.open {
+			i = f.first[i]
+			depth++
 			continue
 		}
 		for i != 0 && f.sibling[i] == 0 {
-			i, depth = f.parents[i], depth-1
+			i = f.parents[i]
+			depth--
 		}
 		i = f.sibling[i]
 	}
@@ -143,7 +122,7 @@ func (c *call) tree(v *view) (result, error) {
 		r.Position = slices.IndexFunc(o.lines, func(line outlineLine) bool { return line.index == id.Index() })
 	}
 	from, to := c.page(len(o.lines))
-	hierarchy := v.hierarchy()
+	hierarchy := v.Hierarchy().Schema
 	for _, line := range o.lines[from:to] {
 		id := v.Index().At(line.index)
 		var names []string

@@ -18,15 +18,15 @@ const (
 )
 
 func (v *view) cell(n inspect.Node, limit int) message.Cell {
-	for n.Type.Kind == archive.Pointer && n.Data[0] != 0 {
-		n.Type, n.Data = n.Type.Elem, n.Data[1:]
-	}
+	n = n.Target()
 	c := message.Cell{Kind: n.Type.Kind.String(), Text: v.Text(n, limit)}
 	switch t := n.Type; {
 	case len(t.Members) > 0:
 		c.Kind = "enum"
 	case t.Kind == archive.Struct && len(t.Fields) == 0:
 		c.Kind, c.Text = "tag", "✓"
+	case n.IsTime():
+		c.Kind = "time"
 	case t.Kind == archive.Entity:
 		if id := archive.ID(wire.Uint(n.Data[:t.Size()])); v.Index().Alive(id) {
 			c.Ref = c.Text
@@ -106,7 +106,8 @@ func (c *call) node(v *view) (inspect.Node, error) {
 		return inspect.Node{}, err
 	}
 	n, ok := p.Get(id)
-	if n.Path = c.Path; !ok {
+	n.Path = c.Path
+	if !ok {
 		return n, fmt.Errorf("%s has no %s at this moment; go to one at which it has", v.Subject(p.Schema.Role, id), p)
 	}
 	return n, nil
@@ -127,6 +128,9 @@ func (c *call) literal(v *view) (result, error) {
 	}
 	if len(n.Data) > editBytes {
 		return nil, fmt.Errorf("%s is too large to edit as a whole; unfold it, and edit a part", c.Path)
+	}
+	if n.Target().IsTime() {
+		n = n.Target()
 	}
 	return message.Literal{Text: v.EditText(n), Lossy: n.Type.Kind == archive.String && !utf8.ValidString(v.Text(n, 0))}, nil
 }

@@ -3,7 +3,7 @@ package engine
 import (
 	"fmt"
 	"slices"
-	"strings"
+	"strconv"
 
 	"github.com/cairn-ecs/cairn/internal/inspect"
 	"github.com/cairn-ecs/cairn/internal/viewer/message"
@@ -13,9 +13,9 @@ import (
 // A view is the world of one moment, with what has been worked out about it.
 type view struct {
 	*inspect.World
-	save   *save
-	commit int        // its position in the log, or -1
-	edited archive.ID // by the last edit
+	origin string     // as [save.origin]
+	key    string     // of the moment
+	edited archive.ID // the entity of the last edit
 
 	names     []*inspect.Path // where an entity's label may be, the best first
 	matches   recent[[]archive.ID]
@@ -28,9 +28,11 @@ type view struct {
 	suspected recent[inspect.Suspects]
 }
 
-func newView(w *inspect.World, s *save, commit int) *view {
-	return &view{World: w, save: s, commit: commit, names: namePaths(w), numbers: recent[*numbers]{most: 3}}
+func newView(w *inspect.World, origin, key string) *view {
+	return &view{World: w, origin: origin, key: key, names: namePaths(w), numbers: recent[*numbers]{most: 3}}
 }
+
+func (v *view) tick() string { return strconv.FormatUint(v.Archive.Tick, 10) }
 
 // key joins values into the key of a cache.
 func key(values ...any) string { return fmt.Sprintf("%q", values) }
@@ -40,17 +42,16 @@ func (c *call) view(m message.Moment) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
+	v, err := c.moment(s, m.At)
+	if err != nil {
+		return nil, err
+	}
 	// Start from the longest run of edits that is still at hand.
 	done := len(m.Edits)
-	var v *view
 	for ; done > 0; done-- {
-		if v, _ = c.views.find(key(m.Save, m.At, m.Edits[:done])); v != nil {
+		if edited, ok := c.views.find(key(s.origin, v.key, m.Edits[:done])); ok {
+			v = edited
 			break
-		}
-	}
-	if v == nil {
-		if v, err = c.unedited(s, m.At); err != nil {
-			return nil, err
 		}
 	}
 	if done == len(m.Edits) {
@@ -65,27 +66,10 @@ func (c *call) view(m message.Moment) (*view, error) {
 			return nil, err
 		}
 	}
-	v = newView(w, s, v.commit)
+	v = newView(w, s.origin, v.key)
 	v.edited = id
-	c.views.add(key(m.Save, m.At, m.Edits), v)
+	c.views.add(key(s.origin, v.key, m.Edits), v)
 	return v, nil
-}
-
-func (c *call) unedited(s *save, at string) (*view, error) {
-	if at == "" || at == s.Newest {
-		return s.head, nil
-	}
-	commit := slices.Index(s.keys, at)
-	if commit < 0 {
-		return nil, fmt.Errorf("the log holds no commit %q; if the game is running, it has been pruned since", at)
-	}
-	return c.views.get(key(s.ID, at), func() (*view, error) {
-		w, err := s.history.At(c.ctx, commit)
-		if err != nil {
-			return nil, err
-		}
-		return newView(w, s, commit), nil
-	})
 }
 
 func apply(w *inspect.World, e message.Edit) (*inspect.World, archive.ID, error) {
@@ -101,11 +85,16 @@ func apply(w *inspect.World, e message.Edit) (*inspect.World, archive.ID, error)
 		w, err = w.Set(id, e.Path, e.Text)
 	case "despawn":
 		w, err = w.Despawn(id)
+	case "despawn-family":
+		w, err = w.Despawn(append(w.Hierarchy().Descendants(id), id)...)
 	case "add", "remove":
-		var s *archive.Schema
-		if s, err = w.Schema(e.Schema); err == nil && e.Op == "add" {
+		s, unknown := w.Schema(e.Schema)
+		switch {
+		case unknown != nil:
+			err = unknown
+		case e.Op == "add":
 			w, err = w.Add(id, s)
-		} else if err == nil {
+		default:
 			w, err = w.Remove(id, s)
 		}
 	default:
@@ -139,9 +128,9 @@ func namePaths(w *inspect.World) []*inspect.Path {
 		paths := w.Fields(s)
 		for _, p := range paths {
 			switch k := p.Type.Kind; {
-			case k == archive.String && endsIn(s.Name, "name"):
+			case k == archive.String && inspect.EndsIn(s.Name, "name"):
 				components = append(components, p)
-			case k == archive.String && endsIn(p.String(), "name"):
+			case k == archive.String && inspect.EndsIn(p.String(), "name"):
 				fields = append(fields, p)
 			case k == archive.Prefab && len(paths) == 1:
 				prefabs = append(prefabs, p)
@@ -149,11 +138,6 @@ func namePaths(w *inspect.World) []*inspect.Path {
 		}
 	}
 	return slices.Concat(components, fields, prefabs)
-}
-
-// endsIn reports whether the last part of a name is word, in any case.
-func endsIn(name, word string) bool {
-	return strings.EqualFold(name[strings.LastIndexAny(name, "./:")+1:], word)
 }
 
 func (v *view) label(id archive.ID) string {

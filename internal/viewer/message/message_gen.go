@@ -17,7 +17,7 @@ var (
 	_ easyjson.Marshaler
 )
 
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage(in *jlexer.Lexer, out *Value) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage(in *jlexer.Lexer, out *Value) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -137,7 +137,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage(
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage(out *jwriter.Writer, in Value) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage(out *jwriter.Writer, in Value) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -209,14 +209,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage(
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Value) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Value) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1(in *jlexer.Lexer, out *Tree) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage1(in *jlexer.Lexer, out *Tree) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -291,7 +291,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1(out *jwriter.Writer, in Tree) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage1(out *jwriter.Writer, in Tree) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -336,14 +336,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Tree) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage1(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Tree) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage1(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage2(in *jlexer.Lexer, out *Suspects) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage2(in *jlexer.Lexer, out *Suspects) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -400,7 +400,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage2(out *jwriter.Writer, in Suspects) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage2(out *jwriter.Writer, in Suspects) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -430,14 +430,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Suspects) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage2(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage2(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Suspects) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage2(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage2(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage3(in *jlexer.Lexer, out *Suspect) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage3(in *jlexer.Lexer, out *Suspect) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -491,7 +491,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage3(out *jwriter.Writer, in Suspect) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage3(out *jwriter.Writer, in Suspect) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -525,14 +525,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Suspect) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage3(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage3(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Suspect) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage3(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage3(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage4(in *jlexer.Lexer, out *Summary) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage4(in *jlexer.Lexer, out *Summary) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -627,20 +627,6 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage4
 				}
 				in.Delim(']')
 			}
-		case "commit":
-			if in.IsNull() {
-				in.Skip()
-				out.Commit = nil
-			} else {
-				if out.Commit == nil {
-					out.Commit = new(Commit)
-				}
-				if in.IsNull() {
-					in.Skip()
-				} else {
-					(*out.Commit).UnmarshalEasyJSON(in)
-				}
-			}
 		default:
 			in.SkipRecursive()
 		}
@@ -651,7 +637,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage4
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage4(out *jwriter.Writer, in Summary) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage4(out *jwriter.Writer, in Summary) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -716,28 +702,147 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage4
 			out.RawByte(']')
 		}
 	}
-	{
-		const prefix string = ",\"commit\":"
-		out.RawString(prefix)
-		if in.Commit == nil {
-			out.RawString("null")
-		} else {
-			(*in.Commit).MarshalEasyJSON(out)
-		}
-	}
 	out.RawByte('}')
 }
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Summary) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage4(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage4(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Summary) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage4(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage4(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage5(in *jlexer.Lexer, out *Source) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage5(in *jlexer.Lexer, out *Spot) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "across":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Across = float64(in.Float64())
+			}
+		case "up":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Up = float64(in.Float64())
+			}
+		case "total":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Total = int(in.Int())
+			}
+		case "position":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Position = int(in.Int())
+			}
+		case "point":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Point = string(in.String())
+			}
+		case "previous":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Previous = string(in.String())
+			}
+		case "next":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Next = string(in.String())
+			}
+		case "query":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Query = string(in.String())
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage5(out *jwriter.Writer, in Spot) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"across\":"
+		out.RawString(prefix[1:])
+		out.Float64(float64(in.Across))
+	}
+	{
+		const prefix string = ",\"up\":"
+		out.RawString(prefix)
+		out.Float64(float64(in.Up))
+	}
+	{
+		const prefix string = ",\"total\":"
+		out.RawString(prefix)
+		out.Int(int(in.Total))
+	}
+	{
+		const prefix string = ",\"position\":"
+		out.RawString(prefix)
+		out.Int(int(in.Position))
+	}
+	{
+		const prefix string = ",\"point\":"
+		out.RawString(prefix)
+		out.String(string(in.Point))
+	}
+	{
+		const prefix string = ",\"previous\":"
+		out.RawString(prefix)
+		out.String(string(in.Previous))
+	}
+	{
+		const prefix string = ",\"next\":"
+		out.RawString(prefix)
+		out.String(string(in.Next))
+	}
+	{
+		const prefix string = ",\"query\":"
+		out.RawString(prefix)
+		out.String(string(in.Query))
+	}
+	out.RawByte('}')
+}
+
+// MarshalEasyJSON supports easyjson.Marshaler interface
+func (v Spot) MarshalEasyJSON(w *jwriter.Writer) {
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage5(w, v)
+}
+
+// UnmarshalEasyJSON supports easyjson.Unmarshaler interface
+func (v *Spot) UnmarshalEasyJSON(l *jlexer.Lexer) {
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage5(l, v)
+}
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage6(in *jlexer.Lexer, out *Source) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -806,7 +911,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage5
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage5(out *jwriter.Writer, in Source) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage6(out *jwriter.Writer, in Source) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -846,14 +951,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage5
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Source) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage5(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage6(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Source) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage5(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage6(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage6(in *jlexer.Lexer, out *Slots) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage7(in *jlexer.Lexer, out *Slots) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -904,7 +1009,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage6
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage6(out *jwriter.Writer, in Slots) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage7(out *jwriter.Writer, in Slots) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -929,14 +1034,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage6
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Slots) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage6(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage7(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Slots) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage6(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage7(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage7(in *jlexer.Lexer, out *Slot) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage8(in *jlexer.Lexer, out *Slot) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -972,7 +1077,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage7
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage7(out *jwriter.Writer, in Slot) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage8(out *jwriter.Writer, in Slot) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -991,14 +1096,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage7
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Slot) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage7(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage8(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Slot) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage7(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage8(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage8(in *jlexer.Lexer, out *Series) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage9(in *jlexer.Lexer, out *Series) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -1012,6 +1117,33 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage8
 		key := in.UnsafeFieldName(false)
 		in.WantColon()
 		switch key {
+		case "ticks":
+			if in.IsNull() {
+				in.Skip()
+				out.Ticks = nil
+			} else {
+				in.Delim('[')
+				if out.Ticks == nil {
+					if !in.IsDelim(']') {
+						out.Ticks = make([]string, 0, 4)
+					} else {
+						out.Ticks = []string{}
+					}
+				} else {
+					out.Ticks = (out.Ticks)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v22 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v22 = string(in.String())
+					}
+					out.Ticks = append(out.Ticks, v22)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
 		case "samples":
 			if in.IsNull() {
 				in.Skip()
@@ -1020,7 +1152,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage8
 				in.Delim('[')
 				if out.Samples == nil {
 					if !in.IsDelim(']') {
-						out.Samples = make([]Sample, 0, 0)
+						out.Samples = make([]Sample, 0, 1)
 					} else {
 						out.Samples = []Sample{}
 					}
@@ -1028,16 +1160,49 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage8
 					out.Samples = (out.Samples)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v22 Sample
+					var v23 Sample
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v22).UnmarshalEasyJSON(in)
+						(v23).UnmarshalEasyJSON(in)
 					}
-					out.Samples = append(out.Samples, v22)
+					out.Samples = append(out.Samples, v23)
 					in.WantComma()
 				}
 				in.Delim(']')
+			}
+		case "levels":
+			if in.IsNull() {
+				in.Skip()
+				out.Levels = nil
+			} else {
+				in.Delim('[')
+				if out.Levels == nil {
+					if !in.IsDelim(']') {
+						out.Levels = make([]string, 0, 4)
+					} else {
+						out.Levels = []string{}
+					}
+				} else {
+					out.Levels = (out.Levels)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v24 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v24 = string(in.String())
+					}
+					out.Levels = append(out.Levels, v24)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		case "base":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Base = string(in.String())
 			}
 		default:
 			in.SkipRecursive()
@@ -1049,39 +1214,76 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage8
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage8(out *jwriter.Writer, in Series) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage9(out *jwriter.Writer, in Series) {
 	out.RawByte('{')
 	first := true
 	_ = first
 	{
-		const prefix string = ",\"samples\":"
+		const prefix string = ",\"ticks\":"
 		out.RawString(prefix[1:])
+		if in.Ticks == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
+			out.RawString("null")
+		} else {
+			out.RawByte('[')
+			for v25, v26 := range in.Ticks {
+				if v25 > 0 {
+					out.RawByte(',')
+				}
+				out.String(string(v26))
+			}
+			out.RawByte(']')
+		}
+	}
+	{
+		const prefix string = ",\"samples\":"
+		out.RawString(prefix)
 		if in.Samples == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v23, v24 := range in.Samples {
-				if v23 > 0 {
+			for v27, v28 := range in.Samples {
+				if v27 > 0 {
 					out.RawByte(',')
 				}
-				(v24).MarshalEasyJSON(out)
+				(v28).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
+	}
+	{
+		const prefix string = ",\"levels\":"
+		out.RawString(prefix)
+		if in.Levels == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
+			out.RawString("null")
+		} else {
+			out.RawByte('[')
+			for v29, v30 := range in.Levels {
+				if v29 > 0 {
+					out.RawByte(',')
+				}
+				out.String(string(v30))
+			}
+			out.RawByte(']')
+		}
+	}
+	{
+		const prefix string = ",\"base\":"
+		out.RawString(prefix)
+		out.String(string(in.Base))
 	}
 	out.RawByte('}')
 }
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Series) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage8(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage9(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Series) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage8(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage9(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage9(in *jlexer.Lexer, out *Schema) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage10(in *jlexer.Lexer, out *Schema) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -1147,7 +1349,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage9
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage9(out *jwriter.Writer, in Schema) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage10(out *jwriter.Writer, in Schema) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -1191,14 +1393,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage9
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Schema) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage9(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage10(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Schema) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage9(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage10(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage10(in *jlexer.Lexer, out *Save) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage11(in *jlexer.Lexer, out *Save) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -1248,6 +1450,45 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 			} else {
 				out.Newest = string(in.String())
 			}
+		case "tick":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Tick = string(in.String())
+			}
+		case "edited":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Edited = bool(in.Bool())
+			}
+		case "marks":
+			if in.IsNull() {
+				in.Skip()
+				out.Marks = nil
+			} else {
+				in.Delim('[')
+				if out.Marks == nil {
+					if !in.IsDelim(']') {
+						out.Marks = make([]Mark, 0, 2)
+					} else {
+						out.Marks = []Mark{}
+					}
+				} else {
+					out.Marks = (out.Marks)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v31 Mark
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						(v31).UnmarshalEasyJSON(in)
+					}
+					out.Marks = append(out.Marks, v31)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
 		case "damage":
 			if in.IsNull() {
 				in.Skip()
@@ -1264,13 +1505,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 					out.Damage = (out.Damage)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v25 string
+					var v32 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v25 = string(in.String())
+						v32 = string(in.String())
 					}
-					out.Damage = append(out.Damage, v25)
+					out.Damage = append(out.Damage, v32)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1291,40 +1532,67 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 					out.Lost = (out.Lost)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v26 string
+					var v33 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v26 = string(in.String())
+						v33 = string(in.String())
 					}
-					out.Lost = append(out.Lost, v26)
+					out.Lost = append(out.Lost, v33)
 					in.WantComma()
 				}
 				in.Delim(']')
 			}
-		case "slots":
+		case "others":
 			if in.IsNull() {
 				in.Skip()
-				out.Slots = nil
+				out.Others = nil
 			} else {
 				in.Delim('[')
-				if out.Slots == nil {
+				if out.Others == nil {
 					if !in.IsDelim(']') {
-						out.Slots = make([]string, 0, 4)
+						out.Others = make([]string, 0, 4)
 					} else {
-						out.Slots = []string{}
+						out.Others = []string{}
 					}
 				} else {
-					out.Slots = (out.Slots)[:0]
+					out.Others = (out.Others)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v27 string
+					var v34 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v27 = string(in.String())
+						v34 = string(in.String())
 					}
-					out.Slots = append(out.Slots, v27)
+					out.Others = append(out.Others, v34)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		case "refused":
+			if in.IsNull() {
+				in.Skip()
+				out.Refused = nil
+			} else {
+				in.Delim('[')
+				if out.Refused == nil {
+					if !in.IsDelim(']') {
+						out.Refused = make([]string, 0, 4)
+					} else {
+						out.Refused = []string{}
+					}
+				} else {
+					out.Refused = (out.Refused)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v35 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v35 = string(in.String())
+					}
+					out.Refused = append(out.Refused, v35)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1345,13 +1613,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 					out.Formats = (out.Formats)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v28 Format
+					var v36 Format
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v28).UnmarshalEasyJSON(in)
+						(v36).UnmarshalEasyJSON(in)
 					}
-					out.Formats = append(out.Formats, v28)
+					out.Formats = append(out.Formats, v36)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1366,7 +1634,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage10(out *jwriter.Writer, in Save) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage11(out *jwriter.Writer, in Save) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -1401,17 +1669,43 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 		out.String(string(in.Newest))
 	}
 	{
+		const prefix string = ",\"tick\":"
+		out.RawString(prefix)
+		out.String(string(in.Tick))
+	}
+	{
+		const prefix string = ",\"edited\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Edited))
+	}
+	{
+		const prefix string = ",\"marks\":"
+		out.RawString(prefix)
+		if in.Marks == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
+			out.RawString("null")
+		} else {
+			out.RawByte('[')
+			for v37, v38 := range in.Marks {
+				if v37 > 0 {
+					out.RawByte(',')
+				}
+				(v38).MarshalEasyJSON(out)
+			}
+			out.RawByte(']')
+		}
+	}
+	{
 		const prefix string = ",\"damage\":"
 		out.RawString(prefix)
 		if in.Damage == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v29, v30 := range in.Damage {
-				if v29 > 0 {
+			for v39, v40 := range in.Damage {
+				if v39 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v30))
+				out.String(string(v40))
 			}
 			out.RawByte(']')
 		}
@@ -1423,27 +1717,43 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v31, v32 := range in.Lost {
-				if v31 > 0 {
+			for v41, v42 := range in.Lost {
+				if v41 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v32))
+				out.String(string(v42))
 			}
 			out.RawByte(']')
 		}
 	}
 	{
-		const prefix string = ",\"slots\":"
+		const prefix string = ",\"others\":"
 		out.RawString(prefix)
-		if in.Slots == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
+		if in.Others == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v33, v34 := range in.Slots {
-				if v33 > 0 {
+			for v43, v44 := range in.Others {
+				if v43 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v34))
+				out.String(string(v44))
+			}
+			out.RawByte(']')
+		}
+	}
+	{
+		const prefix string = ",\"refused\":"
+		out.RawString(prefix)
+		if in.Refused == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
+			out.RawString("null")
+		} else {
+			out.RawByte('[')
+			for v45, v46 := range in.Refused {
+				if v45 > 0 {
+					out.RawByte(',')
+				}
+				out.String(string(v46))
 			}
 			out.RawByte(']')
 		}
@@ -1455,11 +1765,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v35, v36 := range in.Formats {
-				if v35 > 0 {
+			for v47, v48 := range in.Formats {
+				if v47 > 0 {
 					out.RawByte(',')
 				}
-				(v36).MarshalEasyJSON(out)
+				(v48).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -1469,14 +1779,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Save) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage10(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage11(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Save) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage10(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage11(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage11(in *jlexer.Lexer, out *Sample) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage12(in *jlexer.Lexer, out *Sample) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -1490,11 +1800,11 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 		key := in.UnsafeFieldName(false)
 		in.WantColon()
 		switch key {
-		case "commit":
+		case "index":
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				(out.Commit).UnmarshalEasyJSON(in)
+				out.Index = int(in.Int())
 			}
 		case "value":
 			if in.IsNull() {
@@ -1524,14 +1834,14 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage11(out *jwriter.Writer, in Sample) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage12(out *jwriter.Writer, in Sample) {
 	out.RawByte('{')
 	first := true
 	_ = first
 	{
-		const prefix string = ",\"commit\":"
+		const prefix string = ",\"index\":"
 		out.RawString(prefix[1:])
-		(in.Commit).MarshalEasyJSON(out)
+		out.Int(int(in.Index))
 	}
 	{
 		const prefix string = ",\"value\":"
@@ -1553,14 +1863,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Sample) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage11(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage12(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Sample) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage11(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage12(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage12(in *jlexer.Lexer, out *Rows) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage13(in *jlexer.Lexer, out *Rows) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -1602,13 +1912,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 					out.Columns = (out.Columns)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v37 Field
+					var v49 Field
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v37).UnmarshalEasyJSON(in)
+						(v49).UnmarshalEasyJSON(in)
 					}
-					out.Columns = append(out.Columns, v37)
+					out.Columns = append(out.Columns, v49)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1629,13 +1939,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 					out.Groups = (out.Groups)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v38 Schema
+					var v50 Schema
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v38).UnmarshalEasyJSON(in)
+						(v50).UnmarshalEasyJSON(in)
 					}
-					out.Groups = append(out.Groups, v38)
+					out.Groups = append(out.Groups, v50)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1656,13 +1966,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 					out.Rows = (out.Rows)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v39 Row
+					var v51 Row
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v39).UnmarshalEasyJSON(in)
+						(v51).UnmarshalEasyJSON(in)
 					}
-					out.Rows = append(out.Rows, v39)
+					out.Rows = append(out.Rows, v51)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1677,7 +1987,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage12(out *jwriter.Writer, in Rows) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage13(out *jwriter.Writer, in Rows) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -1698,11 +2008,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v40, v41 := range in.Columns {
-				if v40 > 0 {
+			for v52, v53 := range in.Columns {
+				if v52 > 0 {
 					out.RawByte(',')
 				}
-				(v41).MarshalEasyJSON(out)
+				(v53).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -1714,11 +2024,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v42, v43 := range in.Groups {
-				if v42 > 0 {
+			for v54, v55 := range in.Groups {
+				if v54 > 0 {
 					out.RawByte(',')
 				}
-				(v43).MarshalEasyJSON(out)
+				(v55).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -1730,11 +2040,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v44, v45 := range in.Rows {
-				if v44 > 0 {
+			for v56, v57 := range in.Rows {
+				if v56 > 0 {
 					out.RawByte(',')
 				}
-				(v45).MarshalEasyJSON(out)
+				(v57).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -1744,14 +2054,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Rows) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage12(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage13(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Rows) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage12(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage13(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage13(in *jlexer.Lexer, out *Row) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage14(in *jlexer.Lexer, out *Row) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -1787,13 +2097,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 					out.Cells = (out.Cells)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v46 Cell
+					var v58 Cell
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v46).UnmarshalEasyJSON(in)
+						(v58).UnmarshalEasyJSON(in)
 					}
-					out.Cells = append(out.Cells, v46)
+					out.Cells = append(out.Cells, v58)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1808,7 +2118,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage13(out *jwriter.Writer, in Row) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage14(out *jwriter.Writer, in Row) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -1824,11 +2134,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v47, v48 := range in.Cells {
-				if v47 > 0 {
+			for v59, v60 := range in.Cells {
+				if v59 > 0 {
 					out.RawByte(',')
 				}
-				(v48).MarshalEasyJSON(out)
+				(v60).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -1838,14 +2148,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Row) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage13(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage14(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Row) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage13(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage14(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage14(in *jlexer.Lexer, out *Resources) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage15(in *jlexer.Lexer, out *Resources) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -1881,13 +2191,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 					out.Parts = (out.Parts)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v49 Part
+					var v61 Part
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v49).UnmarshalEasyJSON(in)
+						(v61).UnmarshalEasyJSON(in)
 					}
-					out.Parts = append(out.Parts, v49)
+					out.Parts = append(out.Parts, v61)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1902,7 +2212,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage14(out *jwriter.Writer, in Resources) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage15(out *jwriter.Writer, in Resources) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -1918,11 +2228,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v50, v51 := range in.Parts {
-				if v50 > 0 {
+			for v62, v63 := range in.Parts {
+				if v62 > 0 {
 					out.RawByte(',')
 				}
-				(v51).MarshalEasyJSON(out)
+				(v63).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -1932,14 +2242,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Resources) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage14(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage15(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Resources) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage14(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage15(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage15(in *jlexer.Lexer, out *Request) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage16(in *jlexer.Lexer, out *Request) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -1958,6 +2268,12 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 				in.Skip()
 			} else {
 				out.Op = string(in.String())
+			}
+		case "page":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Page = string(in.String())
 			}
 		case "source":
 			if in.IsNull() {
@@ -1984,6 +2300,33 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 				} else {
 					(*out.Against).UnmarshalEasyJSON(in)
 				}
+			}
+		case "keep":
+			if in.IsNull() {
+				in.Skip()
+				out.Keep = nil
+			} else {
+				in.Delim('[')
+				if out.Keep == nil {
+					if !in.IsDelim(']') {
+						out.Keep = make([]string, 0, 4)
+					} else {
+						out.Keep = []string{}
+					}
+				} else {
+					out.Keep = (out.Keep)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v64 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v64 = string(in.String())
+					}
+					out.Keep = append(out.Keep, v64)
+					in.WantComma()
+				}
+				in.Delim(']')
 			}
 		case "query":
 			if in.IsNull() {
@@ -2025,13 +2368,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 					out.Hidden = (out.Hidden)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v52 string
+					var v65 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v52 = string(in.String())
+						v65 = string(in.String())
 					}
-					out.Hidden = append(out.Hidden, v52)
+					out.Hidden = append(out.Hidden, v65)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2052,13 +2395,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 					out.Toggled = (out.Toggled)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v53 string
+					var v66 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v53 = string(in.String())
+						v66 = string(in.String())
 					}
-					out.Toggled = append(out.Toggled, v53)
+					out.Toggled = append(out.Toggled, v66)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2147,7 +2490,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage15(out *jwriter.Writer, in Request) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage16(out *jwriter.Writer, in Request) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2155,6 +2498,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 		const prefix string = ",\"op\":"
 		out.RawString(prefix[1:])
 		out.String(string(in.Op))
+	}
+	{
+		const prefix string = ",\"page\":"
+		out.RawString(prefix)
+		out.String(string(in.Page))
 	}
 	{
 		const prefix string = ",\"source\":"
@@ -2173,6 +2521,22 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 			out.RawString("null")
 		} else {
 			(*in.Against).MarshalEasyJSON(out)
+		}
+	}
+	{
+		const prefix string = ",\"keep\":"
+		out.RawString(prefix)
+		if in.Keep == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
+			out.RawString("null")
+		} else {
+			out.RawByte('[')
+			for v67, v68 := range in.Keep {
+				if v67 > 0 {
+					out.RawByte(',')
+				}
+				out.String(string(v68))
+			}
+			out.RawByte(']')
 		}
 	}
 	{
@@ -2202,11 +2566,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v54, v55 := range in.Hidden {
-				if v54 > 0 {
+			for v69, v70 := range in.Hidden {
+				if v69 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v55))
+				out.String(string(v70))
 			}
 			out.RawByte(']')
 		}
@@ -2218,11 +2582,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v56, v57 := range in.Toggled {
-				if v56 > 0 {
+			for v71, v72 := range in.Toggled {
+				if v71 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v57))
+				out.String(string(v72))
 			}
 			out.RawByte(']')
 		}
@@ -2291,14 +2655,108 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Request) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage15(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage16(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Request) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage15(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage16(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage16(in *jlexer.Lexer, out *References) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage17(in *jlexer.Lexer, out *Relatives) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "total":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Total = int(in.Int())
+			}
+		case "entities":
+			if in.IsNull() {
+				in.Skip()
+				out.Entities = nil
+			} else {
+				in.Delim('[')
+				if out.Entities == nil {
+					if !in.IsDelim(']') {
+						out.Entities = make([]string, 0, 4)
+					} else {
+						out.Entities = []string{}
+					}
+				} else {
+					out.Entities = (out.Entities)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v73 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v73 = string(in.String())
+					}
+					out.Entities = append(out.Entities, v73)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage17(out *jwriter.Writer, in Relatives) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"total\":"
+		out.RawString(prefix[1:])
+		out.Int(int(in.Total))
+	}
+	{
+		const prefix string = ",\"entities\":"
+		out.RawString(prefix)
+		if in.Entities == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
+			out.RawString("null")
+		} else {
+			out.RawByte('[')
+			for v74, v75 := range in.Entities {
+				if v74 > 0 {
+					out.RawByte(',')
+				}
+				out.String(string(v75))
+			}
+			out.RawByte(']')
+		}
+	}
+	out.RawByte('}')
+}
+
+// MarshalEasyJSON supports easyjson.Marshaler interface
+func (v Relatives) MarshalEasyJSON(w *jwriter.Writer) {
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage17(w, v)
+}
+
+// UnmarshalEasyJSON supports easyjson.Unmarshaler interface
+func (v *Relatives) UnmarshalEasyJSON(l *jlexer.Lexer) {
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage17(l, v)
+}
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage18(in *jlexer.Lexer, out *References) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2334,13 +2792,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 					out.References = (out.References)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v58 Reference
+					var v76 Reference
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v58).UnmarshalEasyJSON(in)
+						(v76).UnmarshalEasyJSON(in)
 					}
-					out.References = append(out.References, v58)
+					out.References = append(out.References, v76)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2355,7 +2813,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage16(out *jwriter.Writer, in References) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage18(out *jwriter.Writer, in References) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2371,11 +2829,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v59, v60 := range in.References {
-				if v59 > 0 {
+			for v77, v78 := range in.References {
+				if v77 > 0 {
 					out.RawByte(',')
 				}
-				(v60).MarshalEasyJSON(out)
+				(v78).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -2385,14 +2843,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v References) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage16(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage18(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *References) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage16(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage18(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage17(in *jlexer.Lexer, out *Reference) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage19(in *jlexer.Lexer, out *Reference) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2440,7 +2898,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage17(out *jwriter.Writer, in Reference) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage19(out *jwriter.Writer, in Reference) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2469,14 +2927,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Reference) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage17(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage19(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Reference) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage17(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage19(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage18(in *jlexer.Lexer, out *Progress) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage20(in *jlexer.Lexer, out *Progress) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2518,7 +2976,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage18(out *jwriter.Writer, in Progress) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage20(out *jwriter.Writer, in Progress) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2542,14 +3000,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Progress) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage18(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage20(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Progress) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage18(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage20(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage19(in *jlexer.Lexer, out *Prefabs) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage21(in *jlexer.Lexer, out *Prefabs) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2579,13 +3037,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 					out.Prefabs = (out.Prefabs)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v61 Prefab
+					var v79 Prefab
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v61).UnmarshalEasyJSON(in)
+						(v79).UnmarshalEasyJSON(in)
 					}
-					out.Prefabs = append(out.Prefabs, v61)
+					out.Prefabs = append(out.Prefabs, v79)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2600,7 +3058,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage19(out *jwriter.Writer, in Prefabs) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage21(out *jwriter.Writer, in Prefabs) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2611,11 +3069,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v62, v63 := range in.Prefabs {
-				if v62 > 0 {
+			for v80, v81 := range in.Prefabs {
+				if v80 > 0 {
 					out.RawByte(',')
 				}
-				(v63).MarshalEasyJSON(out)
+				(v81).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -2625,14 +3083,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage1
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Prefabs) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage19(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage21(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Prefabs) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage19(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage21(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage20(in *jlexer.Lexer, out *Prefab) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage22(in *jlexer.Lexer, out *Prefab) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2686,13 +3144,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 					out.Parts = (out.Parts)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v64 Part
+					var v82 Part
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v64).UnmarshalEasyJSON(in)
+						(v82).UnmarshalEasyJSON(in)
 					}
-					out.Parts = append(out.Parts, v64)
+					out.Parts = append(out.Parts, v82)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2707,7 +3165,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage20(out *jwriter.Writer, in Prefab) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage22(out *jwriter.Writer, in Prefab) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2738,11 +3196,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v65, v66 := range in.Parts {
-				if v65 > 0 {
+			for v83, v84 := range in.Parts {
+				if v83 > 0 {
 					out.RawByte(',')
 				}
-				(v66).MarshalEasyJSON(out)
+				(v84).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -2752,14 +3210,121 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Prefab) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage20(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage22(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Prefab) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage20(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage22(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage21(in *jlexer.Lexer, out *Part) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage23(in *jlexer.Lexer, out *Pin) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "key":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Key = string(in.String())
+			}
+		case "tick":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Tick = string(in.String())
+			}
+		case "time":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Time = int64(in.Int64())
+			}
+		case "commit":
+			if in.IsNull() {
+				in.Skip()
+				out.Commit = nil
+			} else {
+				if out.Commit == nil {
+					out.Commit = new(Commit)
+				}
+				if in.IsNull() {
+					in.Skip()
+				} else {
+					(*out.Commit).UnmarshalEasyJSON(in)
+				}
+			}
+		case "before":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Before = int(in.Int())
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage23(out *jwriter.Writer, in Pin) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"key\":"
+		out.RawString(prefix[1:])
+		out.String(string(in.Key))
+	}
+	{
+		const prefix string = ",\"tick\":"
+		out.RawString(prefix)
+		out.String(string(in.Tick))
+	}
+	{
+		const prefix string = ",\"time\":"
+		out.RawString(prefix)
+		out.Int64(int64(in.Time))
+	}
+	{
+		const prefix string = ",\"commit\":"
+		out.RawString(prefix)
+		if in.Commit == nil {
+			out.RawString("null")
+		} else {
+			(*in.Commit).MarshalEasyJSON(out)
+		}
+	}
+	{
+		const prefix string = ",\"before\":"
+		out.RawString(prefix)
+		out.Int(int(in.Before))
+	}
+	out.RawByte('}')
+}
+
+// MarshalEasyJSON supports easyjson.Marshaler interface
+func (v Pin) MarshalEasyJSON(w *jwriter.Writer) {
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage23(w, v)
+}
+
+// UnmarshalEasyJSON supports easyjson.Unmarshaler interface
+func (v *Pin) UnmarshalEasyJSON(l *jlexer.Lexer) {
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage23(l, v)
+}
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage24(in *jlexer.Lexer, out *Part) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2813,7 +3378,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage21(out *jwriter.Writer, in Part) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage24(out *jwriter.Writer, in Part) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2847,14 +3412,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Part) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage21(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage24(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Part) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage21(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage24(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage22(in *jlexer.Lexer, out *Moment) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage25(in *jlexer.Lexer, out *Moment) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2896,13 +3461,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 					out.Edits = (out.Edits)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v67 Edit
+					var v85 Edit
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v67).UnmarshalEasyJSON(in)
+						(v85).UnmarshalEasyJSON(in)
 					}
-					out.Edits = append(out.Edits, v67)
+					out.Edits = append(out.Edits, v85)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2917,7 +3482,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage22(out *jwriter.Writer, in Moment) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage25(out *jwriter.Writer, in Moment) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2938,11 +3503,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v68, v69 := range in.Edits {
-				if v68 > 0 {
+			for v86, v87 := range in.Edits {
+				if v86 > 0 {
 					out.RawByte(',')
 				}
-				(v69).MarshalEasyJSON(out)
+				(v87).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -2952,14 +3517,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Moment) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage22(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage25(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Moment) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage22(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage25(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage23(in *jlexer.Lexer, out *Match) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage26(in *jlexer.Lexer, out *Match) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2993,6 +3558,18 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 			} else {
 				out.Entity = string(in.String())
 			}
+		case "last":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Last = string(in.String())
+			}
+		case "gaps":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Gaps = int(in.Int())
+			}
 		default:
 			in.SkipRecursive()
 		}
@@ -3003,7 +3580,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage23(out *jwriter.Writer, in Match) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage26(out *jwriter.Writer, in Match) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3021,19 +3598,102 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 		out.RawString(prefix)
 		out.String(string(in.Entity))
 	}
+	{
+		const prefix string = ",\"last\":"
+		out.RawString(prefix)
+		out.String(string(in.Last))
+	}
+	{
+		const prefix string = ",\"gaps\":"
+		out.RawString(prefix)
+		out.Int(int(in.Gaps))
+	}
 	out.RawByte('}')
 }
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Match) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage23(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage26(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Match) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage23(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage26(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage24(in *jlexer.Lexer, out *Map) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage27(in *jlexer.Lexer, out *Mark) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "kind":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Kind = string(in.String())
+			}
+		case "from":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.From = int(in.Int())
+			}
+		case "to":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.To = int(in.Int())
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage27(out *jwriter.Writer, in Mark) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"kind\":"
+		out.RawString(prefix[1:])
+		out.String(string(in.Kind))
+	}
+	{
+		const prefix string = ",\"from\":"
+		out.RawString(prefix)
+		out.Int(int(in.From))
+	}
+	{
+		const prefix string = ",\"to\":"
+		out.RawString(prefix)
+		out.Int(int(in.To))
+	}
+	out.RawByte('}')
+}
+
+// MarshalEasyJSON supports easyjson.Marshaler interface
+func (v Mark) MarshalEasyJSON(w *jwriter.Writer) {
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage27(w, v)
+}
+
+// UnmarshalEasyJSON supports easyjson.Unmarshaler interface
+func (v *Mark) UnmarshalEasyJSON(l *jlexer.Lexer) {
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage27(l, v)
+}
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage28(in *jlexer.Lexer, out *Map) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3087,13 +3747,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 					out.Legend = (out.Legend)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v70 string
+					var v88 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v70 = string(in.String())
+						v88 = string(in.String())
 					}
-					out.Legend = append(out.Legend, v70)
+					out.Legend = append(out.Legend, v88)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3102,40 +3762,27 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Low = float64(in.Float64())
+				out.Low = string(in.String())
 			}
 		case "high":
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.High = float64(in.Float64())
+				out.High = string(in.String())
 			}
-		case "selected":
+		case "spot":
 			if in.IsNull() {
 				in.Skip()
-				out.Selected = nil
+				out.Spot = nil
 			} else {
-				in.Delim('[')
-				if out.Selected == nil {
-					if !in.IsDelim(']') {
-						out.Selected = make([]float64, 0, 8)
-					} else {
-						out.Selected = []float64{}
-					}
+				if out.Spot == nil {
+					out.Spot = new(Spot)
+				}
+				if in.IsNull() {
+					in.Skip()
 				} else {
-					out.Selected = (out.Selected)[:0]
+					(*out.Spot).UnmarshalEasyJSON(in)
 				}
-				for !in.IsDelim(']') {
-					var v71 float64
-					if in.IsNull() {
-						in.Skip()
-					} else {
-						v71 = float64(in.Float64())
-					}
-					out.Selected = append(out.Selected, v71)
-					in.WantComma()
-				}
-				in.Delim(']')
 			}
 		default:
 			in.SkipRecursive()
@@ -3147,7 +3794,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage24(out *jwriter.Writer, in Map) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage28(out *jwriter.Writer, in Map) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3178,11 +3825,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v72, v73 := range in.Legend {
-				if v72 > 0 {
+			for v89, v90 := range in.Legend {
+				if v89 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v73))
+				out.String(string(v90))
 			}
 			out.RawByte(']')
 		}
@@ -3190,25 +3837,20 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 	{
 		const prefix string = ",\"low\":"
 		out.RawString(prefix)
-		out.Float64(float64(in.Low))
+		out.String(string(in.Low))
 	}
 	{
 		const prefix string = ",\"high\":"
 		out.RawString(prefix)
-		out.Float64(float64(in.High))
+		out.String(string(in.High))
 	}
-	if len(in.Selected) != 0 {
-		const prefix string = ",\"selected\":"
+	{
+		const prefix string = ",\"spot\":"
 		out.RawString(prefix)
-		{
-			out.RawByte('[')
-			for v74, v75 := range in.Selected {
-				if v74 > 0 {
-					out.RawByte(',')
-				}
-				out.Float64(float64(v75))
-			}
-			out.RawByte(']')
+		if in.Spot == nil {
+			out.RawString("null")
+		} else {
+			(*in.Spot).MarshalEasyJSON(out)
 		}
 	}
 	out.RawByte('}')
@@ -3216,14 +3858,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Map) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage24(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage28(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Map) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage24(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage28(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage25(in *jlexer.Lexer, out *Literal) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage29(in *jlexer.Lexer, out *Literal) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3259,7 +3901,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage25(out *jwriter.Writer, in Literal) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage29(out *jwriter.Writer, in Literal) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3278,14 +3920,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Literal) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage25(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage29(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Literal) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage25(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage29(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage26(in *jlexer.Lexer, out *Histogram) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage30(in *jlexer.Lexer, out *Histogram) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3327,13 +3969,19 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Mean = float64(in.Float64())
+				out.Mean = string(in.String())
 			}
 		case "whole":
 			if in.IsNull() {
 				in.Skip()
 			} else {
 				out.Whole = bool(in.Bool())
+			}
+		case "base":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Base = string(in.String())
 			}
 		case "bins":
 			if in.IsNull() {
@@ -3351,13 +3999,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 					out.Bins = (out.Bins)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v76 Bin
+					var v91 Bin
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v76).UnmarshalEasyJSON(in)
+						(v91).UnmarshalEasyJSON(in)
 					}
-					out.Bins = append(out.Bins, v76)
+					out.Bins = append(out.Bins, v91)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3372,7 +4020,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage26(out *jwriter.Writer, in Histogram) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage30(out *jwriter.Writer, in Histogram) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3399,12 +4047,17 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 	{
 		const prefix string = ",\"mean\":"
 		out.RawString(prefix)
-		out.Float64(float64(in.Mean))
+		out.String(string(in.Mean))
 	}
 	{
 		const prefix string = ",\"whole\":"
 		out.RawString(prefix)
 		out.Bool(bool(in.Whole))
+	}
+	{
+		const prefix string = ",\"base\":"
+		out.RawString(prefix)
+		out.String(string(in.Base))
 	}
 	{
 		const prefix string = ",\"bins\":"
@@ -3413,11 +4066,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v77, v78 := range in.Bins {
-				if v77 > 0 {
+			for v92, v93 := range in.Bins {
+				if v92 > 0 {
 					out.RawByte(',')
 				}
-				(v78).MarshalEasyJSON(out)
+				(v93).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -3427,14 +4080,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Histogram) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage26(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage30(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Histogram) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage26(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage30(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage27(in *jlexer.Lexer, out *Format) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage31(in *jlexer.Lexer, out *Format) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3470,7 +4123,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage27(out *jwriter.Writer, in Format) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage31(out *jwriter.Writer, in Format) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3489,14 +4142,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Format) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage27(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage31(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Format) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage27(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage31(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage28(in *jlexer.Lexer, out *File) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage32(in *jlexer.Lexer, out *File) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3532,7 +4185,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage28(out *jwriter.Writer, in File) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage32(out *jwriter.Writer, in File) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3551,14 +4204,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v File) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage28(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage32(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *File) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage28(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage32(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage29(in *jlexer.Lexer, out *Fields) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage33(in *jlexer.Lexer, out *Fields) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3588,13 +4241,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 					out.Fields = (out.Fields)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v79 Field
+					var v94 Field
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v79).UnmarshalEasyJSON(in)
+						(v94).UnmarshalEasyJSON(in)
 					}
-					out.Fields = append(out.Fields, v79)
+					out.Fields = append(out.Fields, v94)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3609,7 +4262,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage29(out *jwriter.Writer, in Fields) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage33(out *jwriter.Writer, in Fields) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3620,11 +4273,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v80, v81 := range in.Fields {
-				if v80 > 0 {
+			for v95, v96 := range in.Fields {
+				if v95 > 0 {
 					out.RawByte(',')
 				}
-				(v81).MarshalEasyJSON(out)
+				(v96).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -3634,14 +4287,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage2
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Fields) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage29(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage33(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Fields) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage29(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage33(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage30(in *jlexer.Lexer, out *Field) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage34(in *jlexer.Lexer, out *Field) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3695,7 +4348,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage30(out *jwriter.Writer, in Field) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage34(out *jwriter.Writer, in Field) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3729,14 +4382,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Field) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage30(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage34(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Field) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage30(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage34(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage31(in *jlexer.Lexer, out *Failure) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage35(in *jlexer.Lexer, out *Failure) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3784,7 +4437,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage31(out *jwriter.Writer, in Failure) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage35(out *jwriter.Writer, in Failure) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3813,14 +4466,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Failure) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage31(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage35(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Failure) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage31(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage35(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage32(in *jlexer.Lexer, out *Entity) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage36(in *jlexer.Lexer, out *Entity) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3852,6 +4505,12 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 			} else {
 				out.Alive = bool(in.Bool())
 			}
+		case "depth":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Depth = int(in.Int())
+			}
 		case "ancestors":
 			if in.IsNull() {
 				in.Skip()
@@ -3868,13 +4527,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 					out.Ancestors = (out.Ancestors)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v82 Reference
+					var v97 Reference
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v82).UnmarshalEasyJSON(in)
+						(v97).UnmarshalEasyJSON(in)
 					}
-					out.Ancestors = append(out.Ancestors, v82)
+					out.Ancestors = append(out.Ancestors, v97)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3895,13 +4554,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 					out.Parts = (out.Parts)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v83 Part
+					var v98 Part
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v83).UnmarshalEasyJSON(in)
+						(v98).UnmarshalEasyJSON(in)
 					}
-					out.Parts = append(out.Parts, v83)
+					out.Parts = append(out.Parts, v98)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3922,13 +4581,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 					out.Absent = (out.Absent)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v84 Schema
+					var v99 Schema
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v84).UnmarshalEasyJSON(in)
+						(v99).UnmarshalEasyJSON(in)
 					}
-					out.Absent = append(out.Absent, v84)
+					out.Absent = append(out.Absent, v99)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3943,7 +4602,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage32(out *jwriter.Writer, in Entity) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage36(out *jwriter.Writer, in Entity) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3963,17 +4622,22 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 		out.Bool(bool(in.Alive))
 	}
 	{
+		const prefix string = ",\"depth\":"
+		out.RawString(prefix)
+		out.Int(int(in.Depth))
+	}
+	{
 		const prefix string = ",\"ancestors\":"
 		out.RawString(prefix)
 		if in.Ancestors == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v85, v86 := range in.Ancestors {
-				if v85 > 0 {
+			for v100, v101 := range in.Ancestors {
+				if v100 > 0 {
 					out.RawByte(',')
 				}
-				(v86).MarshalEasyJSON(out)
+				(v101).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -3985,11 +4649,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v87, v88 := range in.Parts {
-				if v87 > 0 {
+			for v102, v103 := range in.Parts {
+				if v102 > 0 {
 					out.RawByte(',')
 				}
-				(v88).MarshalEasyJSON(out)
+				(v103).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -4001,11 +4665,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v89, v90 := range in.Absent {
-				if v89 > 0 {
+			for v104, v105 := range in.Absent {
+				if v104 > 0 {
 					out.RawByte(',')
 				}
-				(v90).MarshalEasyJSON(out)
+				(v105).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -4015,14 +4679,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Entity) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage32(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage36(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Entity) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage32(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage36(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage33(in *jlexer.Lexer, out *Edited) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage37(in *jlexer.Lexer, out *Edited) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4052,7 +4716,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage33(out *jwriter.Writer, in Edited) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage37(out *jwriter.Writer, in Edited) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -4066,14 +4730,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Edited) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage33(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage37(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Edited) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage33(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage37(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage34(in *jlexer.Lexer, out *Edit) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage38(in *jlexer.Lexer, out *Edit) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4127,7 +4791,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage34(out *jwriter.Writer, in Edit) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage38(out *jwriter.Writer, in Edit) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -4161,14 +4825,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Edit) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage34(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage38(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Edit) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage34(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage38(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage35(in *jlexer.Lexer, out *Download) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage39(in *jlexer.Lexer, out *Done) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4192,7 +4856,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage35(out *jwriter.Writer, in Download) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage39(out *jwriter.Writer, in Done) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -4200,15 +4864,15 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 }
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
-func (v Download) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage35(w, v)
+func (v Done) MarshalEasyJSON(w *jwriter.Writer) {
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage39(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
-func (v *Download) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage35(l, v)
+func (v *Done) UnmarshalEasyJSON(l *jlexer.Lexer) {
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage39(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage36(in *jlexer.Lexer, out *Counts) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage40(in *jlexer.Lexer, out *Counts) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4250,7 +4914,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage36(out *jwriter.Writer, in Counts) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage40(out *jwriter.Writer, in Counts) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -4274,14 +4938,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Counts) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage36(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage40(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Counts) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage36(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage40(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage37(in *jlexer.Lexer, out *Completions) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage41(in *jlexer.Lexer, out *Completions) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4323,13 +4987,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 					out.Items = (out.Items)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v91 Completion
+					var v106 Completion
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v91).UnmarshalEasyJSON(in)
+						(v106).UnmarshalEasyJSON(in)
 					}
-					out.Items = append(out.Items, v91)
+					out.Items = append(out.Items, v106)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4344,7 +5008,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage37(out *jwriter.Writer, in Completions) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage41(out *jwriter.Writer, in Completions) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -4365,11 +5029,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v92, v93 := range in.Items {
-				if v92 > 0 {
+			for v107, v108 := range in.Items {
+				if v107 > 0 {
 					out.RawByte(',')
 				}
-				(v93).MarshalEasyJSON(out)
+				(v108).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -4379,14 +5043,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Completions) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage37(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage41(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Completions) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage37(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage41(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage38(in *jlexer.Lexer, out *Completion) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage42(in *jlexer.Lexer, out *Completion) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4422,7 +5086,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage38(out *jwriter.Writer, in Completion) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage42(out *jwriter.Writer, in Completion) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -4441,14 +5105,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Completion) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage38(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage42(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Completion) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage38(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage42(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage39(in *jlexer.Lexer, out *Commits) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage43(in *jlexer.Lexer, out *Commits) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4476,7 +5140,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 				in.Delim('[')
 				if out.Commits == nil {
 					if !in.IsDelim(']') {
-						out.Commits = make([]Commit, 0, 1)
+						out.Commits = make([]Commit, 0, 0)
 					} else {
 						out.Commits = []Commit{}
 					}
@@ -4484,13 +5148,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 					out.Commits = (out.Commits)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v94 Commit
+					var v109 Commit
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v94).UnmarshalEasyJSON(in)
+						(v109).UnmarshalEasyJSON(in)
 					}
-					out.Commits = append(out.Commits, v94)
+					out.Commits = append(out.Commits, v109)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4505,7 +5169,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage39(out *jwriter.Writer, in Commits) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage43(out *jwriter.Writer, in Commits) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -4521,11 +5185,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v95, v96 := range in.Commits {
-				if v95 > 0 {
+			for v110, v111 := range in.Commits {
+				if v110 > 0 {
 					out.RawByte(',')
 				}
-				(v96).MarshalEasyJSON(out)
+				(v111).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -4535,14 +5199,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage3
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Commits) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage39(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage43(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Commits) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage39(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage43(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage40(in *jlexer.Lexer, out *Commit) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage44(in *jlexer.Lexer, out *Commit) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4592,6 +5256,24 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage4
 			} else {
 				out.Checkpoint = bool(in.Bool())
 			}
+		case "generation":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Generation = int(in.Int())
+			}
+		case "link":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Link = string(in.String())
+			}
+		case "after":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.After = string(in.String())
+			}
 		default:
 			in.SkipRecursive()
 		}
@@ -4602,7 +5284,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage4
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage40(out *jwriter.Writer, in Commit) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage44(out *jwriter.Writer, in Commit) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -4636,19 +5318,34 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage4
 		out.RawString(prefix)
 		out.Bool(bool(in.Checkpoint))
 	}
+	{
+		const prefix string = ",\"generation\":"
+		out.RawString(prefix)
+		out.Int(int(in.Generation))
+	}
+	{
+		const prefix string = ",\"link\":"
+		out.RawString(prefix)
+		out.String(string(in.Link))
+	}
+	{
+		const prefix string = ",\"after\":"
+		out.RawString(prefix)
+		out.String(string(in.After))
+	}
 	out.RawByte('}')
 }
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Commit) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage40(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage44(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Commit) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage40(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage44(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage41(in *jlexer.Lexer, out *Changes) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage45(in *jlexer.Lexer, out *Changes) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4690,13 +5387,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage4
 					out.Changes = (out.Changes)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v97 Change
+					var v112 Change
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v97).UnmarshalEasyJSON(in)
+						(v112).UnmarshalEasyJSON(in)
 					}
-					out.Changes = append(out.Changes, v97)
+					out.Changes = append(out.Changes, v112)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4711,7 +5408,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage4
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage41(out *jwriter.Writer, in Changes) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage45(out *jwriter.Writer, in Changes) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -4732,11 +5429,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage4
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v98, v99 := range in.Changes {
-				if v98 > 0 {
+			for v113, v114 := range in.Changes {
+				if v113 > 0 {
 					out.RawByte(',')
 				}
-				(v99).MarshalEasyJSON(out)
+				(v114).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -4746,14 +5443,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage4
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Changes) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage41(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage45(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Changes) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage41(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage45(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage42(in *jlexer.Lexer, out *Change) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage46(in *jlexer.Lexer, out *Change) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4813,7 +5510,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage4
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage42(out *jwriter.Writer, in Change) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage46(out *jwriter.Writer, in Change) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -4852,14 +5549,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage4
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Change) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage42(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage46(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Change) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage42(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage46(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage43(in *jlexer.Lexer, out *Cell) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage47(in *jlexer.Lexer, out *Cell) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4907,7 +5604,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage4
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage43(out *jwriter.Writer, in Cell) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage47(out *jwriter.Writer, in Cell) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -4936,14 +5633,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage4
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Cell) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage43(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage47(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Cell) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage43(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage47(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage44(in *jlexer.Lexer, out *Branch) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage48(in *jlexer.Lexer, out *Branch) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -5009,7 +5706,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage4
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage44(out *jwriter.Writer, in Branch) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage48(out *jwriter.Writer, in Branch) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -5053,14 +5750,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage4
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Branch) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage44(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage48(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Branch) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage44(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage48(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage45(in *jlexer.Lexer, out *Bounds) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage49(in *jlexer.Lexer, out *Bounds) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -5108,7 +5805,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage4
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage45(out *jwriter.Writer, in Bounds) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage49(out *jwriter.Writer, in Bounds) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -5137,14 +5834,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage4
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Bounds) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage45(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage49(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Bounds) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage45(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage49(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage46(in *jlexer.Lexer, out *Bin) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage50(in *jlexer.Lexer, out *Bin) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -5192,7 +5889,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage4
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage46(out *jwriter.Writer, in Bin) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage50(out *jwriter.Writer, in Bin) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -5221,10 +5918,10 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage4
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Bin) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalInspectProtocolMessage46(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage50(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Bin) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalInspectProtocolMessage46(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage50(l, v)
 }

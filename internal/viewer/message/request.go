@@ -2,17 +2,23 @@
 // every value from a save are text, so that no 64-bit integer passes through a JavaScript number.
 // Positions in a query count UTF-16 units, as JavaScript does.
 //
-// web/pages/js/protocol.js describes the same messages to the type checker.
+// go generate writes their JSON code, and web/pages/js/protocol.js, which describes them to the pages'
+// type checker. A page may leave out any field of a type that is marked //protocol:partial.
 package message
 
 //go:generate go run github.com/mailru/easyjson/easyjson -all -pkg -lower_camel_case -no_std_marshalers -output_filename message_gen.go .
+//go:generate go run ./protocolgen ../../../web/pages/js/protocol.js
 
 // A Request names an operation. Each operation reads only the fields that concern it.
+//
+//protocol:partial
 type Request struct {
 	Op      string
+	Page    string // chosen at random by each page
 	Source  Source
 	Moment  Moment
-	Against *Moment // what changes are counted from; by default the commit before
+	Against *Moment  // what changes are counted from; by default the commit before
+	Keep    []string // for pin: the keys of other commits that the page still needs
 
 	Query      string
 	Cursor     int
@@ -34,6 +40,8 @@ type Request struct {
 }
 
 // A Source says where a save is.
+//
+//protocol:partial
 type Source struct {
 	Kind     string // "served", "files" or "idb"
 	Database string
@@ -48,15 +56,19 @@ type File struct {
 }
 
 // A Moment names a world. It carries its edits, so the engine has no state to undo or to share.
+//
+//protocol:partial
 type Moment struct {
 	Save  string // [Save.ID]
-	At    string // [Commit.Key]; empty for the newest state
+	At    string // [Pin.Key]; pin also takes a tick, or nothing for the newest state
 	Edits []Edit
 }
 
 // An Edit is one step of editing.
+//
+//protocol:partial
 type Edit struct {
-	Op     string // "set", "add", "remove", "spawn" or "despawn"
+	Op     string // "set", "add", "remove", "spawn", "despawn" or "despawn-family"
 	Entity string
 	Schema string
 	Path   string

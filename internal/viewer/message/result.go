@@ -1,5 +1,39 @@
 package message
 
+// Results has a field for each operation, with the type of its result.
+//
+//easyjson:skip
+type Results struct {
+	Open, Follow Save
+	Slots        Slots
+	Pin          Pin
+	Release      Done
+	Commits      Commits
+	Series       Series
+	First        Match
+
+	Locate      Pin
+	Summary     Summary
+	Suspects    Suspects
+	Fields      Fields
+	Rows        Rows
+	Complete    Completions
+	Tree        Tree
+	Ancestors   Relatives
+	Descendants Relatives
+	Entity      Entity
+	References  References
+	Value       Value
+	Literal     Literal
+	Resources   Resources
+	Prefabs     Prefabs
+	Map         Map
+	Histogram   Histogram
+	Changes     Changes
+	Edit        Edited
+	Export, CSV Done // these come with the bytes of a file
+}
+
 // A Save is a source as it was read at one time. It never changes: following gives a new one.
 type Save struct {
 	ID      string `json:"id"`
@@ -7,11 +41,30 @@ type Save struct {
 	Format  string
 	Live    bool
 	Commits int
-	Newest  string   // the key of the newest state's commit, if it has one
+	Newest  string   // the key of the newest state
+	Tick    string   // of the newest state
+	Edited  bool     // it is no longer as a game wrote it
+	Marks   []Mark   // where its log is not one commit after another
 	Damage  []string // where it is damaged
 	Lost    []string // what salvage could not bring back
-	Slots   []string // all the saves among the files
+	Others  []string // the other saves among the files
+	Refused []string // why likelier saves among the files did not open
 	Formats []Format // that it can be exported in
+}
+
+// A Mark is a stretch of a log, between two positions.
+type Mark struct {
+	Kind     string // as [Commit.Link]
+	From, To int
+}
+
+// A Pin is a moment that the engine keeps for a page, until the page pins another.
+type Pin struct {
+	Key    string // names this world in every reading of the source, and never another
+	Tick   string
+	Time   int64
+	Commit *Commit // nil if the log does not hold it, or no longer does
+	Before int     // how many commits of the log come before it
 }
 
 // A Format is one that can be written.
@@ -33,9 +86,8 @@ type Summary struct {
 	Scene    bool
 	Entities int
 	Tables   int
-	Bytes    int
+	Bytes    int      // of the schemas' rows, and of the IDs beside them
 	Schemas  []Schema // the largest first
-	Commit   *Commit
 }
 
 // A Schema is a saved type, with its use.
@@ -111,12 +163,19 @@ type Branch struct {
 	Open, Match     bool
 }
 
+// Relatives are the ancestors of an entity, or the number of its descendants.
+type Relatives struct {
+	Total    int
+	Entities []string
+}
+
 // An Entity is the page of one.
 type Entity struct {
 	ID        string `json:"id"`
 	Label     string
 	Alive     bool
-	Ancestors []Reference // from the root down
+	Depth     int         // how many ancestors it has
+	Ancestors []Reference // the nearest of them, from the top down
 	Parts     []Part
 	Absent    []Schema // that it could be given
 }
@@ -130,7 +189,7 @@ type Part struct {
 // A Value is a node of a row's tree. It has Count children, of which a page may be included.
 type Value struct {
 	Name, Path, Type, Text string
-	Kind                   string // an archive's kind, or "enum", "tag" or "dangling"
+	Kind                   string // an archive's kind, or "enum", "tag", "time" or "dangling"
 	Ref                    string `json:"ref,omitempty"`
 	Count                  int
 	Options                []string `json:"options,omitempty"`
@@ -180,16 +239,25 @@ type Map struct {
 	Bounds                  Bounds
 	Total, Visible, Skipped int
 	Legend                  []string
-	Low, High               float64
-	Selected                []float64 `json:"selected,omitempty"` // the place of the request's entity
+	Low, High               string
+	Spot                    *Spot // of the request's entity, if that is in sight
+}
+
+// A Spot is a place on the map. It shows one point, however many entities are there.
+type Spot struct {
+	Across, Up      float64
+	Total, Position int
+	Point           string // the entity whose point is drawn there
+	Previous, Next  string // the entities around the request's own, in a ring
+	Query           string // finds them all
 }
 
 // A Histogram counts the finite values of a field.
 type Histogram struct {
 	Total, Skipped int
-	Min, Max       string
-	Mean           float64
-	Whole          bool // the field is an integer
+	Min, Max, Mean string
+	Whole          bool   // the field is an integer
+	Base           string // an integer that was taken from the limits of the bins, so that they are exact
 	Bins           []Bin
 }
 
@@ -212,6 +280,12 @@ type Commit struct {
 	Index, Bytes int
 	Time         int64
 	Checkpoint   bool
+	Generation   int // 0 for the present one, and higher for those that were replaced
+	// Link says how it follows the commit before. It is empty if it does so directly, "coarse" if the
+	// commits between them were thinned out, "gap" if they are damaged, "rewind" if the game went back,
+	// "generation" if the save was replaced, and "start" for the oldest commit.
+	Link  string
+	After string // the tick of the commit that its changes are counted from, if there is one
 }
 
 // Changes are a page of the differences between two worlds.
@@ -228,24 +302,31 @@ type Counts struct{ Added, Removed, Changed int }
 type Change struct{ Kind, Entity, Label, Field, Old, New string }
 
 // A Series is a field over time.
-type Series struct{ Samples []Sample }
+type Series struct {
+	Ticks   []string // of every commit
+	Samples []Sample // where the field changes
+	Levels  []string // if the field is no number, the text that each value stands for
+	Base    string   // an integer that was taken from the values, so that they are exact
+}
 
-// A Sample is one of a [Series]. Value is only for drawing, and a Gap has none.
+// A Sample is one of a [Series], which holds from its commit on. Value is only for drawing, and a Gap has none.
 type Sample struct {
-	Commit Commit
-	Value  float64
-	Text   string
-	Gap    bool
+	Index int
+	Value float64
+	Text  string
+	Gap   bool
 }
 
 // A Match is the first commit at which a query holds, if any, and an entity for which it does.
 type Match struct {
 	Commit *Commit
 	Entity string
+	Last   string // the tick at which the log ended when it was searched
+	Gaps   int    // how many damaged stretches the search had to pass over
 }
 
 // Edited names the entity of the last edit.
 type Edited struct{ Entity string }
 
-// A Download comes with the bytes of a file.
-type Download struct{}
+// Done is the result of an operation that has nothing to tell.
+type Done struct{}

@@ -15,6 +15,25 @@ const cancel = button("Cancel", () => {
   for (const task of tasks) task.controller.abort();
 });
 
+let holds = 0;
+
+/** Whether a request is under way, or a view is still catching up. */
+export const busy = () => holds > 0 || tasks.size > 0;
+
+/**
+ * Counts as busy for the whole of some work that takes several requests.
+ * @template T
+ * @param {() => Promise<T>} work
+ */
+export async function occupy(work) {
+  holds++;
+  try {
+    return await work();
+  } finally {
+    holds--;
+  }
+}
+
 export const activity = h("div", { class: "activity", role: "status", hidden: true }, label, bar, cancel);
 
 function draw() {

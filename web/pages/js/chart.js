@@ -1,14 +1,31 @@
 // The frame of a chart: it fills its box, and has a grid and labelled axes.
 
 import { div, fill, h, styled, svg } from "./dom.js";
-import { rounded, ticks } from "./format.js";
+import { axisLabels, ticks } from "./format.js";
 
 /**
  * @typedef {import("./protocol.js").Bounds} Bounds
+ * @typedef {object} Axis
+ * @property {boolean} [whole] its values are integers
+ * @property {string} [base] an integer that has been taken from them
+ * @property {[number, string][]} [ticks] in place of round numbers
  * @typedef {{x: (value: number) => number, y: (value: number) => number, width: number, height: number}} Scales
  */
 
-export const margin = { left: 60, right: 18, top: 12, bottom: 26 };
+export const margin = { left: 68, right: 18, top: 14, bottom: 26 };
+
+/**
+ * @param {Axis} axis
+ * @param {number} from
+ * @param {number} to
+ * @param {number} most how many ticks there is room for
+ */
+function graduate(axis, from, to, most) {
+  if (axis.ticks) return { origin: "", ticks: axis.ticks };
+  const values = ticks(Math.min(from, to), Math.max(from, to), most, axis.whole ? 1 : 0);
+  const { origin, labels } = axisLabels(values, axis.base);
+  return { origin, ticks: values.map((value, i) => /** @type {[number, string]} */ ([value, labels[i]])) };
+}
 
 /**
  * @param {string} label
@@ -32,7 +49,7 @@ export function chart(label, redraw) {
     size,
     /**
      * @param {Bounds} bounds
-     * @param {{wholeX?: boolean, wholeY?: boolean, xTicks?: [number, string][]}} axes
+     * @param {{x?: Axis, y?: Axis}} axes
      * @param {(scales: Scales) => SVGElement[]} marks
      */
     draw({ left, right, bottom, top }, axes, marks) {
@@ -40,18 +57,20 @@ export function chart(label, redraw) {
       // Halves, so that the span between two huge values is still finite.
       const x = (/** @type {number} */ v) => ((v / 2 - left / 2) / (right / 2 - left / 2)) * width;
       const y = (/** @type {number} */ v) => ((top / 2 - v / 2) / (top / 2 - bottom / 2)) * height;
-      const across =
-        axes.xTicks ??
-        ticks(left, right, width / 80, axes.wholeX ? 1 : 0).map((v) => /** @type {const} */ ([v, rounded(v, 12)]));
+      const across = graduate(axes.x ?? {}, left, right, width / 80);
+      const up = graduate(axes.y ?? {}, bottom, top, height / 36);
       const grid = [
-        ...across.flatMap(([v, text]) => [
+        ...across.ticks.flatMap(([v, text]) => [
           svg("line", { x1: x(v), x2: x(v), y2: height }),
           svg("text", { x: x(v), y: height + 17, "text-anchor": "middle" }, text),
         ]),
-        ...ticks(Math.min(bottom, top), Math.max(bottom, top), height / 36, axes.wholeY ? 1 : 0).flatMap((v) => [
+        ...up.ticks.flatMap(([v, text]) => [
           svg("line", { y1: y(v), y2: y(v), x2: width }),
-          svg("text", { x: -8, y: y(v) + 4, "text-anchor": "end" }, rounded(v, 8)),
+          svg("text", { x: -8, y: y(v) + 4, "text-anchor": "end" }, text.length > 9 ? `${text.slice(0, 8)}…` : text),
         ]),
+        across.origin &&
+          svg("text", { class: "origin", x: width, y: -2, "text-anchor": "end" }, `across, from ${across.origin}`),
+        up.origin && svg("text", { class: "origin", y: -2 }, `up, from ${up.origin}`),
       ];
       const transform = `translate(${margin.left} ${margin.top})`;
       fill(

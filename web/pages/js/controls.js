@@ -87,10 +87,30 @@ export const empty = (title, advice, ...actions) =>
  * A labelled list of choices. It is rebuilt only when they change, so a live save does not close it.
  * @param {string} label
  * @param {(value: string) => unknown} choose
+ * @param {{action?: boolean}} options the choice is an action, so arrows only browse and Enter makes it
  */
-export function picker(label, choose) {
+export function picker(label, choose, { action = false } = {}) {
+  let browsing = false;
   /** @type {HTMLSelectElement} */
-  const select = h("select", { "aria-label": label, change: () => choose(select.value) });
+  const select = h("select", {
+    "aria-label": label,
+    change: () => browsing || choose(select.value),
+    pointerdown() {
+      browsing = false;
+    },
+    keydown(/** @type {KeyboardEvent} */ event) {
+      const chosen = browsing && event.key === "Enter";
+      // Enter, Space and Alt open the list, and a choice from the open list is meant.
+      browsing = action && event.key !== "Enter" && event.key !== " " && !event.altKey;
+      if (!chosen) return;
+      event.preventDefault();
+      choose(select.value);
+    },
+    blur() {
+      if (browsing) select.selectedIndex = 0;
+      browsing = false;
+    },
+  });
   let shown = "";
   return {
     el: h("label", { class: "picker" }, label, select),
@@ -106,7 +126,7 @@ export function picker(label, choose) {
         );
       }
       shown = JSON.stringify(choices);
-      if (select.value !== value) select.value = value;
+      if (select.value !== value && !browsing) select.value = value;
     },
   };
 }
@@ -118,7 +138,14 @@ export function picker(label, choose) {
  */
 export function dialog(title, ...children) {
   /** @type {HTMLDialogElement} */
-  const element = h("dialog", { "aria-label": title, close: () => element.remove() });
+  const element = h("dialog", { "aria-label": title, close });
+  const opener = document.activeElement;
+  const home = /** @type {HTMLElement | null | undefined} */ (opener?.parentElement?.closest("[tabindex]"));
+  function close() {
+    element.remove();
+    // The browser gives the focus back to the opener, unless that has been redrawn or hidden.
+    if (document.activeElement === document.body) home?.focus({ preventScroll: true });
+  }
   fill(
     element,
     div("dialog-head", h("h2", {}, title)),

@@ -2,27 +2,37 @@
 
 import { button, dialog } from "./controls.js";
 import { div, h, span } from "./dom.js";
+import { askAbout } from "./engine.js";
 import { plural } from "./format.js";
-import { report } from "./notice.js";
-import { ask, moment, session } from "./session.js";
+import { dismiss, report } from "./notice.js";
+import { shown } from "./session.js";
+
+/** @typedef {import("./engine.js").Subject & {tick: string}} Subject */
 
 /**
+ * Downloads a file that is named for the world it was made from.
+ * @param {Subject} subject
+ * @param {"export" | "csv"} op
+ * @param {import("./protocol.js").Request} params
  * @param {string} ending
- * @param {Uint8Array<ArrayBuffer>} data
  */
-function offer(ending, data) {
-  const stem = (session.main?.save.name ?? "").replace(/^.*\//, "").replace(/\.[^.]*$/, "") || "save";
+async function download(subject, op, params, ending) {
+  const { data } = await askAbout(subject, op, params);
+  const file = subject.opened.save.name.replace(/^.*\//, "");
+  const stem = file.replace(/(\.manifest|\.parquet)?\.[^.]*(\.gz|\.zst)?$/, "").replace(/-tick-\d+(-edited)?$/, "");
+  const name = `${stem || "save"}-tick-${subject.tick}${subject.edits.length > 0 ? "-edited" : ""}${ending}`;
   const href = URL.createObjectURL(new Blob([data], { type: "application/octet-stream" }));
-  h("a", { href, download: `${stem}${moment().edits?.length ? "-edited" : "-copy"}${ending}` }).click();
+  h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  dismiss();
 }
 
-/** @param {import("./protocol.js").Params} table the query, order and columns */
-export const downloadCSV = (table) => ask("csv", table).then(({ data }) => offer(".csv", data), report);
+/** @param {import("./protocol.js").Request} table the query, order and columns */
+export const downloadCSV = (table) => download(shown(), "csv", table, ".csv").catch(report);
 
-export function downloadDialog() {
-  const edits = moment().edits?.length;
-  const choices = (session.main?.save.formats ?? []).map(({ name, ending }, i) =>
+/** @param {Subject} subject */
+export function downloadDialog(subject) {
+  const choices = subject.opened.save.formats.map(({ name, ending }, i) =>
     h(
       "label",
       { class: "choice" },
@@ -34,15 +44,12 @@ export function downloadDialog() {
   const accept = () => {
     const format = /** @type {HTMLInputElement} */ (box.querySelector(":checked")).value;
     box.close();
-    ask("export", { format }).then(({ data }) => offer(format, data), report);
+    download(subject, "export", { format }, format).catch(report);
   };
+  const edits = subject.edits.length > 0 ? ` with your ${plural(subject.edits.length, "edit")}` : "";
   const box = dialog(
     "Download as a new file",
-    h(
-      "p",
-      {},
-      `The file holds the moment on show${edits ? ` with your ${plural(edits, "edit")}` : ""}, without the log. The source stays as it is.`,
-    ),
+    h("p", {}, `The file holds tick ${subject.tick}${edits}, without the log. The source stays as it is.`),
     h("div", { role: "radiogroup", "aria-label": "Format" }, choices),
     div("actions", button("Save file", accept, { primary: true })),
   );

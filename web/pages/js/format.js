@@ -18,6 +18,15 @@ export function bytes(n) {
   return power === 0 ? `${n} B` : `${(n / 1000 ** power).toFixed(1)} ${["", "kB", "MB", "GB"][power]}`;
 }
 
+/**
+ * @param {number} part
+ * @param {number} whole
+ */
+export function percent(part, whole) {
+  const share = (100 * part) / Math.max(whole, Number.MIN_VALUE);
+  return share > 0 && share < 0.1 ? "<0.1%" : `${share.toFixed(1)}%`;
+}
+
 /** @param {number} n */
 export function rounded(n, digits = 6) {
   const short = Number(n.toPrecision(digits));
@@ -47,4 +56,22 @@ export function ticks(low, high, most, least = 0) {
   const length = Math.floor(high / step) - first + 1;
   if (!(length >= 1 && length < 200)) return [low];
   return Array.from({ length }, (_, i) => (first + i) * step);
+}
+
+/**
+ * Labels the ticks of an axis. Numbers that agree in their first digits are labelled by their distance from
+ * an origin, which is shown once.
+ * @param {number[]} values
+ * @param {string} base an integer that has already been taken from them, or nothing
+ */
+export function axisLabels(values, base = "") {
+  const signed = (/** @type {number} */ n) => (n < 0 ? rounded(n) : `+${rounded(n)}`);
+  if (base) return { origin: base, labels: values.map(signed) };
+  const labels = values.map((value) => rounded(value, 12));
+  if (values.length < 2 || (new Set(labels).size === labels.length && labels.every((text) => text.length <= 9))) {
+    return { origin: "", labels };
+  }
+  const [first, second] = values;
+  const step = Number((second - first).toPrecision(1));
+  return { origin: String(Number(first.toPrecision(16))), labels: values.map((_, i) => signed(i * step)) };
 }

@@ -1,21 +1,77 @@
 // The page of one entity: its values, and what refers to it.
 
-import { button, empty, entityLink, iconButton, link } from "./controls.js";
+import { button, dialog, empty, entityLink, iconButton, link } from "./controls.js";
 import { div, fill, h, span } from "./dom.js";
-import { count } from "./format.js";
+import { count, plural } from "./format.js";
 import { report } from "./notice.js";
+import { messageOf } from "./refusal.js";
 import { go, route } from "./route.js";
 import { ask, edit, session } from "./session.js";
 import { partNode } from "./value.js";
 
 /** @typedef {import("./protocol.js").Entity} Entity */
 
+/**
+ * Asks for the target of a relation, and adds it.
+ * @param {string} entity
+ * @param {string} relation as a query writes it
+ */
+function relationDialog(entity, relation) {
+  const fault = h("div", { class: "fault", role: "alert" });
+  async function add() {
+    try {
+      if (!/^\s*#?\d+(v\d+)?\s*$/.test(target.value)) throw new Error("Write an entity, such as 12 or 12v3.");
+      await edit({ op: "set", entity, path: relation, text: target.value });
+      box.close();
+    } catch (error) {
+      fault.textContent = messageOf(error);
+    }
+  }
+  const keydown = (/** @type {KeyboardEvent} */ event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    add();
+  };
+  const target = h("input", { type: "text", "aria-label": "Target", placeholder: "12 or 12v3", keydown });
+  const box = dialog(
+    `Add ${relation}`,
+    h("p", {}, `A relation leads to another entity. Which is the target for #${entity}?`),
+    target,
+    fault,
+    div("actions", button("Add relation", add, { primary: true })),
+  );
+}
+
 /** @param {Entity} entity */
 function adder({ id, absent }) {
   const options = absent.map(({ name, short }) => h("option", { value: name }, short));
   const select = h("select", { "aria-label": "Component to add", class: "adder" }, options);
-  const add = () => edit({ op: "add", entity: id, schema: select.value }).catch(report);
+  function add() {
+    const { name, short, role } = absent[select.selectedIndex];
+    if (role === "relation") relationDialog(id, short);
+    else edit({ op: "add", entity: id, schema: name }).catch(report);
+  }
   return absent.length > 0 && div("add", select, button("Add", add, { icon: "add" }));
+}
+
+/** Deletes an entity, and first asks what becomes of its descendants if it has any. @param {string} entity */
+async function despawn(entity) {
+  const { total } = await ask("descendants", { entity });
+  if (total === 0) return edit({ op: "despawn", entity });
+  const descendants = plural(total, "descendant");
+  const choose = (/** @type {string} */ op) => () => {
+    box.close();
+    edit({ op, entity }).catch(report);
+  };
+  const box = dialog(
+    `Delete #${entity}`,
+    h("p", {}, `It has ${descendants}. A game would despawn ${total === 1 ? "that" : "them"} too.`),
+    div(
+      "actions",
+      button("Keep its children, without a parent", choose("despawn")),
+      button(`Delete it and ${descendants}`, choose("despawn-family"), { primary: true }),
+    ),
+  );
 }
 
 /** @param {Entity} entity */
@@ -70,23 +126,26 @@ export function inspector() {
   return {
     el: div("inspector", head, h("div", { class: "scroll", tabindex: 0 }, body, incoming)),
     inputs: () => [route.e],
+    wayOut: () => button("Close the inspector", () => go({ e: "" })),
     async update(signal) {
       const entity = await ask("entity", { entity: route.e }, signal);
-      const despawn = () => edit({ op: "despawn", entity: entity.id }).catch(report);
       const choice = body.querySelector("select")?.value;
       fill(
         head,
         h("h2", {}, span("mono", `#${entity.id}`), entity.label && ` ${entity.label}`),
         span("spacer"),
-        entity.alive && iconButton("trash", "Delete entity", despawn),
+        entity.alive && iconButton("trash", "Delete entity", () => despawn(entity.id).catch(report)),
         iconButton("close", "Close the inspector", () => go({ e: "" })),
       );
       const crumbs = entity.ancestors.flatMap(({ entity, label }) => [entityLink(entity, label), " › "]);
+      if (entity.depth > entity.ancestors.length)
+        crumbs.unshift(`${count(entity.depth - entity.ancestors.length)} more › `);
       fill(body, crumbs.length > 0 && div("crumbs", crumbs), content(entity));
       const select = body.querySelector("select");
       if (select && entity.absent.some(({ name }) => name === choice)) select.value = choice ?? "";
-      if (drawn !== route.e) fill(incoming);
-      drawn = route.e;
+      const subject = `${session.main?.number} ${route.e}`;
+      if (drawn !== subject) fill(incoming);
+      drawn = subject;
       await references(50, signal);
     },
   };

@@ -5,7 +5,7 @@ import { div, h } from "./dom.js";
 import { report } from "./notice.js";
 
 /**
- * @typedef {import("./session.js").Origin} Origin
+ * @typedef {import("./engine.js").Origin} Origin
  * @typedef {{name: string, blob: Blob}} Item
  */
 

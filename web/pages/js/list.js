@@ -110,7 +110,7 @@ export function virtualList({ label, role, head, render, selected, choose, locat
   function reveal(index) {
     const top = el.scrollTop * scale();
     const distance = Math.abs(index * rowHeight - top - height / 2);
-    if (distance > height) el.scrollTop = (index * rowHeight - height / 2) / scale();
+    if (distance > height && index !== active) el.scrollTop = (index * rowHeight - height / 2) / scale();
     else if (index * rowHeight < top) el.scrollTop = Math.floor((index * rowHeight) / scale());
     else if ((index + 1) * rowHeight > top + height)
       el.scrollTop = Math.ceil(((index + 1) * rowHeight - height) / scale());
@@ -133,6 +133,11 @@ export function virtualList({ label, role, head, render, selected, choose, locat
   }
 
   let located = "";
+  let listing = "";
+  /** @type {Map<string, {top: number, located: string}>} where each listing was left */
+  const places = new Map();
+  /** @type {number | undefined} how far down to go once the rows of another listing have come */
+  let returning;
 
   /** Brings an entity that was selected elsewhere into sight, once. */
   async function track() {
@@ -155,8 +160,14 @@ export function virtualList({ label, role, head, render, selected, choose, locat
   });
 
   const measure = () => {
+    if (!el.isConnected) return;
+    const offset = active * rowHeight - el.scrollTop * scale();
+    const wasInSight = active >= 0 && offset > -rowHeight && offset < height;
+    const before = height;
     height = Math.max(0, el.clientHeight - (head?.offsetHeight ?? 0));
-    draw();
+    // On a narrow screen the inspector opens over the lower part of the list.
+    if (wasInSight && height > 0 && height < before) reveal(active);
+    else draw();
   };
   new ResizeObserver(() => requestAnimationFrame(measure)).observe(el);
   const vacancy = div("list-vacancy");
@@ -165,9 +176,21 @@ export function virtualList({ label, role, head, render, selected, choose, locat
     el: div("list-frame", el, vacancy),
     reveal,
     /** The offset of the first page in sight. */
-    offset: () => Math.floor((el.scrollTop * scale()) / rowHeight / pageSize) * pageSize,
-    rewind() {
-      el.scrollTop = 0;
+    offset: () => Math.floor((returning ?? el.scrollTop * scale()) / rowHeight / pageSize) * pageSize,
+    /**
+     * Says which listing the rows belong to. One that was shown before gets its place back. A new one starts
+     * at the selected entity, or at the top.
+     * @param {unknown[]} identity
+     * @param {{top?: boolean}} options
+     */
+    enter(identity, { top = false } = {}) {
+      const next = JSON.stringify(identity);
+      if (next === listing) return;
+      places.set(listing, { top: returning ?? el.scrollTop * scale(), located });
+      const place = places.get(next) ?? { top: 0, located: top ? route.e : "" };
+      listing = next;
+      returning = place.top;
+      located = place.located;
       active = -1;
     },
     /**
@@ -183,7 +206,7 @@ export function virtualList({ label, role, head, render, selected, choose, locat
       const fresh = new Map([[content.offset / pageSize, content.items]]);
       const next = content.offset + pageSize;
       // Both pages in sight arrive before either is shown, so that a live save does not flicker.
-      if (next < content.total && el.scrollTop * scale() + height > (next - 3) * rowHeight) {
+      if (next < content.total && (returning ?? el.scrollTop * scale()) + height > (next - 3) * rowHeight) {
         fresh.set(next / pageSize, await content.more(next));
       }
       ({ total, more: fetchPage } = content);
@@ -196,6 +219,8 @@ export function virtualList({ label, role, head, render, selected, choose, locat
       el.hidden = total === 0;
       vacancy.hidden = total > 0;
       vacancy.replaceChildren(content.vacant);
+      if (returning !== undefined) el.scrollTop = returning / scale();
+      returning = undefined;
       measure();
       await track();
     },

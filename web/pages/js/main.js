@@ -2,18 +2,19 @@
 
 import { activity } from "./activity.js";
 import { div, fill } from "./dom.js";
+import { open } from "./engine.js";
 import { follow } from "./follow.js";
 import { acceptDrops, bundle, pasted } from "./intake.js";
 import { dismiss, notices, report } from "./notice.js";
-import { isAbort, messageOf } from "./protocol.js";
+import { isAbort, messageOf } from "./refusal.js";
 import { blank, go, onRoute, route } from "./route.js";
-import { change, onSession, open, session } from "./session.js";
+import { change, noDraft, onSession, pin, session } from "./session.js";
 import { shell } from "./shell.js";
 import { served, warmUp } from "./transport.js";
 import { compareWith } from "./views/compare.js";
 import { startPage } from "./views/start.js";
 
-/** @typedef {import("./session.js").Origin} Origin */
+/** @typedef {import("./engine.js").Origin} Origin */
 
 /** @type {Map<string, Origin>} what was dropped or picked in this tab, so that Back can return to it */
 const files = new Map();
@@ -61,14 +62,21 @@ async function update() {
   const fresh = source !== wanted;
   if (fresh) opening.abort();
   wanted = source;
-  if (source === opened) {
+  if (source === opened && session.main) {
+    if (!pin(session.main)) {
+      root.setAttribute("aria-busy", "true");
+      return;
+    }
+    root.removeAttribute("aria-busy");
     show(frame.el);
     return frame.refresh();
   }
+  root.removeAttribute("aria-busy");
   if (!fresh) return;
   show(start.el);
   if (!named) return start.ready();
-  if (session.edits.length > 0 && !confirm("Opening another save discards your edits. Go on?")) return history.back();
+  if (session.draft.edits.length > 0 && !confirm("Opening another save discards your edits. Go on?"))
+    return history.back();
   opening = new AbortController();
   const { signal } = opening;
   start.waiting();
@@ -76,7 +84,7 @@ async function update() {
     const main = await open(await origin(), signal);
     opened = source;
     dismiss();
-    change({ main, other: undefined, edits: [], undone: [], following: true });
+    change({ main, other: undefined, draft: noDraft });
   } catch (error) {
     if (signal.aborted) return;
     start.ready(isAbort(error) ? "" : messageOf(error));
@@ -95,7 +103,7 @@ addEventListener("paste", (event) => {
   if (text && start.el.isConnected && !document.querySelector("dialog")) take(pasted(text));
 });
 addEventListener("beforeunload", (event) => {
-  if (session.edits.length > 0) event.preventDefault();
+  if (session.draft.edits.length > 0) event.preventDefault();
 });
 warmUp();
 update();

@@ -2,7 +2,8 @@
 
 import { iconButton } from "./controls.js";
 import { div, fill, h, span } from "./dom.js";
-import { isAbort, messageOf } from "./protocol.js";
+import { isAbort, messageOf } from "./refusal.js";
+import { onRoute } from "./route.js";
 
 export const notices = h("div", { class: "notices", role: "alert" });
 
@@ -13,3 +14,6 @@ export function report(error) {
 }
 
 export const dismiss = () => fill(notices);
+
+// A notice is about what was last tried, so it goes when the user moves on.
+onRoute(dismiss);

@@ -37,6 +37,7 @@ export function queryBox() {
   /** @type {import("./protocol.js").Results["complete"]} */
   let offer = { from: 0, to: 0, items: [] };
   let offeredFor = ""; // typing can run ahead of the offer
+  let whole = false; // the word at the cursor is a name as it stands
   let chosen = -1;
   let lookup = new AbortController();
 
@@ -60,7 +61,9 @@ export function queryBox() {
     const choice = offer.items[chosen]?.text; // made while this answer was on its way
     offer = next;
     offeredFor = query;
-    offer.items = offer.items.filter((item) => item.text !== query.slice(offer.from, offer.to));
+    const word = query.slice(offer.from, offer.to);
+    whole = offer.items.some((item) => item.text === word);
+    offer.items = offer.items.filter((item) => item.text !== word);
     chosen = offer.items.findIndex((item) => item.text === choice);
     draw();
   }
@@ -98,9 +101,17 @@ export function queryBox() {
     typed();
   }
 
+  /** Whether Tab has a word to complete. Typing may have made it whole since the offer came. */
+  function unfinished() {
+    const word = input.value.slice(offer.from, offer.to + input.value.length - offeredFor.length);
+    if (offer.items.some((item) => item.text === word)) return false;
+    return word !== "" && !(whole && input.value === offeredFor);
+  }
+
   function submit() {
     close();
-    go({ q: input.value.trim() });
+    input.value = input.value.trim();
+    go({ q: input.value });
     input.dispatchEvent(new Event("query", { bubbles: true }));
   }
 
@@ -111,7 +122,7 @@ export function queryBox() {
     else if (n > 0 && (event.key === "ArrowDown" || event.key === "ArrowUp")) {
       chosen = event.key === "ArrowDown" ? (chosen + 1) % n : (Math.max(chosen, 0) + n - 1) % n;
       draw();
-    } else if (event.key === "Tab" && !event.shiftKey && n > 0 && (chosen >= 0 || offer.to > offer.from)) {
+    } else if (event.key === "Tab" && !event.shiftKey && n > 0 && (chosen >= 0 || unfinished())) {
       accept(Math.max(chosen, 0));
     } else if (event.key === "Enter") {
       if (chosen >= 0) accept(chosen);
@@ -121,7 +132,7 @@ export function queryBox() {
     event.preventDefault();
   }
 
-  /** @param {import("./protocol.js").Refusal | undefined} error */
+  /** @param {import("./refusal.js").Refusal | undefined} error */
   function mark(error) {
     input.setAttribute("aria-invalid", String(Boolean(error)));
     fault.textContent = error?.message ?? "";
@@ -146,7 +157,7 @@ export function queryBox() {
     ),
     focus: () => input.select(),
     submit,
-    /** @param {import("./protocol.js").Refusal | undefined} error a fault of the query in the address */
-    verdict: (error) => mark(input.value === route.q ? error : undefined),
+    /** @param {import("./refusal.js").Refusal | undefined} error a fault of the query in the address */
+    verdict: (error) => mark(input.value.trim() === route.q ? error : undefined),
   };
 }

@@ -1,32 +1,40 @@
-// The open save, the one it is compared with, and the edits. The engine keeps nothing that cannot be
-// sent again: edits travel with each request, and a save that it has forgotten is reopened.
+// What the page shows. The address and the session say what is wanted; the engine pins that moment; and the
+// result is one frozen value, from which every view, label and download is derived.
 
-import { track } from "./activity.js";
-import { Refusal } from "./protocol.js";
-import { route } from "./route.js";
-import { send, useFullEngine } from "./transport.js";
+import { askAbout, onReading } from "./engine.js";
+import { dismiss } from "./notice.js";
+import { go, route } from "./route.js";
 
 /**
- * @typedef {import("./protocol.js").Results} Results
- * @typedef {import("./protocol.js").Params} Params
  * @typedef {import("./protocol.js").Edit} Edit
- * @typedef {{source: import("./protocol.js").Source, data?: Blob}} Origin
- * @typedef {Origin & {save: import("./protocol.js").Save}} Opened
+ * @typedef {import("./engine.js").Opened} Opened
+ *
+ * @typedef {object} Draft The edits, which belong to one moment.
+ * @property {string} at the key of that moment
+ * @property {string} tick
+ * @property {Edit[]} edits
+ * @property {Edit[]} undone the next to redo comes last
+ *
+ * @typedef {object} Shown
+ * @property {Opened} opened
+ * @property {import("./protocol.js").Save} save the reading to which commit and before refer
+ * @property {string} at the key of the moment
+ * @property {Edit[]} edits those that are applied to it
+ * @property {string} tick
+ * @property {number} time
+ * @property {import("./protocol.js").Commit | null} commit null if the log does not hold the moment
+ * @property {number} before how many commits come before it
  */
+
+/** @type {Draft} */
+export const noDraft = { at: "", tick: "", edits: [], undone: [] };
 
 export const session = {
   /** @type {Opened | undefined} */
   main: undefined,
-  /** @type {Opened | undefined} */
+  /** @type {Opened | undefined} the second save of a comparison */
   other: undefined,
-  /** @type {Edit[]} */
-  edits: [],
-  /** @type {Edit[]} */
-  undone: [],
-  /** The address at which the edits were made, and the commit that it meant: a live save moves on. */
-  editedAt: "",
-  editedCommit: "",
-  following: true,
+  draft: noDraft,
 };
 
 /** @type {(() => void)[]} */
@@ -36,109 +44,132 @@ const listeners = [];
 export const onSession = (listener) => listeners.push(listener);
 
 /** @param {Partial<typeof session>} patch */
-export function change(patch) {
+export function change(patch = {}) {
   Object.assign(session, patch);
   for (const listener of listeners) listener();
 }
 
-/** @returns {import("./protocol.js").Moment} what is on show */
-export function moment() {
-  const edits = route.at === session.editedAt ? session.edits : [];
-  return { save: session.main?.save.id ?? "", at: edits.length > 0 ? session.editedCommit : route.at, edits };
+onReading(change);
+
+/** @type {Readonly<Shown> | undefined} */
+let pinned;
+/** @type {unknown} why nothing is pinned */
+let failure;
+/** What the last call of pin wanted, and its request while that is under way. */
+let wish = "";
+/** @type {AbortController | undefined} */
+let pinning;
+
+/** Returns what is on show, or throws the reason why nothing is. */
+export function shown() {
+  if (!pinned) throw failure;
+  return pinned;
 }
 
-/** Text that changes whenever what is on show does. */
-export const momentKey = () => JSON.stringify(moment());
+/** Returns what is on show, if anything is. */
+export const shownIfAny = () => pinned;
+
+/** Text that changes whenever the world on show does. */
+export const shownKey = () => JSON.stringify(pinned ? [pinned.opened.number, pinned.at, pinned.edits] : wish);
 
 /**
- * @param {Origin} origin
- * @param {import("./transport.js").Options} options
- * @returns {Promise<Opened>}
+ * Brings what is on show in line with the address and the session. It returns true if it already is.
+ * Otherwise the session's listeners are called once it is.
+ * @param {Opened} opened
  */
-async function load({ source, data }, options) {
-  try {
-    const save = /** @type {any} */ (await send({ op: "open", source }, { ...options, data }));
-    return { source, data, save };
-  } catch (error) {
-    if (!(error instanceof Refusal && error.code === "heavy" && useFullEngine())) throw error;
-    options.onProgress?.({ label: "Loading the readers for this format", done: 0, total: 0 });
-    return load({ source, data }, options);
+export function pin(opened) {
+  const { draft } = session;
+  const compared = route.vs === "file" || route.vs === "source" ? "" : route.vs;
+  const keep = [draft.at, compared].filter(Boolean);
+  const wanted = JSON.stringify([opened.number, opened.save.id, route.at, keep, draft.edits]);
+  if (wanted === wish) return !pinning;
+  wish = wanted;
+  pinning?.abort();
+  pinning = new AbortController();
+  const { signal } = pinning;
+  const { save } = opened;
+
+  /** @param {Shown | undefined} next */
+  function settle(next, error = /** @type {unknown} */ (undefined)) {
+    if (signal.aborted) return;
+    pinned = next && Object.freeze(next);
+    failure = error;
+    pinning = undefined;
+    change();
   }
+  askAbout({ opened, at: route.at, edits: [] }, "pin", { keep }, signal).then(
+    ({ key, tick, time, commit, before }) => {
+      const edits = key === draft.at ? draft.edits : [];
+      settle({ opened, save, at: key, edits, tick, time, commit, before });
+    },
+    (error) => settle(undefined, error),
+  );
+  return false;
+}
+
+/** Tries again to pin a moment, after a failure. */
+export function pinAgain() {
+  wish = "";
+  change();
 }
 
 /**
- * @param {Origin} origin
- * @param {AbortSignal} [signal]
- */
-export const open = (origin, signal) => track("Opening the save", signal, (options) => load(origin, options));
-
-/** @type {Partial<Record<keyof Results, string>>} */
-const labels = {
-  rows: "Running the query",
-  suspects: "Looking for suspects",
-  changes: "Comparing",
-  series: "Reading the log",
-  first: "Searching the log",
-  export: "Writing the save",
-  csv: "Writing the CSV",
-};
-
-/**
- * Asks about the moment on show.
- * @template {keyof Results} Op
+ * Asks about what is on show.
+ * @template {keyof import("./protocol.js").Results} Op
  * @param {Op} op
- * @param {Params | (() => Params)} params a function if they name a save, whose id can change
+ * @param {Parameters<typeof askAbout>[2]} [params]
  * @param {AbortSignal} [signal]
- * @returns {Promise<Results[Op] & {data: Uint8Array<ArrayBuffer>}>}
  */
-export function ask(op, params = {}, signal = undefined) {
-  return track(labels[op] ?? "Working", signal, async (options) => {
-    for (let attempt = 0; ; attempt++) {
-      const request = { op, moment: moment(), ...(typeof params === "function" ? params() : params) };
-      try {
-        return /** @type {any} */ (await send(request, options));
-      } catch (error) {
-        const forgotten =
-          error instanceof Refusal && (error.code === "expired" || (error.code === "heavy" && useFullEngine()));
-        if (!forgotten || attempt === 2) throw error;
-        await reopen();
-      }
-    }
-  });
+export const ask = async (op, params, signal) => askAbout(shown(), op, params, signal);
+
+/** Whether the page moves on with a running game. An address that names a moment pauses it. */
+export const following = () => Boolean(session.main?.save.live) && !route.at;
+
+/** Stays at the moment on show. */
+export function pause() {
+  if (pinned && following()) go({ at: pinned.at }, { replace: true });
 }
 
-/** @type {Promise<void> | undefined} */
-let reopening;
-
-function reopen() {
-  reopening ??= (async () => {
-    for (const opened of [session.main, session.other]) {
-      if (opened) opened.save = (await load(opened, {})).save;
-    }
-  })().finally(() => {
-    reopening = undefined;
-  });
-  return reopening;
-}
+/** Edits are tried one after another, each on top of those before it. */
+let editing = Promise.resolve("");
 
 /**
- * Makes an edit if the engine accepts it, and returns the entity that it concerns.
+ * Makes an edit of the moment on show if the engine accepts it, and returns the entity that it concerns.
  * @param {Edit} step
  */
 export async function edit(step) {
-  if (session.edits.length > 0 && route.at !== session.editedAt) {
-    throw new Error("Your edits were made at another moment. Go back to them, or undo them, before editing this one.");
-  }
-  const edits = [...session.edits, step];
-  const editedAt = route.at;
-  const editedCommit = moment().at || (session.main?.save.newest ?? "");
-  const { entity } = await ask("edit", () => ({ moment: { ...moment(), at: editedCommit, edits } }));
-  change({ edits, undone: [], editedAt, editedCommit });
-  return entity;
+  const { opened, at, tick } = shown();
+  const attempt = async () => {
+    const { draft } = session;
+    if (draft.edits.length > 0 && draft.at !== at) {
+      throw new Error(`Your edits are at tick ${draft.tick}. Go back to them, or undo them, before editing another.`);
+    }
+    const edits = [...draft.edits, step];
+    const { entity } = await askAbout({ opened, at, edits }, "edit");
+    if (session.main === opened) showDraft({ at, tick, edits, undone: [] });
+    return entity;
+  };
+  editing = editing.then(attempt, attempt);
+  return editing;
 }
 
-export const undo = () =>
-  change({ edits: session.edits.slice(0, -1), undone: [...session.undone, ...session.edits.slice(-1)] });
+/** Changes the edits, and goes to their moment, so that no change of them happens out of sight. @param {Draft} draft */
+function showDraft(draft) {
+  const there = pinned?.at === draft.at;
+  session.draft = draft;
+  dismiss();
+  if (!there || following()) go({ at: draft.at }, { replace: there });
+  change();
+}
 
-export const redo = () =>
-  change({ edits: [...session.edits, ...session.undone.slice(-1)], undone: session.undone.slice(0, -1) });
+export function undo() {
+  const { draft } = session;
+  const last = draft.edits.at(-1);
+  if (last) showDraft({ ...draft, edits: draft.edits.slice(0, -1), undone: [...draft.undone, last] });
+}
+
+export function redo() {
+  const { draft } = session;
+  const next = draft.undone.at(-1);
+  if (next) showDraft({ ...draft, edits: [...draft.edits, next], undone: draft.undone.slice(0, -1) });
+}

@@ -9,7 +9,7 @@ import { pane } from "./pane.js";
 import { queryBox } from "./querybox.js";
 import { blank, go, route } from "./route.js";
 import { scrubber } from "./scrubber.js";
-import { redo, session, undo } from "./session.js";
+import { redo, session, shown, shownIfAny, undo } from "./session.js";
 import { splitter } from "./splitter.js";
 import { themeButton } from "./theme.js";
 import { prefabsView, resourcesView, schemasView } from "./views/catalogue.js";
@@ -29,21 +29,23 @@ export function shell() {
     { key: "tree", title: "Tree", view: treeView(), queried: true },
     { key: "map", title: "Map", view: mapView(), queried: true },
     { key: "histogram", title: "Histogram", view: histogramView(), queried: true },
-    { key: "timeline", title: "Timeline", view: timelineView(query), queried: true },
+    { key: "timeline", title: "Timeline", view: timelineView(query), queried: true, ownsQuery: true },
     { key: "compare", title: "Compare", view: compareView() },
     { key: "resources", title: "Resources", view: resourcesView() },
     { key: "prefabs", title: "Prefabs", view: prefabsView() },
     { key: "schemas", title: "Schemas", view: schemasView() },
-  ].map((tab) => ({ ...tab, pane: pane(tab.view, query.verdict) }));
+  ].map((tab) => ({ ...tab, pane: pane(tab.view, tab.ownsQuery ? undefined : query.verdict) }));
   const detail = pane(inspector());
-  const time = pane(scrubber());
+  const time = scrubber();
 
   const name = h("h1");
   const badges = span("badges");
   const nav = h("nav", { "aria-label": "Views" });
   const undoButton = iconButton("undo", "Undo", undo);
   const redoButton = iconButton("redo", "Redo", redo);
+  const downloadButton = button("Download", () => downloadDialog(shown()), { icon: "download" });
   const stage = div("stage");
+  const main = h("main", { tabindex: -1 }, query.el, stage);
   const aside = h("aside", { "aria-label": "Entity", tabindex: -1 }, detail.el);
   aside.append(splitter(aside));
   const el = div(
@@ -59,16 +61,18 @@ export function shell() {
         span("spacer"),
         undoButton,
         redoButton,
-        button("Download", downloadDialog, { icon: "download" }),
+        downloadButton,
         button("Open", () => go({ ...blank, view: "open" }), { icon: "folder" }),
         themeButton(),
       ),
       nav,
     ),
-    div("workspace", h("main", { tabindex: -1 }, query.el, stage), aside),
+    div("workspace", main, aside),
     h("footer", {}, time.el),
   );
-  let shown = tabs[0];
+  let current = tabs[0];
+  /** @type {Map<Element, [number, number]>} an element forgets how far it was scrolled when it leaves the page */
+  const scrolled = new Map();
 
   addEventListener("keydown", (event) => {
     const typing = /** @type {Element} */ (event.target).matches?.("input[type=text], textarea, select");
@@ -77,30 +81,53 @@ export function shell() {
     if (command && event.key.toLowerCase() === "z") (event.shiftKey ? redo : undo)();
     else if (command || event.altKey) return;
     else if (event.key === "/") {
-      if (!shown.queried) go({ view: "entities" });
+      if (!current.queried) go({ view: "entities" });
       query.focus();
     } else if (event.key === "Escape" && route.e) go({ e: "" });
     else if (/^\d$/.test(event.key)) go({ view: tabs[(Number(event.key) + 9) % 10].key });
-    else if (event.key === "[" || event.key === "]") {
-      /** @type {HTMLElement} */ (time.el.querySelectorAll(".tool")[event.key === "[" ? 0 : 1]).click();
-    } else return;
+    else if (event.key === "[") time.step(-1);
+    else if (event.key === "]") time.step(1);
+    else return;
     event.preventDefault();
   });
 
+  /** Says how many edits there are, and where they are if that is not the moment on show. */
+  function editsBadge() {
+    const { at, tick, edits } = session.draft;
+    if (edits.length === 0) return undefined;
+    const where = shownIfAny()?.at === at ? "" : ` at tick ${tick}`;
+    return link(
+      { view: "compare", vs: "source", at },
+      where ? "badge" : "badge warn",
+      plural(edits.length, "edit") + where,
+    );
+  }
+
+  /** @param {typeof current} tab */
+  function enter(tab) {
+    const scrollers = () => stage.querySelectorAll(".list, .scroll");
+    for (const element of scrollers()) scrolled.set(element, [element.scrollLeft, element.scrollTop]);
+    current.pane.suspend();
+    current = tab;
+    query.verdict(undefined);
+    fill(stage, tab.pane.el);
+    for (const element of scrollers()) element.scrollTo(...(scrolled.get(element) ?? [0, 0]));
+  }
+
   function refresh() {
-    const { main, edits, undone } = session;
+    const save = session.main?.save;
     const tab = tabs.find(({ key }) => key === route.view) ?? tabs[0];
-    document.title = `${main?.save.name} · ${tab.title} · Cairn`;
-    name.textContent = main?.save.name ?? "";
+    document.title = `${save?.name} · ${tab.title} · Cairn`;
+    name.textContent = save?.name ?? "";
     fill(
       badges,
-      main?.save.format && span("badge", main.save.format),
-      Boolean(main?.save.damage.length) && link({ view: "" }, "badge bad", "damaged"),
-      edits.length > 0 &&
-        link({ view: "compare", vs: "source", at: session.editedAt }, "badge warn", plural(edits.length, "edit")),
+      save?.format && span("badge", save.format),
+      Boolean(save?.damage.length) && link({ view: "" }, "badge bad", "damaged"),
+      editsBadge(),
     );
-    undoButton.disabled = edits.length === 0;
-    redoButton.disabled = undone.length === 0;
+    undoButton.disabled = session.draft.edits.length === 0;
+    redoButton.disabled = session.draft.undone.length === 0;
+    downloadButton.disabled = !shownIfAny();
     fill(
       nav,
       tabs.map(({ key, title }) => {
@@ -109,10 +136,11 @@ export function shell() {
         return anchor;
       }),
     );
-    if (tab !== shown) shown.pane.suspend();
-    if (!tab.pane.el.parentNode) fill(stage, tab.pane.el);
-    shown = tab;
+    if (!tab.pane.el.parentNode) enter(tab);
     query.el.hidden = !tab.queried;
+    if (!route.e && aside.contains(document.activeElement)) {
+      /** @type {HTMLElement} */ (stage.querySelector(".list, canvas, .scroll") ?? main).focus({ preventScroll: true });
+    }
     aside.hidden = !route.e;
     tab.pane.refresh();
     if (route.e) detail.refresh();
@@ -121,7 +149,8 @@ export function shell() {
   }
 
   function suspend() {
-    for (const each of [shown.pane, detail, time]) each.suspend();
+    current.pane.suspend();
+    detail.suspend();
   }
 
   return { el, refresh, suspend };

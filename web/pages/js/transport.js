@@ -1,6 +1,6 @@
 // Carries requests to the engine: wasm in a Web Worker on the static site, or the server behind `cairn view`.
 
-import { Refusal, refusal } from "./protocol.js";
+import { Refusal, refusal } from "./refusal.js";
 
 /**
  * @typedef {import("./protocol.js").Progress} Progress
@@ -11,14 +11,25 @@ import { Refusal, refusal } from "./protocol.js";
 
 export const served = document.documentElement.dataset.backend === "server";
 
+/** Names this page to the engine, which keeps the moments that each page has pinned. */
+const page = crypto.getRandomValues(new Uint32Array(4)).join("-");
+const headers = { "Content-Type": "application/x-cairn-request" };
+
+// A page that may come back from the browser's cache keeps its pins.
+addEventListener("pagehide", ({ persisted }) => {
+  if (!served || persisted) return;
+  const body = `${JSON.stringify({ op: "release", page })}\n`;
+  fetch("api", { method: "POST", headers, body, keepalive: true }).catch(() => {}); // a server that is gone holds nothing
+});
+
 /**
  * Sends one request. The result's `data` holds any bytes that came with it.
- * @param {object} request
+ * @param {import("./protocol.js").Request} request
  * @param {Options} options
  */
 export async function send(request, options) {
   options.signal?.throwIfAborted();
-  const { reply, data } = await (served ? post : tell)(JSON.stringify(request), options);
+  const { reply, data } = await (served ? post : tell)(JSON.stringify({ ...request, page }), options);
   options.signal?.throwIfAborted();
   if (reply.error) throw new Refusal(reply.error);
   return { ...reply.result, data };
@@ -34,7 +45,7 @@ async function post(request, { signal, data, onProgress }) {
   try {
     const response = await fetch("api", {
       method: "POST",
-      headers: { "Content-Type": "application/x-cairn-request" },
+      headers,
       body: data ? new Blob([request, "\n", data]) : `${request}\n`,
       signal,
     });
@@ -89,10 +100,9 @@ const policy = /** @type {any} */ (globalThis).trustedTypes?.createPolicy("cairn
 export function warmUp() {
   if (served || worker) return;
   worker = new Worker(policy?.createScriptURL("") ?? address(), { type: "module" });
-  worker.onerror = () =>
-    stop("server", "The viewer's engine did not load. Check the connection, then reload this page.");
+  worker.onerror = () => fail("The viewer's engine did not load. Check the connection, then reload this page.");
   worker.onmessage = ({ data: { id, line, data, fatal } }) => {
-    if (fatal) return stop("server", fatal);
+    if (fatal) return fail(fatal);
     /** @type {Reply} */
     const reply = JSON.parse(line);
     if (reply.progress) return pending.get(id)?.options.onProgress?.(reply.progress);
@@ -107,6 +117,12 @@ export function useFullEngine() {
   engine = "full";
   stop("expired", "The engine was replaced. Try again.");
   return true;
+}
+
+/** The next request starts the light engine, which may load where the full one did not. @param {string} message */
+function fail(message) {
+  engine = "light";
+  stop("server", message);
 }
 
 /**

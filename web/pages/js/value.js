@@ -4,7 +4,7 @@ import { button, dialog, entityLink, iconButton } from "./controls.js";
 import { div, fill, h, span } from "./dom.js";
 import { count } from "./format.js";
 import { report } from "./notice.js";
-import { messageOf } from "./protocol.js";
+import { messageOf } from "./refusal.js";
 import { go } from "./route.js";
 import { ask, edit, session } from "./session.js";
 
@@ -49,14 +49,26 @@ function editInPlace(place, entity, value, text) {
     if (!place.contains(editor)) return;
     fill(place, before);
   };
-  const submit = () =>
-    edit({ op: "set", entity, path: value.path, text: input.value }).then(close, (error) => {
+  /** The text that was last sent, so that leaving the field does not send it again. */
+  let tried = text;
+  async function submit() {
+    if (input.value === text) return close();
+    if (input.value === tried) return;
+    tried = input.value;
+    try {
+      await edit({ op: "set", entity, path: value.path, text: tried });
+      close();
+    } catch (error) {
       fault.textContent = messageOf(error);
       input.setAttribute("aria-invalid", "true");
-    });
+      if (!input.isConnected) report(error);
+    }
+  }
   const keydown = (/** @type {KeyboardEvent} */ event) => {
-    if (event.key === "Escape" || (event.key === "Enter" && input.value === text)) close();
-    else if (event.key === "Enter") submit();
+    if (event.key === "Escape") {
+      input.value = text;
+      close();
+    } else if (event.key === "Enter") submit();
     else return;
     event.preventDefault();
   };
@@ -67,11 +79,18 @@ function editInPlace(place, entity, value, text) {
   );
   const attributes = { "aria-label": `New value of ${value.path}`, "data-key": `edit ${entity} ${value.path}` };
   const input = h("input", { type: "text", value: text, list: "choices", spellcheck: "false", ...attributes, keydown });
-  const editor = div("editor", input, choices, span("detail", `${value.type} · Enter to apply, Esc to cancel`), fault);
+  const editor = div(
+    "editor",
+    input,
+    choices,
+    span("detail", `${value.kind === "time" ? "time" : value.type} · Enter or Tab to apply, Esc to cancel`),
+    fault,
+  );
   fill(place, editor);
   input.focus();
   input.select();
-  input.addEventListener("blur", () => setTimeout(() => document.activeElement !== input && close()));
+  // The field keeps the focus while the whole window has lost it.
+  input.addEventListener("blur", () => setTimeout(() => document.activeElement !== input && submit()));
 }
 
 /**
@@ -125,7 +144,8 @@ function node(entity, value, top) {
   const children = div("children");
   const begin = () => startEditing(entity, value, place).catch(report);
   const isOpen = () =>
-    unfolded.get(path) ?? (Boolean(top) || (value.kind === "struct" && value.count <= 4 && !path.includes("[")));
+    unfolded.get(path) ??
+    ((Boolean(top) && value.kind !== "time") || (value.kind === "struct" && value.count <= 4 && !path.includes("[")));
   const editButton = iconButton("edit", `Edit ${path}`, begin);
   editButton.dataset.key = `edit ${entity} ${path}`;
   const chart = () => go({ view: "timeline", plot: path, of: entity });

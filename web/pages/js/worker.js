@@ -59,7 +59,9 @@ scope.onmessage = (/** @type {MessageEvent<{id: number, request?: string, data?:
     );
   });
   queue.catch((error) =>
-    scope.postMessage({ fatal: `The viewer's engine did not load (${error.message}). Reload the page to try again.` }),
+    scope.postMessage({
+      fatal: `The viewer's engine did not load (${error.message}). Check the connection, and try again.`,
+    }),
   );
 };
 

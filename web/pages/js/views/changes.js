@@ -43,15 +43,19 @@ export function changeList() {
     el: div("column changes", list.el),
     status,
     /**
-     * @param {() => import("../protocol.js").Params} sides
+     * @param {import("../engine.js").Subject | undefined} baseline by default the commit before
      * @param {HTMLElement} vacant
      * @param {AbortSignal} signal
      */
-    async show(sides, vacant, signal) {
-      const page = (/** @type {number} */ offset) =>
-        ask("changes", () => ({ ...sides(), offset, limit: pageSize }), signal);
-      const offset = list.offset();
-      const { total, counts, changes } = await page(offset);
+    async show(baseline, vacant, signal) {
+      const page = (/** @type {number} */ offset) => ask("changes", { baseline, offset, limit: pageSize }, signal);
+      let offset = list.offset();
+      let { total, counts, changes } = await page(offset);
+      if (offset > 0 && offset >= total) {
+        // The list has become shorter than the place in it.
+        offset = 0;
+        ({ total, counts, changes } = await page(offset));
+      }
       const parts = Object.entries(counts).filter(([, n]) => n > 0);
       fill(
         status,

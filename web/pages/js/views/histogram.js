@@ -3,7 +3,7 @@
 import { chart } from "../chart.js";
 import { button, empty, picker } from "../controls.js";
 import { div, fill, h, span, svg } from "../dom.js";
-import { count, entities, plural, rounded } from "../format.js";
+import { count, entities, plural } from "../format.js";
 import { go, route } from "../route.js";
 import { ask } from "../session.js";
 import { and } from "./table.js";
@@ -27,6 +27,7 @@ export function histogramView() {
   /** @type {import("../protocol.js").Bin[]} */
   let bins = [];
   let whole = false;
+  let base = "";
   const field = picker("Field", (field) => go({ field }));
   const status = h("span", { class: "status", role: "status" });
   const plot = chart("Histogram", draw);
@@ -41,7 +42,7 @@ export function histogramView() {
       bottom: 0,
       top: Math.max(...bins.map((bin) => bin.count)) * 1.05,
     };
-    plot.draw(bounds, { wholeX: whole, wholeY: true }, ({ x, y, height }) =>
+    plot.draw(bounds, { x: { whole, base }, y: { whole: true } }, ({ x, y, height }) =>
       bins
         .filter((bin) => bin.count > 0)
         .map((bin) => {
@@ -90,12 +91,16 @@ export function histogramView() {
       const result = x ? await ask("histogram", { query: route.q, x }, signal) : undefined;
       bins = result?.bins ?? [];
       whole = result?.whole ?? false;
+      base = result?.base ?? "";
       plot.el.hidden = bins.length === 0;
       vacancy.hidden = bins.length > 0;
       fill(vacancy, x ? nothingToPlot() : noNumbers());
-      status.textContent = result?.total
-        ? `${plural(result.total, "value")} · min ${result.min} · mean ${rounded(result.mean)} · max ${result.max}${result.skipped ? ` · ${count(result.skipped)} not finite` : ""}`
-        : "";
+      const figures = [
+        result?.total &&
+          `${plural(result.total, "value")} · min ${result.min} · mean ${result.mean} · max ${result.max}`,
+        result?.skipped && `${count(result.skipped)} not finite`,
+      ];
+      status.textContent = figures.filter(Boolean).join(" · ");
       draw();
     },
   };

@@ -1,15 +1,16 @@
 // Entities placed by two numeric fields and coloured by a third.
 
 import { chart, margin } from "../chart.js";
-import { iconButton, picker } from "../controls.js";
+import { iconButton, link, picker } from "../controls.js";
 import { div, fill, h, span, styled, svg } from "../dom.js";
 import { count, entities } from "../format.js";
-import { report } from "../notice.js";
+import { redraw } from "../pane.js";
 import { go, route } from "../route.js";
 import { ask, session } from "../session.js";
 import { onTheme } from "../theme.js";
 import { noNumbers, nothingToPlot } from "./histogram.js";
 import { points } from "./points.js";
+import { and } from "./table.js";
 
 /** @typedef {import("../protocol.js").Bounds} Bounds */
 
@@ -40,6 +41,7 @@ export function mapView() {
   };
   const status = h("span", { class: "status", role: "status" });
   const legend = div("");
+  const stack = span("stack");
   const vacancy = div("list-vacancy");
   const label = "Map. Arrows pan, plus and minus zoom, F fits, and Enter selects the entity nearest the centre.";
   const canvas = h("canvas", { tabindex: 0, role: "application", "aria-label": label, keydown });
@@ -48,12 +50,11 @@ export function mapView() {
 
   /** @type {Bounds | undefined} what is in sight; undefined until the engine has fitted it */
   let bounds;
-  /** @type {{bounds: Bounds, selected?: number[], points: ReturnType<typeof points>} | undefined} */
+  /** @type {{bounds: Bounds, spot: import("../protocol.js").Spot | null, points: ReturnType<typeof points>} | undefined} */
   let fetched;
   let axes = { x: "", y: "" };
   let subject = "";
-  let view = new AbortController().signal;
-  let fetching = new AbortController();
+  let source = session.main;
   let timer = 0;
 
   /** Maps the last points onto the present bounds, so that a drag need not wait for the engine. */
@@ -72,7 +73,7 @@ export function mapView() {
     if (!fetched || !bounds || !context) return;
     const { width, height } = plot.size();
     const { x, y } = projection();
-    const { points: all, selected } = fetched;
+    const { points: all, spot } = fetched;
     canvas.width = width * devicePixelRatio;
     canvas.height = height * devicePixelRatio;
     styled(canvas, { width: `${width}px`, height: `${height}px` });
@@ -91,7 +92,7 @@ export function mapView() {
         context.fill();
       }
     }
-    const [cx, cy] = selected ? [x(selected[0]), y(selected[1])] : [-1, -1];
+    const [cx, cy] = spot ? [x(spot.across), y(spot.up)] : [-1, -1];
     plot.draw(route.flip ? { ...bounds, bottom: bounds.top, top: bounds.bottom } : bounds, {}, () =>
       cx >= 0 && cx <= width && cy >= 0 && cy <= height
         ? [svg("circle", { class: "ring", cx, cy, r: radius + 5 })]
@@ -99,17 +100,37 @@ export function mapView() {
     );
   }
 
-  async function fetchPoints() {
-    fetching.abort();
-    fetching = new AbortController();
+  /** Leads to the other entities under the selected one's point. @param {import("../protocol.js").Spot} spot */
+  const stackControls = ({ position, total, previous, next, query }) => [
+    iconButton("previous", "Previous entity on this spot", () => go({ e: previous }, { replace: true })),
+    link({ view: "entities", q: and(query) }, "", `${count(position + 1)} of ${count(total)} on this spot`),
+    iconButton("next", "Next entity on this spot", () => go({ e: next }, { replace: true })),
+  ];
+
+  /** @param {AbortSignal} signal */
+  async function fetchPoints(signal) {
     const params = { ...axes, ...plot.size(), query: route.q, color: route.color, entity: route.e, bounds };
-    const result = await ask("map", params, AbortSignal.any([view, fetching.signal]));
+    const result = await ask("map", params, signal);
     fetched = { ...result, points: points(result) };
     if (result.total > 0) bounds ??= result.bounds;
-    status.textContent = `${result.visible < result.total ? `${count(result.visible)} in sight of ` : ""}${entities(result.total)}${result.skipped ? ` · ${count(result.skipped)} not finite` : ""}`;
+    const share = result.visible < result.total ? `${count(result.visible)} in sight of ` : "";
+    const skipped = result.skipped > 0 ? ` · ${count(result.skipped)} not finite` : "";
+    status.textContent = share + entities(result.total) + skipped;
+    fill(stack, result.spot && result.spot.total > 1 && stackControls(result.spot));
     fill(legend, route.color && fetched.points.legend());
     vacate(result.total === 0 ? nothingToPlot() : undefined);
     draw();
+  }
+
+  /** Forgets the points of another save. */
+  function clear() {
+    source = session.main;
+    fetched = undefined;
+    bounds = undefined;
+    status.textContent = "";
+    fill(legend);
+    fill(stack);
+    canvas.getContext("2d")?.reset();
   }
 
   /** @param {HTMLElement} [state] */
@@ -121,20 +142,12 @@ export function mapView() {
 
   /** @param {Bounds | undefined} next undefined to fit everything */
   function move(next) {
-    if (
-      !fetched ||
-      (next &&
-        !(
-          next.right > next.left &&
-          next.top > next.bottom &&
-          Number.isFinite(next.right - next.left + next.top - next.bottom)
-        ))
-    )
-      return;
+    const sound = (/** @type {number} */ span) => span > 0 && Number.isFinite(span);
+    if (!fetched || (next && !(sound(next.right - next.left) && sound(next.top - next.bottom)))) return;
     bounds = next;
     draw();
     clearTimeout(timer);
-    timer = setTimeout(() => fetchPoints().catch(report), 80);
+    timer = setTimeout(() => redraw(canvas), 80);
   }
 
   /**
@@ -168,19 +181,35 @@ export function mapView() {
   }
 
   /**
+   * Finds the point nearest to a place, and gives its position among the points, or -1.
    * @param {{x: number, y: number}} place
    * @param {number} reach in pixels
    */
   function nearest(place, reach) {
-    if (!fetched || !bounds) return "";
+    if (!fetched || !bounds) return -1;
     const { x, y } = projection();
     const all = fetched.points;
-    let [best, least] = [-1, reach * reach];
+    let best = -1;
+    let least = reach * reach;
     for (let i = 0; i < all.length; i++) {
       const distance = (x(all.x(i)) - place.x) ** 2 + (y(all.y(i)) - place.y) ** 2;
-      if (distance <= least) [best, least] = [i, distance];
+      if (distance > least) continue;
+      best = i;
+      least = distance;
     }
-    return best < 0 ? "" : all.id(best);
+    return best;
+  }
+
+  /**
+   * Selects the entity of the nearest point. If that point is selected already, the next entity under it is.
+   * @param {{x: number, y: number}} place
+   * @param {number} reach
+   */
+  function select(place, reach) {
+    const i = nearest(place, reach);
+    if (i < 0 || !fetched) return;
+    const id = fetched.points.id(i);
+    go({ e: fetched.spot?.point === id ? fetched.spot.next : id });
   }
 
   /** @param {KeyboardEvent} event */
@@ -192,7 +221,7 @@ export function mapView() {
     else if (event.key === "+" || event.key === "=") zoom(0.7);
     else if (event.key === "-") zoom(1 / 0.7);
     else if (event.key === "f") move(undefined);
-    else if (event.key === "Enter") go({ e: nearest({ x: width / 2, y: height / 2 }, Number.POSITIVE_INFINITY) });
+    else if (event.key === "Enter") select({ x: width / 2, y: height / 2 }, Number.POSITIVE_INFINITY);
     else return;
     event.preventDefault();
   }
@@ -201,7 +230,8 @@ export function mapView() {
   let dragged = 0;
   canvas.addEventListener("pointerdown", (event) => {
     canvas.setPointerCapture(event.pointerId);
-    [last, dragged] = [plot.locate(event), 0];
+    last = plot.locate(event);
+    dragged = 0;
   });
   canvas.addEventListener("pointermove", (event) => {
     const place = plot.locate(event);
@@ -211,13 +241,13 @@ export function mapView() {
       last = place;
       return plot.point("");
     }
-    const id = nearest(place, 10);
+    const i = nearest(place, 10);
+    const id = fetched && i >= 0 ? fetched.points.id(i) : "";
     canvas.classList.toggle("over", Boolean(id));
     plot.point(id && `#${id}`, place.x, place.y);
   });
   canvas.addEventListener("click", (event) => {
-    const id = dragged < 4 && nearest(plot.locate(event), 10);
-    if (id) go({ e: id });
+    if (dragged < 4) select(plot.locate(event), 10);
   });
   const wheel = (/** @type {WheelEvent} */ event) => {
     event.preventDefault();
@@ -240,10 +270,12 @@ export function mapView() {
       div("bar", pickers.x.el, pickers.y.el, pickers.color.el, span("spacer"), tools),
       plot.el,
       vacancy,
-      div("bar below", status, span("spacer"), legend),
+      div("bar below", status, stack, span("spacer"), legend),
     ),
     inputs: () => [route.q, route.x, route.y, route.color, route.flip, route.e],
     async update(signal) {
+      clearTimeout(timer);
+      if (source !== session.main) clear();
       const { fields } = await ask("fields", {}, signal);
       const numeric = fields.filter((field) => field.numeric);
       if (numeric.length === 0) return vacate(noNumbers());
@@ -253,18 +285,11 @@ export function mapView() {
       pickers.x.set(keys, axes.x);
       pickers.y.set(keys, axes.y);
       pickers.color.set([["", "none"], ...fields.map(({ key }) => [key])], route.color);
-      const next = JSON.stringify([axes, route.q, session.main?.source]);
+      const next = JSON.stringify([axes, route.q]);
       if (next !== subject) bounds = undefined;
       subject = next;
-      view = signal;
-      clearTimeout(timer);
       if (!fetched || !bounds) vacate();
-      // A drag may overtake this request, and then draws for itself.
-      const request = fetchPoints();
-      const mine = fetching.signal;
-      await request.catch((error) => {
-        if (!mine.aborted || signal.aborted) throw error;
-      });
+      await fetchPoints(signal);
     },
   };
 }

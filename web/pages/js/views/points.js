@@ -1,7 +1,6 @@
 // The points of the map, as the engine sends them: at most one for each small square of the screen.
 
 import { div, span, styled } from "../dom.js";
-import { rounded } from "../format.js";
 
 /** @typedef {import("../protocol.js").Results["map"]} MapResult */
 
@@ -58,15 +57,10 @@ export function points({ data, legend, low, high }) {
       const key = (/** @type {string} */ colour, /** @type {string} */ text) =>
         span("key", styled(span("swatch"), { background: colour }), text);
       const lacking = length > 0 && Number.isNaN(floats[2]); // such points come first
-      const scale = span(
-        "key",
-        rounded(low, 4),
-        styled(span("ramp"), { background: `linear-gradient(90deg, ${ramp})` }),
-        rounded(high, 4),
-      );
+      const scale = span("key", low, styled(span("ramp"), { background: `linear-gradient(90deg, ${ramp})` }), high);
       return div(
         "legend",
-        legend.length > 0 ? legend.map((text, i) => key(categories[i], text)) : scale,
+        legend.length > 0 ? legend.map((text, i) => key(categories[i], text)) : low && scale,
         lacking && key(absent, "without it"),
       );
     },

@@ -3,13 +3,13 @@
 import { button, icon, link } from "../controls.js";
 import { div, fill, h, span } from "../dom.js";
 import { fileButton, pasteDialog } from "../intake.js";
-import { messageOf } from "../protocol.js";
+import { messageOf } from "../refusal.js";
 import { blank } from "../route.js";
 import { session } from "../session.js";
 import { themeButton } from "../theme.js";
 import { send, served } from "../transport.js";
 
-/** @param {(origin: import("../session.js").Origin) => void} take */
+/** @param {(origin: import("../engine.js").Origin) => void} take */
 export function startPage(take) {
   const failure = h("div", { role: "alert" });
   const stored = h("section", { class: "stored" });

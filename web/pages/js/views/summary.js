@@ -3,23 +3,30 @@
 import { button, entityLink, icon, link } from "../controls.js";
 import { div, fill, h, span, styled } from "../dom.js";
 import { downloadDialog } from "../download.js";
-import { bytes, count, date, plural } from "../format.js";
+import { bytes, count, date, percent, plural } from "../format.js";
 import { report } from "../notice.js";
 import { blank, route } from "../route.js";
-import { ask, session } from "../session.js";
+import { ask, shown, shownIfAny } from "../session.js";
 
 /** @typedef {import("../protocol.js").Schema} Schema */
 
-/** @param {import("../protocol.js").Save} save */
-function integrity({ damage, lost, commits }) {
+/** @param {import("../session.js").Shown} shown */
+function integrity({ opened, save }) {
+  const { damage, lost, commits, edited } = save;
   if (damage.length === 0) {
     const log = commits > 1 ? ` Its log holds ${plural(commits, "commit")}.` : "";
+    const change = edited ? " Its values were changed after a game wrote it, by hand or by another program." : "";
     return div(
-      "banner good",
-      icon("check"),
-      div("", h("h2", {}, "Intact"), h("p", {}, `The save reads completely, with no damage.${log}`)),
+      edited ? "banner warn" : "banner good",
+      icon(edited ? "edit" : "check"),
+      div(
+        "",
+        h("h2", {}, edited ? "Edited" : "Intact"),
+        h("p", {}, `The save reads completely, with no damage.${change}${log}`),
+      ),
     );
   }
+  const salvage = () => downloadDialog({ opened, at: save.newest, tick: save.tick, edits: [] });
   return div(
     "banner bad",
     icon("alert"),
@@ -39,13 +46,25 @@ function integrity({ damage, lost, commits }) {
         "p",
         {},
         lost.length > 0
-          ? "Every view shows what could be salvaged."
+          ? `The salvage is the world at tick ${save.tick}.`
           : "The newest state is whole. Only part of its past is lost.",
       ),
-      lost.length > 0 && button("Download the salvage", downloadDialog, { icon: "download" }),
+      lost.length > 0 && button("Download the salvage", salvage, { icon: "download" }),
     ),
   );
 }
+
+/** @param {string[]} causes */
+const refusals = (causes) =>
+  div(
+    "banner warn",
+    icon("alert"),
+    div(
+      "",
+      h("h2", {}, `${plural(causes.length, "other save")} among these files could not be opened`),
+      causes.map((text) => h("p", { class: "cause" }, text)),
+    ),
+  );
 
 /** Where a schema's rows are shown. @param {Schema} schema */
 export function rowsOf({ role, short }) {
@@ -53,24 +72,30 @@ export function rowsOf({ role, short }) {
   return role === "prefab-state" ? { view: "prefabs" } : { view: "entities", q: short, sort: "" };
 }
 
-/** @param {Schema[]} schemas largest first */
-function sizes(schemas) {
+/** @param {import("../protocol.js").Summary} summary */
+function sizes({ schemas, bytes: total }) {
   const used = schemas.filter((schema) => schema.count > 0);
-  const largest = Math.max(1, ...used.map((schema) => schema.bytes));
   if (used.length === 0)
     return h("p", { class: "note" }, "The save holds no components. The Schemas tab lists those that it knows.");
-  const rows = used.map((schema) =>
+  const ids = used.reduce((rest, schema) => rest - schema.bytes, total);
+  const parts = [
+    ...used.map((schema) => ({ ...schema, title: link(rowsOf(schema), "", schema.short), rows: count(schema.count) })),
+    { name: "Each row is stored with the id of its entity", title: "entity ids", role: "ids", bytes: ids, rows: "" },
+  ].sort((a, b) => b.bytes - a.bytes);
+  const largest = Math.max(1, parts[0].bytes);
+  const rows = parts.map((part) =>
     h(
       "tr",
       {},
-      h("th", { scope: "row", title: schema.name }, link(rowsOf(schema), "", schema.short)),
+      h("th", { scope: "row", title: part.name }, part.title),
       h(
         "td",
         { class: "meter" },
-        styled(span(`fill role-${schema.role}`), { width: `${(100 * schema.bytes) / largest}%` }),
+        styled(span(`fill role-${part.role}`), { width: `${(100 * part.bytes) / largest}%` }),
       ),
-      h("td", { class: "number" }, bytes(schema.bytes)),
-      h("td", { class: "number detail" }, count(schema.count)),
+      h("td", { class: "number detail" }, percent(part.bytes, total)),
+      h("td", { class: "number" }, bytes(part.bytes)),
+      h("td", { class: "number detail" }, part.rows),
     ),
   );
   const roles = [...new Set(used.map((schema) => schema.role))].map((role) =>
@@ -80,7 +105,7 @@ function sizes(schemas) {
     "tr",
     {},
     h("th", {}, "Name"),
-    h("th", {}, "Share"),
+    h("th", { colspan: 2 }, "Share"),
     h("th", { class: "number" }, "Size"),
     h("th", { class: "number" }, "Rows"),
   );
@@ -136,22 +161,23 @@ export function summaryView() {
   let drawn = /** @type {unknown} */ (undefined);
   return {
     el: h("div", { class: "scroll summary", tabindex: 0 }, top, div("panels", suspects, chart)),
-    inputs: () => [],
+    inputs: () => [shownIfAny()?.save.id],
     async update(signal) {
+      const moment = shown();
+      const { save, opened, edits } = moment;
       const summary = await ask("summary", {}, signal);
-      if (!session.main) return;
-      const { save, source } = session.main;
       const facts = [
         [summary.scene ? "Scene of" : "Game", summary.game || "unnamed", summary.label],
         ["Version", String(summary.version)],
-        ["Tick", summary.tick, date(summary.time)],
+        ["Tick", summary.tick, edits.length > 0 ? `with your ${plural(edits.length, "edit")}` : date(summary.time)],
         ["Entities", count(summary.entities), `in ${plural(summary.tables, "archetype")}`],
         ["Data", bytes(summary.bytes), save.format && `saved as ${save.format}`],
       ];
-      const others = save.slots.filter((slot) => slot !== save.name).slice(0, 30);
+      const others = save.others.slice(0, 30);
       fill(
         top,
-        integrity(save),
+        integrity(moment),
+        save.refused.length > 0 && refusals(save.refused),
         others.length > 0 &&
           h(
             "p",
@@ -167,9 +193,9 @@ export function summaryView() {
           ),
         ),
       );
-      fill(chart, h("h2", {}, "Size by component"), sizes(summary.schemas));
-      if (drawn !== source) fill(suspects, h("h2", {}, "Suspects"), h("p", { class: "note" }, "Looking…"));
-      drawn = source;
+      fill(chart, h("h2", {}, "Size by component"), sizes(summary));
+      if (drawn !== opened) fill(suspects, h("h2", {}, "Suspects"), h("p", { class: "note" }, "Looking…"));
+      drawn = opened;
       await listSuspects(50, signal);
     },
   };

@@ -78,8 +78,10 @@ export function tableView() {
   let groups = [];
   /** @type {Map<string, number>} columns only grow, so that a live save does not make them jump */
   const widths = new Map();
-  const head = h("div", { class: "grid-head", role: "row", "aria-rowindex": 1 });
-  const narrow = picker("Only with", (name) => name && go({ q: and(name) }));
+  const head = h("div", { class: "grid-head", role: "row", "aria-rowindex": 1, keydown: moveAlongHead });
+  /** The one column whose header Tab stops at. Arrows lead to the others. */
+  let tabStop = "";
+  const narrow = picker("Only with", (name) => name && go({ q: and(name) }), { action: true });
   const status = h("span", { class: "status", role: "status" });
 
   /**
@@ -130,16 +132,39 @@ export function tableView() {
   function header(key, group, name) {
     const sort = route.sort === key ? "ascending" : route.sort === `-${key}` ? "descending" : undefined;
     const click = () => go({ sort: sort === "ascending" ? `-${key}` : sort && key ? "" : key });
+    const focus = () => {
+      tabStop = key;
+      for (const other of head.querySelectorAll("button")) other.tabIndex = other === label ? 0 : -1;
+    };
+    /** @type {HTMLElement} */
     const label = h(
       "button",
-      { type: "button", title: `Sort by ${key || "entity"}`, click },
+      {
+        type: "button",
+        title: `Sort by ${key || "entity"}`,
+        tabindex: key === tabStop ? 0 : -1,
+        "data-key": `sort ${key}`,
+        click,
+        focus,
+      },
       span("group", group),
       span("field", name),
     );
     return h("div", { role: "columnheader", "aria-sort": sort, class: key ? "cell" : "id" }, label);
   }
 
+  /** @param {KeyboardEvent} event */
+  function moveAlongHead(event) {
+    const buttons = [...head.querySelectorAll("button")];
+    const here = buttons.indexOf(/** @type {HTMLButtonElement} */ (event.target));
+    const to = { ArrowLeft: here - 1, ArrowRight: here + 1, Home: 0, End: buttons.length - 1 }[event.key];
+    if (to === undefined || event.altKey) return;
+    event.preventDefault();
+    buttons[to]?.focus();
+  }
+
   function drawHead() {
+    if (!columns.some(({ key }) => key === tabStop)) tabStop = "";
     let left = idWidth;
     places = columns.map(({ key, width: characters }) => {
       const width = Math.max(widths.get(key) ?? 0, Math.ceil(characters * characterWidth) + 22);
@@ -159,7 +184,7 @@ export function tableView() {
     head.parentElement?.setAttribute("aria-colcount", String(columns.length + 1));
   }
 
-  let listed = "";
+  let sorted = route.sort;
   return {
     el: div(
       "column",
@@ -177,9 +202,9 @@ export function tableView() {
     inputs: () => [route.q, route.sort, route.hide],
     async update(signal) {
       const params = { ...order(), limit: pageSize };
-      const listing = JSON.stringify([session.main?.source, route.q, route.sort]);
-      if (listed !== listing) list.rewind();
-      listed = listing;
+      // Whoever sorts wants to see the first rows, and not the selected one.
+      list.enter([session.main?.number, route.q, route.sort], { top: sorted !== route.sort });
+      sorted = route.sort;
       const offset = list.offset();
       const page = await ask("rows", { ...params, offset }, signal);
       ({ columns, groups } = page);

@@ -1,15 +1,45 @@
 // The log: its commits, what each changed, a field over time, and the first commit that a query matches.
 
-import { button, empty, entityLink } from "../controls.js";
+import { button, empty } from "../controls.js";
 import { div, fill, h, span } from "../dom.js";
 import { bytes, clock, plural } from "../format.js";
 import { pageSize, virtualList } from "../list.js";
-import { report } from "../notice.js";
-import { Refusal } from "../protocol.js";
+import { links } from "../marks.js";
 import { go, route } from "../route.js";
-import { ask, session } from "../session.js";
+import { ask, session, shown, shownIfAny } from "../session.js";
 import { changeList } from "./changes.js";
+import { finding } from "./finding.js";
 import { seriesChart } from "./series.js";
+
+/** @param {import("../protocol.js").Commit} commit */
+function commitRow({ tick, time, link, checkpoint, bytes: size, generation }) {
+  const [word, meaning] = links[link] ?? [];
+  const usual = checkpoint ? span("badge", "checkpoint") : span("detail", bytes(size));
+  return h(
+    "div",
+    { role: "option", class: `commit link-${link} ${generation > 0 ? "replaced" : ""}`, title: meaning },
+    span("mono", `tick ${tick}`),
+    span("detail", clock(time)),
+    word ? span(link === "coarse" ? "badge" : "badge warn", word) : usual,
+  );
+}
+
+/** Says over what the changes of a commit are counted. @param {import("../session.js").Shown} shown */
+function headingOf({ tick, commit }) {
+  if (!commit?.after || !commit.link) return `Changed at tick ${tick}`;
+  if (commit.link === "generation") return `Changed when tick ${tick} replaced tick ${commit.after}`;
+  if (commit.link === "rewind")
+    return `Changed from tick ${commit.after}, to which the game went back, to tick ${tick}`;
+  return `Changed between ticks ${commit.after} and ${tick}`;
+}
+
+/** What to show where a commit has no changes. @param {import("../protocol.js").Commit | null} commit */
+function vacancyOf(commit) {
+  if (!commit) return empty("This moment is not in the log", "The page keeps its world, but not what led to it.");
+  if (!commit.after)
+    return empty("The log starts here", "There is nothing earlier to compare with. Choose a later commit.");
+  return empty("Nothing changed", "Choose another commit.");
+}
 
 /**
  * @param {ReturnType<typeof import("../querybox.js").queryBox>} query
@@ -18,62 +48,28 @@ import { seriesChart } from "./series.js";
 export function timelineView(query) {
   const changes = changeList();
   const series = seriesChart();
-  const finding = h("span", { class: "status finding", role: "status" });
+  const search = finding(query);
   const heading = h("b");
+  const note = span("detail");
   const tally = h("b");
-  let current = -1;
-  let searched = "";
-  let search = new AbortController();
+  let current = "";
 
   const commits = virtualList({
     label: "Commits",
     role: "listbox",
-    render: (/** @type {import("../protocol.js").Commit} */ commit) =>
-      h(
-        "div",
-        { role: "option", class: "commit" },
-        span("mono", `tick ${commit.tick}`),
-        span("detail", clock(commit.time)),
-        commit.checkpoint ? span("badge", "checkpoint") : span("detail", bytes(commit.bytes)),
-      ),
-    selected: ({ index }) => index === current,
+    render: commitRow,
+    selected: ({ key }) => key === current,
     choose: ({ key }, byArrow) => go({ at: key }, { replace: byArrow }),
   });
 
-  const invite = () =>
-    fill(finding, span("detail", "When did it first happen? Type a condition above, such as  Treasury.Gold < 0"));
-
-  async function findFirst() {
-    search.abort();
-    search = new AbortController();
-    searched = route.q;
-    if (!route.q) return query.focus();
-    try {
-      const { commit, entity } = await ask("first", { query: route.q }, search.signal);
-      if (!commit) return fill(finding, "It holds at no commit in this log. Loosen the query.");
-      const start = commit.index === 0 ? ", where the log starts" : "";
-      fill(
-        finding,
-        "It first holds at ",
-        h("b", {}, `tick ${commit.tick}`),
-        start,
-        entity && [", for ", entityLink(entity)],
-      );
-      go({ at: commit.key, e: entity || route.e });
-    } catch (error) {
-      if (error instanceof Refusal && error.code === "query") query.verdict(error);
-      else report(error);
-    }
-  }
-
   const body = div(
     "column",
-    div("bar", button("Find first match", query.submit, { icon: "search" }), finding),
+    div("bar", button("Find first match", query.submit, { icon: "search" }), search.el),
     series.el,
     div(
       "log",
       div("column commits", div("bar", tally), commits.el),
-      div("column", div("bar", heading, changes.status), changes.el),
+      div("column", div("bar", heading, changes.status, note), changes.el),
     ),
   );
   const none = empty(
@@ -82,33 +78,30 @@ export function timelineView(query) {
     button("Open another save", () => go({ view: "open" })),
   );
   const el = div("column", body, none);
-  query.el.addEventListener("query", () => el.isConnected && !body.hidden && findFirst());
-  invite();
+  query.el.addEventListener("query", () => el.isConnected && (session.main?.save.commits ?? 0) > 1 && search.find());
 
   return {
     el,
-    inputs: () => [route.plot, route.of, route.q],
+    inputs: () => [route.plot, route.of, route.q, shownIfAny()?.save.id],
     async update(signal) {
-      const total = session.main?.save.commits ?? 0;
+      const moment = shown();
+      const total = moment.save.commits;
       body.hidden = total < 2;
       none.hidden = total >= 2;
+      search.refresh();
       if (total < 2) return;
-      if (searched !== route.q) invite();
-      const { commit, tick } = await ask("summary", {}, signal);
-      current = commit?.index ?? total - 1;
+      current = moment.at;
       tally.textContent = plural(total, "commit");
-      heading.textContent = `Changed at tick ${tick}`;
       const more = async (/** @type {number} */ offset) =>
         (await ask("commits", { offset, limit: pageSize }, signal)).commits;
-      const offset = current - (current % pageSize);
+      const position = Math.min(moment.before, total - 1);
+      const offset = position - (position % pageSize);
       await commits.show({ total, offset, items: await more(offset), more, vacant: span("") }, signal);
-      commits.reveal(current);
-      const vacant =
-        current === 0
-          ? empty("The log starts here", "There is nothing earlier to compare with. Choose a later commit.")
-          : empty("Nothing changed", "Choose another commit.");
-      await changes.show(() => ({}), vacant, signal);
-      await series.update(current, signal);
+      commits.reveal(position);
+      await changes.show(undefined, vacancyOf(moment.commit), signal);
+      heading.textContent = headingOf(moment);
+      fill(note, moment.edits.length > 0 && "by the game; your edits are under Compare");
+      await series.update(signal);
     },
   };
 }

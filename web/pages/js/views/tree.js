@@ -5,17 +5,21 @@ import { count, entities } from "../format.js";
 import { pageSize, virtualList } from "../list.js";
 import { report } from "../notice.js";
 import { go, route } from "../route.js";
-import { ask } from "../session.js";
+import { ask, session } from "../session.js";
 import { noMatch } from "./table.js";
 
 /** @typedef {import("../protocol.js").Branch} Branch */
 
+/** Below this depth, rows are indented no further, and name their level. */
+const deepest = 16;
+
 /** @returns {import("../pane.js").View} */
 export function treeView() {
+  /** @type {Map<string, Set<string>>} the toggled branches of each save and query that has been shown */
+  const memory = new Map();
   /** @type {Set<string>} branches start closed, or open in a search; these are the other way round */
-  const toggled = new Set();
+  let toggled = new Set();
   const status = h("span", { class: "status", role: "status" });
-  let listed = "";
   let view = new AbortController().signal;
   let drawing = new AbortController();
 
@@ -46,14 +50,15 @@ export function treeView() {
         children > 0 ? h("span", { class: "twisty", click }) : span("leaf"),
         span("mono id", `#${id}`),
         label && span("label", label),
+        depth > deepest && span("badge", `level ${count(depth + 1)}`),
         children > 0 && span("badge", count(children)),
         span("detail", detail),
       );
-      return styled(row, { "padding-left": `${6 + 18 * Math.min(depth, 30)}px` });
+      return styled(row, { "padding-left": `${6 + 18 * Math.min(depth, deepest)}px` });
     },
     async locate() {
-      const { ancestors } = await ask("entity", { entity: route.e }, view);
-      for (const { entity } of ancestors) toggled[route.q ? "delete" : "add"](entity);
+      const { entities: ancestors } = await ask("ancestors", { entity: route.e }, view);
+      for (const entity of ancestors) toggled[route.q ? "delete" : "add"](entity);
       return draw();
     },
     selected: ({ id }) => id === route.e,
@@ -90,11 +95,10 @@ export function treeView() {
     el: div("column", div("bar", status), list.el),
     inputs: () => [route.q],
     async update(signal) {
-      if (listed !== route.q) {
-        toggled.clear();
-        list.rewind();
-      }
-      listed = route.q;
+      const listing = [session.main?.number, route.q];
+      toggled = memory.get(JSON.stringify(listing)) ?? new Set();
+      memory.set(JSON.stringify(listing), toggled);
+      list.enter(listing);
       view = signal;
       await draw();
     },
