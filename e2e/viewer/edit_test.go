@@ -84,7 +84,7 @@ func TestEditsAreCheckedUndoneAndDownloadedInEveryFormatAndTheSourceStays(t *tes
 				got += c.Subject + " " + c.Path + " " + c.Old + ">" + c.New + "; "
 				return true
 			})
-			if got != want || err != nil || !strings.HasSuffix(path, "village-edited"+output.Ending) {
+			if got != want || err != nil || !strings.HasSuffix(path, "village-tick-10-edited"+output.Ending) {
 				t.Errorf("%s differs from the source by %q (%v), want %q", path, got, err, want)
 			}
 		}

@@ -33,11 +33,12 @@ func TestCairnViewFollowsAGameUntilPausedOrEdited(t *testing.T) {
 	p.expect(".position b", "Tick 13")
 
 	p.set("Health.HP", "1")
-	p.expect(".state", "Paused while there are edits")
+	p.expect(".live[aria-pressed=false]", "Live")
 	game.Play(1)
 	idle()
 	p.expect(".position b", "Tick 13")
 	p.press("Undo")
+	p.press("Live")
 	p.expect(valueAt("Position.X"), "24")
 }
 

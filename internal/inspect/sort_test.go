@@ -72,9 +72,11 @@ func TestEveryKindHasAnOrder(t *testing.T) {
 	}
 }
 
-func TestNumbersAreNaNWhereThereAreNone(t *testing.T) {
-	got := must(must(sample().Path("Burning")).Numbers(t.Context(), []archive.ID{archive.NewID(4, 2), 1, 2, 3, 999}))
-	if fmt.Sprint(got) != "[3 NaN 9 NaN NaN]" {
-		t.Error(got)
+func TestNumbersLeavesOutEntitiesThatHaveNone(t *testing.T) {
+	got := map[int]float64{}
+	ids := []archive.ID{archive.NewID(4, 2), 1, 2, 3, 999}
+	err := must(sample().Path("Burning")).Numbers(t.Context(), ids, func(i int, x float64, _ uint64) { got[i] = x })
+	if fmt.Sprint(got) != "map[0:3 2:9]" || err != nil {
+		t.Error(got, err)
 	}
 }

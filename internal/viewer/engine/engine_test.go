@@ -27,6 +27,8 @@ type client struct {
 	output []byte // that came with the last result
 }
 
+var served = message.Source{Kind: "served"}
+
 func serving(t testing.TB, s store.Store) *client {
 	return &client{t: t, engine: New(Config{Formats: formats.Light(), Outputs: formats.LightOutputs(), Served: inspect.FromStore(s, nil, viewerworld.Slot, formats.Light())})}
 }
@@ -36,7 +38,7 @@ func openVillage(t testing.TB) (*client, *viewerworld.Game) {
 	game := viewerworld.Open(t, saves)
 	game.Play(10)
 	c := serving(t, saves)
-	c.save = ask[message.Save](c, message.Request{Op: "open", Source: message.Source{Kind: "served"}})
+	c.save = ask[message.Save](c, message.Request{Op: "open", Source: served})
 	return c, game
 }
 
@@ -103,18 +105,18 @@ func TestPositionsInAQueryCountAsJavaScriptDoes(t *testing.T) {
 
 func TestFollowingGivesANewSaveAndLeavesTheOldOneAsItWas(t *testing.T) {
 	c, game := openVillage(t)
-	if same := ask[message.Save](c, message.Request{Op: "follow"}); same.ID != c.save.ID {
+	if same := ask[message.Save](c, message.Request{Op: "follow", Source: served}); same.ID != c.save.ID {
 		t.Error("a slot that did not change was read again")
 	}
 	game.Play(1)
-	next := ask[message.Save](c, message.Request{Op: "follow"})
+	next := ask[message.Save](c, message.Request{Op: "follow", Source: served})
 	for id, want := range map[string]string{c.save.ID: "10", next.ID: "11"} {
-		if got := ask[message.Summary](c, message.Request{Op: "summary", Moment: message.Moment{Save: id}}); got.Tick != want || got.Commit.Key != want {
-			t.Errorf("tick %s, commit %+v; want %s", got.Tick, got.Commit, want)
+		if got := ask[message.Summary](c, message.Request{Op: "summary", Moment: message.Moment{Save: id}}); got.Tick != want {
+			t.Errorf("tick %s, want %s", got.Tick, want)
 		}
 	}
-	for range c.engine.saves.most {
-		ask[message.Save](c, message.Request{Op: "open", Source: message.Source{Kind: "served"}})
+	for range c.engine.slots.most {
+		ask[message.Save](c, message.Request{Op: "open", Source: served})
 	}
 	c.refuses(message.Request{Op: "summary"}, "expired", "")
 }

@@ -8,12 +8,15 @@ import (
 	"github.com/cairn-ecs/cairn/internal/viewer/message"
 )
 
-// commitKeys names each commit by its tick and time, with a count after any pair that occurred before.
+// commitKey names a commit by its tick and time.
+func commitKey(tick uint64, time int64) string { return momentKey(tick, strconv.FormatInt(time, 36)) }
+
+// commitKeys gives each commit its key, with a count after any pair that occurred before.
 func commitKeys(commits []inspect.Commit) []string {
 	keys := make([]string, len(commits))
 	seen := make(map[string]int, len(commits))
 	for i, commit := range commits {
-		key := momentKey(commit.Tick, strconv.FormatInt(commit.Time, 36))
+		key := commitKey(commit.Tick, commit.Time)
 		keys[i] = key
 		if seen[key] > 0 {
 			keys[i] += "-" + strconv.Itoa(seen[key])

@@ -13,9 +13,9 @@ const (
 	// maxPages is how many pages keep their pins. A page that closes releases its own, and one that
 	// crashed loses them once this many others have asked since.
 	maxPages = 16
-	// maxKept is how many moments a page keeps beside the one on show: that of its edits, and the one that
-	// it compares with.
-	maxKept = 2
+	// maxKept is how many moments a page keeps beside the one that it asks for: the one that it still shows,
+	// that of its edits, and the one that it compares with.
+	maxKept = 3
 )
 
 // pin finds the moment that a page asks for, and keeps it in place of what the page had pinned before.

@@ -197,9 +197,10 @@ func (c *call) admit(s *save, newest *inspect.World, history *inspect.History) {
 	a := newest.Archive
 	s.ID = rand.Text()
 	s.Format = newest.Format
-	s.Newest = momentKey(a.Tick, "0")
-	if s.Live {
-		s.Newest = momentKey(a.Tick, s.stamp) // a game may save another world at the same tick
+	s.Newest = commitKey(a.Tick, a.Envelope.Time)
+	if s.Live && (s.Edited || len(s.Damage) > 0 || a.Envelope.Lineage == 0) {
+		// No game committed this, so another world may take its place with the same tick and time.
+		s.Newest = momentKey(a.Tick, s.stamp)
 	}
 	if history != nil {
 		s.history = history
@@ -208,7 +209,7 @@ func (c *call) admit(s *save, newest *inspect.World, history *inspect.History) {
 		s.Marks = s.marks()
 		// A salvage need not end where the history does.
 		for i, candidate := range slices.Backward(history.Commits) {
-			if candidate.Tick == a.Tick && candidate.Time == a.Envelope.Time {
+			if candidate.Tick == a.Tick && candidate.Time == a.Envelope.Time && !s.Edited {
 				s.Newest = s.keys[i]
 				break
 			}

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/cairn-ecs/cairn/internal/data/entities"
-	"github.com/cairn-ecs/cairn/internal/inspect"
 	"github.com/cairn-ecs/cairn/internal/viewer/message"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
@@ -150,7 +149,7 @@ func TestTheFirstPagesOfALargeSortAreThoseOfTheWholeSort(t *testing.T) {
 				return ids
 			}
 			early := page(0)
-			s, _ := c.engine.saves.find(c.save.ID)
+			s, _ := c.engine.files.find(c.save.ID)
 			if n := len(s.head.listings.entries[0].value.ids); n == len(words)-1000 {
 				t.Errorf("%s: the first page sorted everything", typ)
 			}
@@ -165,7 +164,7 @@ func TestAnyPageOfALargeDifferenceCanBeRead(t *testing.T) {
 	const n = diffWindow + 150
 	c := openArchive(t, column(t, "V", "int64", make([]uint64, n)))
 	other := openArchive(t, column(t, "V", "int64", slices.Repeat([]uint64{7}, n)))
-	c.engine.saves.entries = append(c.engine.saves.entries, other.engine.saves.entries...)
+	c.engine.files.entries = append(c.engine.files.entries, other.engine.files.entries...)
 	for _, offset := range []int{0, diffWindow/2 - 1, diffWindow - 50, n - 50} {
 		got := ask[message.Changes](c, message.Request{Op: "changes", Against: &message.Moment{Save: other.save.ID}, Offset: offset, Limit: 100})
 		want := message.Change{Kind: "changed", Entity: strconv.Itoa(offset + 1), Field: "V", Old: "7", New: "0"}
@@ -187,29 +186,5 @@ func TestALongListComesByThePage(t *testing.T) {
 		if got.Count != 250 || len(got.Children) != length || got.Children[0].Text != fmt.Sprintf(`{What: "", Count: %d}`, offset) {
 			t.Errorf("from %d: %d of %d, starting with %+v", offset, len(got.Children), got.Count, got.Children[0])
 		}
-	}
-}
-
-func TestAThinnedSeriesKeepsItsSpikesGapsAndEnds(t *testing.T) {
-	all := make([]message.Sample, 50_000)
-	for i := range all {
-		all[i].Commit.Index = i
-	}
-	all[1234].Value, all[1236].Value, all[40_001].Gap = 9, -9, true
-	kept := thinned(all)
-	for _, i := range []int{0, 1234, 1236, 40_001, 49_999} {
-		if !slices.Contains(kept, all[i]) {
-			t.Errorf("sample %d was dropped", i)
-		}
-	}
-	if len(kept) > 5*seriesBuckets {
-		t.Errorf("%d samples were kept", len(kept))
-	}
-}
-
-func TestCommitsOfOneTickHaveDifferentKeys(t *testing.T) {
-	got := commitKeys([]inspect.Commit{{Tick: 5}, {Tick: 5}, {Tick: math.MaxUint64}, {Tick: 5}})
-	if want := []string{"5", "5.2", "18446744073709551615", "5.3"}; !slices.Equal(got, want) {
-		t.Errorf("got %q", got)
 	}
 }

@@ -97,6 +97,8 @@ export function pin(opened) {
     pinning = undefined;
     change();
   }
+  // What is on show stays so until the answer comes, and the user may pause at it meanwhile.
+  if (pinned?.opened === opened) keep.push(pinned.at);
   askAbout({ opened, at: route.at, edits: [] }, "pin", { keep }, signal).then(
     ({ key, tick, time, commit, before }) => {
       const edits = key === draft.at ? draft.edits : [];
