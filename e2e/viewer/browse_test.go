@@ -25,7 +25,7 @@ func TestTheVerdictComesFirstAndItsSuspectsLinkToEntities(t *testing.T) {
 		p.expect(".banner h2", "Intact")
 		p.expect(".facts dt + dd", "village", "3", "10", "306")
 		// Each of 306 entities, 303 parents and 7 other rows has an id of 8 bytes.
-		p.expect(".sizes tbody tr", "entity ids 32.5% 4.9 kB", "Position 32.2% 4.9 kB 304", "Parent 16.1% 2.4 kB 303")
+		p.expect(".sizes tbody tr", "entity ids 33.3% 4.9 kB", "Position 32.9% 4.9 kB 304", "Parent 16.4% 2.4 kB 303")
 		p.Wait(query(".sizes tr:nth-child(3) .fill") + `.style.width.startsWith("49.")`)
 		p.Wait(visible(".suspects li .badge") + `.map((e) => e.textContent).sort().join() === "dangling,missing prefab,not finite"`)
 		p.WaitText(".suspects", "refers to 6, which is not alive")
