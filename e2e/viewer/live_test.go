@@ -18,7 +18,7 @@ import (
 
 func TestCairnViewFollowsAGameUntilPausedOrEdited(t *testing.T) {
 	save, game := played(t)
-	p := way{t, false, browser.Start(t)}.open(save)
+	p := served(t).open(save)
 	p.visitPart("view", "entities", "e", "3")
 	game.Play(2)
 	p.expect(valueAt("Position.X"), "22")
@@ -50,7 +50,7 @@ func TestAGameServerMountsTheHandlerUnderAPrefix(t *testing.T) {
 	server := httptest.NewServer(mux)
 	defer server.Close()
 
-	p := way{t, false, browser.Start(t)}.visit(server.URL + "/admin/save#view=resources")
+	p := served(t).visit(server.URL + "/admin/save#view=resources")
 	p.expect(valueAt("Treasury.Gold"), "100")
 	game.Play(3)
 	p.expect(valueAt("Treasury.Gold"), "55")
@@ -71,7 +71,7 @@ func TestASlotInIndexedDBIsListedAndFollowedWhileTheColonyPlays(t *testing.T) {
 	server := httptest.NewServer(mux)
 	defer server.Close()
 
-	w := way{t, true, browser.Start(t)}
+	w := static(t)
 	p := w.visit(server.URL + "/viewer/#db=cairn-colony&slot=colony.cairn")
 	p.WaitText(".banner", "play the game here first")
 	if n := browser.Eval[int](p.Page, "indexedDB.databases().then((all) => all.length)"); n != 0 {

@@ -72,7 +72,7 @@ func TestEveryViewIsAccessibleInLightOnALaptopAndInDarkOnATablet(t *testing.T) {
 }
 
 func TestTheThemeFollowsTheSystemUntilItIsSwitched(t *testing.T) {
-	p := way{t, true, browser.Start(t)}.start()
+	p := static(t).start()
 	is := func(colour string) {
 		t.Helper()
 		p.Wait(`getComputedStyle(document.documentElement).backgroundColor === "` + colour + `"`)

@@ -119,10 +119,13 @@ type way struct {
 	*browser.Browser
 }
 
+func static(t testing.TB) way { return way{t, true, browser.Start(t)} }
+
+func served(t testing.TB) way { return way{t, false, browser.Start(t)} }
+
 func bothWays(t *testing.T, test func(t *testing.T, w way)) {
-	for _, name := range []string{"static", "served"} {
-		t.Run(name, func(t *testing.T) { test(t, way{t, name == "static", browser.Start(t)}) })
-	}
+	t.Run("static", func(t *testing.T) { test(t, static(t)) })
+	t.Run("served", func(t *testing.T) { test(t, served(t)) })
 }
 
 // start shows the start page.

@@ -4,7 +4,6 @@ package viewer_test
 
 import (
 	"flag"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,7 +32,7 @@ func BenchmarkViewer(b *testing.B) {
 	dir := b.TempDir()
 	save := referenceWorld(b, dir, *entities)
 	browser.Program(b, dir, []string{"build", "./e2e/viewer/testdata/loader"})
-	w, game, viewer := way{b, true, browser.Start(b)}, browser.Serve(b, dir), site(b, nil)
+	w, game, viewer := static(b), browser.Serve(b, dir), site(b, nil)
 	rounds := map[string][]float64{}
 	longTasks, pageRows := 0, 0
 	for b.Loop() {
@@ -80,16 +79,12 @@ func TestALargeWorldScrollsToItsEndAndLongWorkCanBeCancelled(t *testing.T) {
 		p.show("Entities")
 		p.expect(status, "400,000 entities")
 		p.Exec(query("main .list") + ".scrollTop = 1e9")
-		inSight := func(id int) string {
-			return fmt.Sprintf(`((row, list) => row.top >= list.top + 40 && row.bottom <= list.bottom + 1)(%s.getBoundingClientRect(), %s.getBoundingClientRect())`,
-				query(fmt.Sprintf(`[data-id="%d"]`, id)), query("main .list"))
-		}
-		p.Wait(inSight(n))
+		p.inSight(n)
 		p.visitPart("e", "234567")
-		p.Wait(inSight(234567))
+		p.inSight(234567)
 		p.Exec(query("main .list") + ".focus()")
 		p.keys(kb.ArrowDown)
-		p.Wait(inSight(234568))
+		p.inSight(234568)
 
 		// The page cancels for itself, as soon as there is progress to see: a test's click could come too late.
 		p.Exec(`window.cancelled = new Promise((done) => new MutationObserver(() => {

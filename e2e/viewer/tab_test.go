@@ -10,7 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -157,4 +159,35 @@ func (p tab) set(path, text string) {
 	p.press("Edit " + path)
 	p.Wait(`document.activeElement.matches(".editor input")`)
 	p.keys(text, kb.Enter)
+}
+
+// paste is set for text that is too long to type.
+func (p tab) paste(path, text string) {
+	p.t.Helper()
+	p.press("Edit " + path)
+	p.Wait(`document.activeElement.matches(".editor input")`)
+	must(chromedp.Call(p.Ctx, input.InsertText, input.InsertTextParams{Text: text}))
+	p.keys(kb.Enter)
+	p.expect(".editor")
+}
+
+// front makes it the tab that the browser draws.
+func (p tab) front() { must(chromedp.Call(p.Ctx, page.BringToFront, cdp.Empty{})) }
+
+func (p tab) reload() { p.Do(chromedp.Reload()) }
+
+// focused waits until the element with the focus matches a selector.
+func (p tab) focused(selector string) {
+	p.t.Helper()
+	p.Wait("document.activeElement.matches(" + browser.Quote(selector) + ")")
+}
+
+// inSight waits until a row lies wholly within the list of the view.
+func (p tab) inSight(id int) {
+	p.t.Helper()
+	row := query(fmt.Sprintf(`[data-id="%d"]`, id))
+	p.Wait(`((row) => {
+		const box = row.getBoundingClientRect();
+		return [box.top + 2, box.bottom - 2].every((y) => row.contains(document.elementFromPoint(30, y)));
+	})(` + row + ")")
 }

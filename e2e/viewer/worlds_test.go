@@ -22,7 +22,7 @@ func (p tab) tour(name string) {
 
 // The picture colony-found is docs/viewer.png.
 func TestEveryViewShowsTheColony(t *testing.T) {
-	p := way{t, true, browser.Start(t)}.visit(site(t, nil) + "#sample=1&color=Kind.Prefab&flip=y&plot=Stock.Stone&of=none")
+	p := static(t).visit(site(t, nil) + "#sample=1&color=Kind.Prefab&flip=y&plot=Stock.Stone&of=none")
 	p.show("Timeline")
 	p.filter(`Colonist.Task == Building && Colony.Houses == 2`)
 	p.WaitText(".finding", "It first holds at tick")

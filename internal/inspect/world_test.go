@@ -157,3 +157,15 @@ func TestCSVKeepsTextAndDigitsFromASpreadsheet(t *testing.T) {
 		t.Errorf("got %q", out.String())
 	}
 }
+
+func TestCSVWritesWhatAPointerLeadsToAsItIs(t *testing.T) {
+	w := column("{Pos *int32, Step *float64, Side *string, Note string}",
+		`{"Pos": -1, "Step": 1.5, "Side": "hv", "Note": ""}`, `{"Pos": null, "Step": null, "Side": null, "Note": "=1"}`)
+	var out strings.Builder
+	if err := w.WriteCSV(t.Context(), &out, []archive.ID{1, 2}, w.Fields(w.Archive.Schemas[0])); err != nil {
+		t.Fatal(err)
+	}
+	if want := "id,V.Pos,V.Step,V.Side,V.Note\n1,-1,1.5,hv,\"\"\n2,,,,'=1\n"; out.String() != want {
+		t.Errorf("got\n%s\nwant\n%s", &out, want)
+	}
+}

@@ -67,7 +67,7 @@ type (
 // A Game is the village with its open slot.
 type Game struct {
 	*ecs.World
-	slot *persist.Slot
+	Slot *persist.Slot
 	t    testing.TB
 }
 
@@ -88,7 +88,7 @@ func Open(t testing.TB, s store.Store) *Game {
 	if err != nil {
 		t.Fatal(err)
 	}
-	g := &Game{World: w, slot: slot, t: t}
+	g := &Game{World: w, Slot: slot, t: t}
 	t.Cleanup(func() { _ = slot.Close(context.Background()) }) // a test may have damaged the slot
 
 	if slot.Fresh() {
@@ -128,7 +128,7 @@ func (g *Game) Play(ticks int) {
 		if i < ticks {
 			g.Update(time.Second)
 		}
-		if err := g.slot.Flush(g.t.Context()); err != nil {
+		if err := g.Slot.Flush(g.t.Context()); err != nil {
 			g.t.Fatal(err)
 		}
 	}

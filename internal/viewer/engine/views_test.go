@@ -102,6 +102,21 @@ func TestEachBarOfAHistogramCountsWhatItsQueryFinds(t *testing.T) {
 	}
 }
 
+func TestEachBarOfNarrowFloatsAndOfWideIntegersCountsWhatItsQueryFinds(t *testing.T) {
+	dice := rand.New(rand.NewPCG(5, 6))
+	for range 40 {
+		var tenths, wide []uint64
+		scale, base := math.Pow10(dice.IntN(12)-8), dice.Uint64()
+		for range 1 + dice.IntN(6) {
+			tenths = append(tenths, uint64(math.Float32bits(float32(float64(dice.IntN(20)-5)*scale))))
+			wide = append(wide, base+dice.Uint64()>>dice.IntN(64))
+		}
+		openArchive(t, column(t, "V", "{A float32, B int32}", tenths)).checkHistogram("V.A")
+		openArchive(t, column(t, "V", "int64", wide)).checkHistogram("V")
+		openArchive(t, column(t, "V", "uint64", wide)).checkHistogram("V")
+	}
+}
+
 func TestTheMapSendsOnePointForEachSquare(t *testing.T) {
 	words, dice := make([]uint64, 20_000), rand.New(rand.NewPCG(1, 2))
 	for i := range words {
