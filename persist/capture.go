@@ -8,20 +8,15 @@ import (
 	"github.com/valyala/bytebufferpool"
 
 	"github.com/cairn-ecs/cairn/internal/slot"
+	"github.com/cairn-ecs/cairn/internal/slot/chunk"
 	"github.com/cairn-ecs/cairn/internal/slot/patch"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
 )
 
-// Update captures as often as these allow, and at least once in maxGap.
-const (
-	timeShare      = 33 // capturing takes one part in this many of the time
-	bytesPerSecond = 1 << 20
-	maxGap         = time.Second
-	// maxBacklog is how much may wait for a slow store before Update skips captures. The next one
-	// covers whatever they missed, so memory stays flat.
-	maxBacklog = 1 << 20
-)
+// maxBacklog is how much may wait for a slow store before Update skips captures. The next one
+// covers whatever they missed, so memory stays flat.
+const maxBacklog = 1 << 20
 
 var (
 	errClosedTorn      = errors.New("the last tick panicked, so the slot keeps its last commit, and what came after that is lost")
@@ -37,9 +32,9 @@ type capturer struct {
 	checkedKeys int        // how many prefab keys are known to be good
 	pin         bool       // the lineage that is replaced next is never pruned
 	last        slot.Stamp // of the last commit
-	due         time.Time  // when Update may capture next
-	wanted      bool       // Commit was called at a moment when the world could not be captured
-	told        bool       // the game has heard that capturing fails
+	pacer       pacer
+	wanted      bool // Commit was called at a moment when the world could not be captured
+	told        bool // the game has heard that capturing fails
 }
 
 var patchPool bytebufferpool.Pool
@@ -64,7 +59,7 @@ func (w *watcher) AtRest(ticked bool) {
 		return
 	}
 	start := time.Now()
-	if start.Before(s.due) {
+	if !s.pacer.ticked(start) {
 		return
 	}
 	status := s.writer.Status()
@@ -73,17 +68,22 @@ func (w *watcher) AtRest(ticked bool) {
 	}
 	size, err := s.capture(status, start, s.config.everyTick)
 	s.tellNew(err)
-	if !s.config.everyTick {
-		s.due = start.Add(min(max(timeShare*time.Since(start), time.Duration(size)*time.Second/bytesPerSecond), maxGap))
+	if s.config.everyTick {
+		return
+	}
+	if urgent := s.pacer.captured(start, size, s.config.commitEvery); urgent {
+		s.writer.Hurry()
 	}
 }
+
+func (w *watcher) TickSet() { w.writer.WentBack(w.world.Tick) }
 
 func (w *watcher) TickPanicked() {
 	s := (*Slot)(w)
 	if s.closing || s.config.manual {
 		return
 	}
-	s.due = time.Time{} // The next whole tick is captured, which clears the error.
+	s.pacer.due = time.Time{} // The next whole tick is captured, which clears the error.
 	s.setCaptureErr(errTorn)
 	s.tellNew(errTorn)
 }
@@ -134,8 +134,8 @@ func (s *Slot) tellNew(err error) {
 	s.told = err != nil
 }
 
-// capture queues the difference between the world and the last commit, and returns its size. If only
-// the tick differs, that is queued just once in maxGap, unless exact.
+// capture queues the difference between the world and the last commit, and returns its size, which is 0 if nothing was
+// queued. If only the tick differs, that is queued just once in maxGap, unless exact.
 func (s *Slot) capture(status slot.Status, now time.Time, exact bool) (size int, err error) {
 	returned := false
 	defer func() {
@@ -146,13 +146,28 @@ func (s *Slot) capture(status slot.Status, now time.Time, exact bool) (size int,
 		}
 		s.setCaptureErr(err)
 	}()
-	if s.shadow == nil || s.epoch != s.world.Epoch || status.Damaged || !sameSchemas(s.schemas, s.binding.Schemas()) {
-		err = s.restart(now)
-	} else {
+	if s.followsLog(status) {
 		size, err = s.advance(status, now, exact)
+	} else {
+		err = s.restart(now)
+	}
+	if err == nil {
+		s.config.rewind = nil // From here on, Slot.Load means the newest state.
 	}
 	returned = true
 	return size, err
+}
+
+// followsLog reports whether the next commit can be a patch.
+func (s *Slot) followsLog(status slot.Status) bool {
+	if s.shadow == nil || status.Broken || !sameSchemas(s.schemas, s.binding.Schemas()) {
+		return false
+	}
+	if s.epoch == s.world.Epoch {
+		return true
+	}
+	from := &s.binding.Origin
+	return status.Format2 && from.Epoch == s.world.Epoch && from.Slot == s.config.slot.Name && s.writer.Names(from.Lineage)
 }
 
 func sameSchemas(a, b []*archive.Schema) bool { return slices.EqualFunc(a, b, (*archive.Schema).Equal) }
@@ -167,9 +182,13 @@ func (s *Slot) restart(now time.Time) error {
 	}
 	s.last = s.config.stamp(a.Tick, now)
 	s.writer.Restart(a.Clone(), s.last, s.pin)
+	s.pin = false
+	s.pacer.played = 0
+	s.pacer.committed = now
+	s.keys = keys
 	s.checkedKeys = len(a.Prefabs)
-	s.config.rewind = nil // from here on, Slot.Load means the newest state
-	s.keys, s.schemas, s.epoch, s.pin = keys, a.Schemas, s.world.Epoch, false
+	s.schemas = a.Schemas
+	s.epoch = s.world.Epoch
 	if !s.config.manual {
 		s.shadow = patch.NewShadow(a.Clone())
 	}
@@ -179,7 +198,7 @@ func (s *Slot) restart(now time.Time) error {
 func (s *Slot) advance(status slot.Status, now time.Time, exact bool) (int, error) {
 	a, err := s.binding.Snapshot(s.keys, s.config.slot.Env.Limits)
 	if err == nil && len(a.Prefabs) != s.checkedKeys {
-		err = s.config.describe(a) // a key that could not be read back would spoil the whole log
+		err = s.config.describe(a) // A key that could not be read back would spoil the whole log.
 	}
 	if err != nil {
 		return 0, err
@@ -192,14 +211,45 @@ func (s *Slot) advance(status slot.Status, now time.Time, exact bool) (int, erro
 	}
 	buf := patchPool.Get()
 	defer patchPool.Put(buf)
-	var changed bool
-	buf.B, changed = s.shadow.Advance(buf.B, a)
-	if !changed && !exact && now.Sub(time.UnixMilli(s.last.Time)).Abs() < maxGap {
+	commit, changed := s.diff(buf, a, status.Format2)
+	branches := s.epoch != s.world.Epoch
+	if !changed && !branches && !exact && !s.pacer.overdue(now) {
 		return 0, nil
 	}
-	if stamp := s.config.stamp(a.Tick, now); changed || stamp.Tick != s.last.Tick || stamp.Label != s.last.Label {
-		s.writer.Append(buf.B, stamp, whole)
-		s.last = stamp
+	commit.Stamp = s.config.stamp(a.Tick, now)
+	if !changed && !branches && commit.Tick == s.last.Tick && commit.Label == s.last.Label {
+		return 0, nil
 	}
-	return buf.Len(), nil
+	if status.Format2 {
+		s.number(&commit, branches, status.Lineage)
+	}
+	s.writer.Append(commit, whole)
+	s.last = commit.Stamp
+	s.epoch = s.world.Epoch
+	return len(commit.Patch), nil
+}
+
+// diff makes the shadow equal to now, and returns the patch as a commit without a stamp.
+func (s *Slot) diff(buf *bytebufferpool.ByteBuffer, now *archive.Archive, format2 bool) (commit chunk.Commit, changed bool) {
+	if !format2 {
+		buf.B, changed = s.shadow.Advance(buf.B, now)
+		return chunk.Commit{Patch: buf.B, Cost: len(buf.B)}, changed
+	}
+	var result patch.Result
+	buf.B, result = s.shadow.Diff(buf.B, now, patch.Options{})
+	return chunk.Commit{Patch: buf.B, Cost: result.Cost, Digest: s.shadow.Digest(nil), Checked: true}, result.Changed
+}
+
+// number gives a commit of format 2 its place in the lineage.
+func (s *Slot) number(commit *chunk.Commit, branches bool, lineage uint64) {
+	commit.Played = s.pacer.played.Milliseconds()
+	commit.Number = s.last.Number + 1
+	commit.Branch = s.last.Branch
+	if !branches {
+		return
+	}
+	commit.Branch++
+	if from := &s.binding.Origin; from.Lineage == lineage {
+		commit.Parent = chunk.Parent{Known: true, Branch: from.Branch, Number: from.Commit}
+	}
 }

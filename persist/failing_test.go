@@ -3,6 +3,7 @@
 package persist_test
 
 import (
+	"math/rand/v2"
 	"context"
 	"errors"
 	"fmt"
@@ -147,33 +148,32 @@ func failAtStep(t *testing.T, base *mem.Store, locks bool, step int, f failure) 
 	return failed.Load()
 }
 
-func TestFullDiskIsToldAndCostsNoGeneration(t *testing.T) {
+func TestFullDiskIsToldAndSavingResumes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var full atomic.Bool
 		var game hearing
 		base := mem.New()
 		s := storehook.Wrap(base, true, func(c storehook.Call) error {
-			if full.Load() && c.Op == "put" && c.Name == "w" { // there is room for all but the last step
+			if full.Load() && c.Op == "put" {
 				return store.ErrFull
 			}
 			return c.Run(c.Ctx)
 		})
 		c, slot := playSlot(t, s, 4, 0, game.option())
-		before := storeContents(t, base)
 		full.Store(true)
 		for range 10 {
 			c.run(1)
-			wantSlotError(t, slot.Save(t.Context()), persist.ErrFull, "every commit is durable")
+			wantSlotError(t, slot.Save(t.Context()), persist.ErrFull)
 		}
-		after := storeContents(t, base)
-		maps.DeleteFunc(after, func(name, _ string) bool { return before[name] == "" })
-		if times, heard := game.heard(); times != 1 || !errors.Is(heard, persist.ErrFull) || !maps.Equal(before, after) {
-			t.Fatalf("the game heard %v, and %d of %d blobs remain", heard, len(after), len(before))
+		if times, heard := game.heard(); times != 2 || !strings.Contains(heard.Error(), "history was deleted") {
+			t.Fatalf("the game heard %v", heard)
 		}
+		// Deleting has not helped, so the previous checkpoint and its chunks were spared.
+		wantHistory(t, base, "30-40")
 		full.Store(false)
 		time.Sleep(time.Minute)
 		noError(t, slot.Status().Err)
-		wantHistory(t, base, "20-50")
+		wantHistory(t, base, "30-50")
 	})
 }
 
@@ -228,7 +228,7 @@ func TestFailureToPruneIsToldAndDoesNotStopSaving(t *testing.T) {
 			}
 			return c.Run(c.Ctx)
 		})
-		_, slot := playSlot(t, s, 6, 0, game.option())
+		_, slot := playSlot(t, s, 6, 0, game.option(), persist.KeepHistory(3))
 		noError(t, slot.Close(t.Context()))
 		_, heard := game.heard()
 		wantSlotError(t, heard, persist.ErrUnavailable, "prune")
@@ -292,6 +292,13 @@ func liveHeap() int {
 	return int(stats.HeapAlloc)
 }
 
+func fillRandomly(cells []uint64, seed uint64) {
+	r := rand.NewPCG(seed, 3)
+	for i := range cells {
+		cells[i] = r.Uint64()
+	}
+}
+
 // Each tick changes 64 KB, so 600 of them would queue 38 MB.
 func TestMemoryStaysFlatWhileTheStoreLags(t *testing.T) {
 	for _, name := range []string{"slow", "down", "down, with commits", "down, with resets"} {
@@ -313,7 +320,7 @@ func TestMemoryStaysFlatWhileTheStoreLags(t *testing.T) {
 				})
 				w := ecs.NewWorld()
 				field := ecs.RegisterResource[Field](w)
-				w.AddSystem("fill", func(*ecs.World) { field.Get().Cells[w.Tick()] = w.Tick() + 1 })
+				w.AddSystem("fill", func(*ecs.World) { fillRandomly(field.Get().Cells[:], w.Tick()) })
 				slot, err := persist.Open(t.Context(), w, s, "w", persist.EveryTick(), persist.OnError(func(error) {}))
 				noError(t, err)
 				start := liveHeap()
@@ -365,7 +372,7 @@ func TestLongestLossIsASecondAndAQuarter(t *testing.T) {
 			field := ecs.RegisterResource[Field](w)
 			w.AddSystem("fill", func(*ecs.World) {
 				if heavy {
-					field.Get().Cells[0]++
+					fillRandomly(field.Get().Cells[:1<<12], w.Tick())
 				}
 			})
 			slot, err := persist.Open(t.Context(), w, mem.New(), "w")

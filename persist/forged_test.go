@@ -16,11 +16,13 @@ import (
 	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/slot"
+	"github.com/cairn-ecs/cairn/internal/slot/export"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/codec/gzipcompress"
 	"github.com/cairn-ecs/cairn/store"
 	"github.com/cairn-ecs/cairn/store/mem"
+	"github.com/cairn-ecs/cairn/internal/slot/chunk"
 )
 
 const forgedMagic, forgedChunkMagic = "\x89CAIRN\r\n", "\x89CHUNK\r\n"
@@ -33,6 +35,11 @@ func forgeSave(world []byte, tables ...[]byte) []byte {
 	}
 	envelope := append(wire.AppendWords(nil, []uint64{1, 0, 1, xxhash.Sum64(sums), 0}), 0, 0, 0)
 	return forgeFrame(forgedMagic, "EW"+strings.Repeat("T", len(tables)), append([][]byte{envelope, world}, tables...)...)
+}
+
+// forgeChunk2 is forgeChunk in format 2.
+func forgeChunk2(commits []byte) []byte {
+	return (&chunk.Chunk{Format: wire.Format2, Lineage: 1, Seq: 1, Prev: 1, Body: commits}).Encode(nil, nil)
 }
 
 // forgeChunk returns the first chunk of lineage 1.
@@ -257,16 +264,16 @@ func forgeSeed(f testing.TB) (world []byte, tables [][]byte, commits []byte) {
 	noError(f, opened.Flush(f.Context()))
 	c.run(5)
 	noError(f, opened.Flush(f.Context()))
-	b, err := (&slot.Slot{Store: s, Name: "w"}).Gather(f.Context())
+	b, err := export.Gather(f.Context(), &slot.Slot{Store: s, Name: "w"})
 	noError(f, err)
 	body, err := wire.Sections(b.Head, forgedMagic, "WTE", nil)
 	noError(f, err)
 	for _, section := range body[2:] {
 		tables = append(tables, section.Payload)
 	}
-	chunk, err := wire.Sections(b.Files[0].Data, forgedChunkMagic, "HC", nil)
+	first, err := wire.Sections(b.Files[0].Data, forgedChunkMagic, "HC", nil)
 	noError(f, err)
-	return body[1].Payload, tables, chunk[1].Payload
+	return body[1].Payload, tables, first[1].Payload
 }
 
 func FuzzBinarySave(f *testing.F) {
@@ -285,21 +292,34 @@ func FuzzBinarySave(f *testing.F) {
 func FuzzChunk(f *testing.F) {
 	world, tables, commits := forgeSeed(f)
 	checkpoint := forgeSave(world, tables...)
-	f.Add(commits)
-	for i := 0; i < len(commits); i += 7 {
-		f.Add(slices.Concat(commits[:i], []byte{commits[i] + 1}, commits[i+1:]))
+	for _, commits := range [][]byte{commits, inFormat1(f, commits)} {
+		f.Add(commits)
+		for i := 0; i < len(commits); i += 11 {
+			f.Add(slices.Concat(commits[:i], []byte{commits[i] + 1}, commits[i+1:]))
+		}
 	}
 	f.Fuzz(func(t *testing.T, commits []byte) {
-		s := forgeSlot(t, checkpoint, forgeChunk(commits))
-		_, err := persist.Load(t.Context(), newChurn().World, s, "w", persist.Salvage())
-		noError(t, err) // the checkpoint is sound
-		wantConsistentOrRefused(t, s)
+		for _, forged := range [][]byte{forgeChunk(commits), forgeChunk2(commits)} {
+			s := forgeSlot(t, checkpoint, forged)
+			_, err := persist.Load(t.Context(), newChurn().World, s, "w", persist.Salvage())
+			noError(t, err) // the checkpoint is sound
+			wantConsistentOrRefused(t, s)
+		}
 	})
+}
+
+// inFormat1 frames commits as format 1 does. That has no digests, so a changed patch gets further.
+func inFormat1(t testing.TB, commits []byte) []byte {
+	data := (&chunk.Chunk{Format: wire.Format, Body: commits, BodyFormat: wire.Format2}).Encode(nil, nil)
+	sections, err := wire.Sections(data, forgedChunkMagic, "HC", nil)
+	noError(t, err)
+	return sections[1].Payload
 }
 
 func TestForgedFilesPassTheirChecksums(t *testing.T) {
 	world, tables, commits := forgeSeed(t)
-	wantChurnAt(t, forgeSlot(t, forgeSave(world, tables...), forgeChunk(commits)), 25)
+	wantChurnAt(t, forgeSlot(t, forgeSave(world, tables...), forgeChunk2(commits)), 25)
+	wantChurnAt(t, forgeSlot(t, forgeSave(world, tables...), forgeChunk(inFormat1(t, commits))), 25)
 }
 
 // Each type has a table, so whatever is kept for each pair of them grows as the square.

@@ -17,13 +17,14 @@ import (
 type Option interface{ sealed }
 
 type config struct {
-	slot    slot.Slot
-	game    string
-	version int
-	label   func() string
-	replace bool
-	salvage bool
-	rewind  func(context.Context, *slot.Slot) (*slot.State, error) // finds an earlier state, if one is wanted
+	slot     slot.Slot
+	game     string
+	version  int
+	label    func() string
+	replace  bool
+	salvage  bool
+	rewind   func(context.Context, *slot.Slot) (*slot.State, error) // finds an earlier state, if one is wanted
+	forGiven bool                                                   // [KeepFor] was
 	writing
 	evolving
 }
@@ -32,6 +33,9 @@ func newConfig(s store.Store, name string, opts []Option) (*config, error) {
 	c := &config{slot: settings.Defaults(s, name)}
 	for _, o := range opts {
 		o.apply(c)
+	}
+	if c.onError != nil {
+		c.slot.GaveWay = func(err error) { c.onError(failed("save", name, err)) }
 	}
 	c.slot.Store = deadline.Wrap(c.slot.Store, c.tuning.Timeout)
 	c.slot.Log = deadline.Wrap(c.slot.Log, c.tuning.Timeout)

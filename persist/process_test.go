@@ -105,10 +105,6 @@ func TestEndOfAProcessLeavesAWholeTick(t *testing.T) {
 				t.Fatalf("tick %d was promised, and the save has %d", promised, game.Tick())
 			}
 			wantChurnAt(t, s, int(game.Tick()))
-			// Open alone folds the log, and clears the temporary files.
-			for st, _ := slot.Read(t.Context()); len(st.Chunks) > 0; st, _ = slot.Read(t.Context()) {
-				time.Sleep(time.Millisecond)
-			}
 			noError(t, reopened.Close(t.Context()))
 			entries, _ := os.ReadDir(dir)
 			for _, entry := range entries {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/cairn-ecs/cairn/internal/slot"
+	"github.com/cairn-ecs/cairn/internal/slot/history"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -78,7 +79,7 @@ func (c *config) find(ctx context.Context) (*slot.State, Recovery, error) {
 	} else if !slot.Salvageable(cause) {
 		return st, Recovery{}, cause
 	}
-	saved, loss, err := c.slot.SalvageAfter(ctx, cause)
+	saved, loss, err := history.Salvage(ctx, &c.slot, cause)
 	switch {
 	case err != nil && (c.salvage || errors.Is(err, cause)):
 		return st, Recovery{}, err
@@ -87,7 +88,7 @@ func (c *config) find(ctx context.Context) (*slot.State, Recovery, error) {
 	case !c.salvage:
 		return st, Recovery{}, fmt.Errorf("%w; persist.Salvage() would resume at %s", cause, loss)
 	}
-	public := &Loss{Cause: cause, Tick: loss.Kept.Tick, Ticks: loss.Ticks(), Exact: loss.Exact, Earlier: loss.Earlier}
+	public := &Loss{Cause: cause, Tick: loss.Kept.Tick, Ticks: loss.Ticks, Exact: loss.Exact, Earlier: loss.Earlier}
 	for _, d := range loss.Damage {
 		public.Damaged = append(public.Damaged, d.Name)
 	}

@@ -16,6 +16,9 @@ import (
 
 // Save writes the world as one blob, which is durable on return. What was under that name is kept as
 // an earlier generation. Over a save that is unreadable, too new or another game's, it needs [Replace].
+//
+// If this world never loaded or wrote the save that it replaces, as after a load that failed, later saves do not
+// push that one out of the history. The newest three such saves are kept.
 func Save(ctx context.Context, w *ecs.World, s store.Store, name string, opts ...Option) error {
 	c, b, err := begin(w, s, name, opts)
 	if err == nil {
@@ -54,9 +57,12 @@ func (c *config) save(ctx context.Context, b *binding.Binding, snapshot func() (
 		return err
 	}
 	defer unlock()
-	old, pin, err := c.displace(ctx, b)
+	old, keeping, err := c.displace(ctx, b)
 	if err != nil {
 		return err
+	}
+	if keeping == slot.Turnover && !b.HasSeen(old.Identity()) {
+		keeping = slot.Guarded
 	}
 	// In a browser the game may have run meanwhile. From here to the encoded bytes, nothing waits.
 	if b.World.Torn {
@@ -70,24 +76,32 @@ func (c *config) save(ctx context.Context, b *binding.Binding, snapshot func() (
 		return err
 	}
 	stamp := c.stamp(a.Tick, time.Now())
-	a.Envelope.Time, a.Envelope.Label = stamp.Time, stamp.Label
-	return c.slot.Replace(ctx, old, a, pin)
+	stamp.Mark(&a.Envelope)
+	identity, err := c.slot.Replace(ctx, old, a, keeping)
+	b.See(identity) // A put that failed may have landed.
+	if err == nil {
+		b.Unsee(old.Identity())
+	}
+	return err
 }
 
-// displace reads the save that is about to be replaced, and reports whether it must be kept for good:
-// if only [Replace] allows that, or it is the original of a migration.
-func (c *config) displace(ctx context.Context, b *binding.Binding) (old *slot.State, pin bool, err error) {
+// displace reads the save that is about to be replaced. That is pinned if only [Replace] allows it to be replaced, or
+// if it is the original of a migration.
+func (c *config) displace(ctx context.Context, b *binding.Binding) (*slot.State, slot.Keeping, error) {
 	old, refusal := c.slot.Read(ctx)
 	if refusal != nil && !slot.Unreadable(refusal) {
-		return nil, false, refusal
+		return nil, 0, refusal
 	}
 	if refusal == nil && !old.Fresh() {
 		refusal = c.checkGame(b, old.Archive)
 	}
 	if refusal != nil && !c.replace {
-		return nil, false, fmt.Errorf("the save that is there is not replaced without persist.Replace(): %w", refusal)
+		return nil, 0, fmt.Errorf("the save that is there is not replaced without persist.Replace(): %w", refusal)
 	}
-	return old, refusal != nil || !old.Fresh() && outdated(b, old.Archive), nil
+	if refusal != nil || !old.Fresh() && outdated(b, old.Archive) {
+		return old, slot.Pinned, nil
+	}
+	return old, slot.Turnover, nil
 }
 
 // describe gives an archive its game, and checks that its names could be read back.

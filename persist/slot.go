@@ -36,11 +36,14 @@ type Slot struct {
 type Status struct {
 	_ struct{} // so that fields can be added
 
-	Tick    uint64        // the newest durable tick
+	Tick    uint64        // the newest durable tick; after going back, no more than the tick that was gone back to
 	Time    time.Time     // when that was captured; zero if nothing is durable yet
 	Waiting bool          // later commits are not durable yet
 	Lag     time.Duration // how long the oldest of them has waited
 	Err     error         // why saving fails; nil again once it works
+
+	Written int64         // how many bytes the slot has put to its stores since it was opened
+	Reach   time.Duration // how much play lies between the oldest moment of this game that is kept, and Tick
 }
 
 // Fresh reports whether Open found no save to resume, so that the game should set up a new world.
@@ -52,7 +55,7 @@ func (s *Slot) Report() Report { return s.report }
 // Status may be called from any goroutine.
 func (s *Slot) Status() Status {
 	w := s.writer.Status()
-	status := Status{Tick: w.Durable.Tick, Time: timeOf(w.Durable), Waiting: w.Pending, Err: w.Err}
+	status := Status{Tick: w.Durable.Tick, Time: timeOf(w.Durable), Waiting: w.Pending, Err: w.Err, Written: w.Written, Reach: w.Reach}
 	if !w.Since.IsZero() {
 		status.Lag = time.Since(w.Since)
 	}
@@ -88,7 +91,7 @@ func (s *Slot) Flush(ctx context.Context) error {
 		err = errManual
 	}
 	if err == nil {
-		err = cmp.Or(s.commit(), s.writer.Flush(ctx))
+		err = s.commitAnd(ctx, s.writer.Flush)
 	}
 	return s.failed("flush", err)
 }
@@ -97,40 +100,87 @@ func (s *Slot) Flush(ctx context.Context) error {
 func (s *Slot) Save(ctx context.Context) error {
 	err := s.ready()
 	if err == nil {
-		err = s.checkpoint(ctx)
+		err = s.commitAnd(ctx, s.writer.Fold)
 	}
 	return s.failed("save", err)
 }
 
-func (s *Slot) checkpoint(ctx context.Context) error {
-	err := cmp.Or(s.commit(), s.writer.Fold(ctx))
-	if err != nil && s.writer.Status().Damaged {
-		err = cmp.Or(s.commit(), s.writer.Fold(ctx)) // the world is still here, and starts a new lineage
+// commitAnd commits, and then waits as told. If that finds the stored log damaged or gone, the world is still here,
+// and starts a new lineage.
+func (s *Slot) commitAnd(ctx context.Context, wait func(context.Context) error) error {
+	err := cmp.Or(s.commit(), wait(ctx))
+	if err != nil && s.writer.Status().Broken {
+		err = cmp.Or(s.commit(), wait(ctx))
 	}
 	return err
 }
 
 // Load takes the world back to the last commit, once that is durable.
 func (s *Slot) Load(ctx context.Context) error {
-	if err := s.ready(); err != nil {
-		return s.failed("load", err)
+	err := s.ready()
+	if err == nil {
+		err = s.load(ctx, s.config)
 	}
+	return s.failed("load", err)
+}
+
+// load installs the state that c asks for, which is the slot's config or a copy.
+func (s *Slot) load(ctx context.Context, c *config) error {
 	s.loading = true
 	defer func() { s.loading = false }()
 	if err := s.writer.Flush(ctx); err != nil {
-		return s.failed("load", err)
+		return err
 	}
-	st, recovery, err := s.config.recoverExisting(ctx)
+	st, recovery, err := c.recoverExisting(ctx)
 	if err != nil {
-		return s.failed("load", err)
+		return err
 	}
-	p, err := s.config.prepare(s.binding, st.Archive)
-	if err == nil {
+	p, err := c.prepare(s.binding, st.Archive)
+	if err != nil {
+		return err
+	}
+	if c.rewind != nil {
+		s.report = c.install(s.binding, st, p, recovery)
+	} else {
+		adopted := s.writer.Adopt(st)
 		s.continueFrom(st, p, recovery)
-		s.setCaptureErr(nil)
-		s.told = false
+		if adopted {
+			s.shadow = nil
+		} else if s.shadow != nil {
+			s.writer.CameBack(st.Archive.Tick)
+		}
 	}
-	return s.failed("load", err)
+	s.setCaptureErr(nil)
+	s.told = false
+	return nil
+}
+
+// Rewind takes the world back to a moment from [History], and returns when that is durable. The state before it is
+// committed first, and no moment is removed, so going back can be undone by going back again. A manual slot writes
+// nothing until [Slot.Save].
+//
+// If it fails before the world has changed, [Slot.Report] is as it was. After that, a failure to write leaves the
+// commit queued, as for [Slot.Flush].
+func (s *Slot) Rewind(ctx context.Context, to Moment) error {
+	err := s.ready()
+	if err == nil {
+		err = s.rewind(ctx, to)
+	}
+	return s.failed("rewind", err)
+}
+
+func (s *Slot) rewind(ctx context.Context, to Moment) error {
+	logs := !s.config.manual
+	if logs {
+		// A world that cannot be captured is a good reason to go back.
+		s.tellNew(s.commit())
+	}
+	c := *s.config
+	At(to).apply(&c)
+	if err := s.load(ctx, &c); err != nil || !logs {
+		return err
+	}
+	return s.commitAnd(ctx, s.writer.Flush)
 }
 
 // Close is [Slot.Save], unless the slot is manual, and then lets go of the slot even if that failed.
@@ -152,6 +202,7 @@ func (s *Slot) close(ctx context.Context) (err error) {
 	defer func() { // The game's label or marshaler may panic.
 		s.detach()
 		err = cmp.Or(err, s.writer.Stop(ctx))
+		s.binding.See(s.writer.Status().Lineage)
 	}()
 	switch {
 	case s.config.manual:
@@ -159,13 +210,14 @@ func (s *Slot) close(ctx context.Context) (err error) {
 	case s.world.Torn:
 		return cmp.Or(s.writer.Fold(ctx), errClosedTorn)
 	}
-	return s.checkpoint(ctx)
+	return s.commitAnd(ctx, s.writer.Fold)
 }
 
 // detach ends capturing.
 func (s *Slot) detach() {
 	if !s.closed {
-		s.closed, s.shadow = true, nil
+		s.closed = true
+		s.shadow = nil
 		s.stopWatchingPage()
 		s.world.RemoveWatcher((*watcher)(s))
 	}

@@ -217,3 +217,10 @@ func TestIdleTickDoesNotAllocate(t *testing.T) {
 	}
 	noError(t, slot.Close(t.Context()))
 }
+
+func digest(t testing.TB, w *ecs.World) uint64 {
+	t.Helper()
+	d, err := persist.Digest(w)
+	noError(t, err)
+	return d
+}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cairn-ecs/cairn/internal/slot"
+	"github.com/cairn-ecs/cairn/internal/slot/export"
 	"github.com/cairn-ecs/cairn/store"
 )
 
@@ -34,7 +35,7 @@ func Copy(ctx context.Context, s store.Store, from, to string, opts ...Option) e
 	source, err := newConfig(s, from, opts)
 	var b *slot.Bundle
 	if err == nil {
-		b, err = source.slot.Gather(ctx)
+		b, err = export.Gather(ctx, &source.slot)
 	}
 	if err != nil {
 		return failed("copy", from, err)
@@ -62,7 +63,11 @@ func (c *config) copyFrom(ctx context.Context, b *slot.Bundle) error {
 		return err
 	}
 	sound := err == nil && (old.Fresh() || old.Archive.Game == st.Archive.Game && old.Archive.GameVersion <= st.Archive.GameVersion)
-	if err := c.slot.Graft(ctx, old, source, st, !sound); err != nil {
+	keeping := slot.Pinned
+	if sound {
+		keeping = slot.Turnover
+	}
+	if err := c.slot.Graft(ctx, old, source, st, keeping); err != nil {
 		return err
 	}
 	return c.takeAttachments(ctx, b)

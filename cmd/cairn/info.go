@@ -31,14 +31,23 @@ Sizes are those of the values as the binary format holds them, without compressi
   cairn info --json --tick 600 saves/world.cairn`,
 		Args: arguments(1, 1),
 		RunE: withConsole(func(c *console, args []string) error {
-			w, err := in.world(c, args[0], at)
+			o, err := in.source(c.cmd, args[0])
+			if err != nil {
+				return err
+			}
+			defer o.release()
+			w, err := o.world(c, at)
+			if err != nil {
+				return err
+			}
+			reach, err := o.reach(c)
 			if err != nil {
 				return err
 			}
 			if asJSON {
-				return c.json(infoObject(w))
+				return c.json(infoObject(w, reach))
 			}
-			printInfo(c, w)
+			printInfo(c, w, reach)
 			return nil
 		}),
 	}
@@ -48,7 +57,7 @@ Sizes are those of the values as the binary format holds them, without compressi
 	return cmd
 }
 
-func infoObject(w *inspect.World) any {
+func infoObject(w *inspect.World, reach *inspect.Reach) any {
 	type usage struct {
 		Count int    `json:"count"`
 		Bytes int    `json:"bytes"`
@@ -71,13 +80,14 @@ func infoObject(w *inspect.World) any {
 		Prefabs    int              `json:"prefabs"`
 		Bytes      int              `json:"bytes"`
 		Components map[string]usage `json:"components"`
+		History    *reachObject     `json:"history,omitempty"`
 	}{
 		sum.Game, sum.GameVersion, sum.Tick, clock(sum.Time), sum.Label, w.Archive.Scene, sum.Format,
-		sum.Entities, sum.Free, len(w.Archive.Prefabs), sum.Bytes, components,
+		sum.Entities, sum.Free, len(w.Archive.Prefabs), sum.Bytes, components, objectOfReach(reach),
 	}
 }
 
-func printInfo(c *console, w *inspect.World) {
+func printInfo(c *console, w *inspect.World, reach *inspect.Reach) {
 	sum := w.Summary()
 	var facts grid
 	fact := func(name, text string, shown bool) {
@@ -99,6 +109,10 @@ func printInfo(c *console, w *inspect.World) {
 	fact("free ids", grouped(sum.Free), sum.Free > 0)
 	fact("prefabs", grouped(len(w.Archive.Prefabs)), len(w.Archive.Prefabs) > 0)
 	fact("size", size(sum.Bytes), true)
+	if reach != nil {
+		facts.add("history", describeReach(*reach))
+		facts.add("", describeGrain(*reach))
+	}
 	facts.print(c.out)
 	if len(sum.Components) == 0 {
 		return

@@ -85,10 +85,18 @@ type commitObject struct {
 	Bytes      int    `json:"bytes"`
 	Checkpoint bool   `json:"checkpoint"`
 	Generation int    `json:"generation"`
+	// A log of format 1 has neither of these.
+	Played  *float64     `json:"played,omitempty"` // seconds
+	Follows inspect.Link `json:"follows,omitempty"`
 }
 
 func objectOf(c inspect.Commit) commitObject {
-	return commitObject{c.Tick, clock(c.Time), c.Label, c.Bytes, c.Checkpoint, c.Generation}
+	o := commitObject{Tick: c.Tick, Time: clock(c.Time), Label: c.Label, Bytes: c.Bytes, Checkpoint: c.Checkpoint, Generation: c.Generation}
+	if c.Format2 {
+		o.Played = new(c.Played.Seconds())
+		o.Follows = c.Link
+	}
+	return o
 }
 
 func (f *logFlags) list(c *console, h *inspect.History) error {
@@ -111,13 +119,22 @@ func (f *logFlags) list(c *console, h *inspect.History) error {
 		if commit.Checkpoint {
 			notes = append(notes, "[checkpoint]")
 		}
+		if note := linkNotes[commit.Link]; note != "" && commit.Format2 {
+			notes = append(notes, note)
+		}
 		g.add(strconv.FormatUint(commit.Tick, 10), clock(commit.Time), bytes, strings.Join(append(notes, commit.Label), " "))
 	}
-	if !f.json {
-		g.print(c.out)
+	if f.json {
+		return nil
+	}
+	g.print(c.out)
+	if reach, ok := h.Reach(); ok {
+		c.note("the history reaches back %s, and %s", describeReach(reach), describeGrain(reach))
 	}
 	return nil
 }
+
+var linkNotes = map[inspect.Link]string{inspect.Coarse: "[coarse]", inspect.Gap: "[after a gap]", inspect.Rewind: "[went back]"}
 
 func (f *logFlags) changes(c *console, o *opened, h *inspect.History) error {
 	i, err := o.commit(c, h, f.at.tick)
@@ -147,11 +164,16 @@ func (f *logFlags) findFirst(c *console, h *inspect.History) error {
 		}
 	}
 	commit := h.Commits[i]
+	var after *uint64 // the tick of the moment before, at which it did not match
+	if commit.Format2 && i > 0 && commit.Link != inspect.Replacement {
+		after = &h.Commits[i-1].Tick
+	}
 	if f.json {
 		return c.json(struct {
 			commitObject
+			After    *uint64  `json:"after,omitempty"`
 			Entities []string `json:"entities"`
-		}{objectOf(commit), matches})
+		}{objectOf(commit), after, matches})
 	}
 	const most = 10
 	text := fmt.Sprintf("tick %d", commit.Tick)
@@ -164,10 +186,34 @@ func (f *logFlags) findFirst(c *console, h *inspect.History) error {
 	if len(matches) > most {
 		text += " and " + grouped(len(matches)-most) + " more"
 	}
-	if c.line("%s", text); i == 0 {
-		c.note("that is the oldest commit that is kept, so it may have matched before")
+	c.line("%s", text)
+	if note := whenItBegan(h, i); note != "" {
+		c.note("%s", note)
 	}
 	return nil
+}
+
+// whenItBegan says between which two moments a match began, unless they are one tick apart.
+func whenItBegan(h *inspect.History, i int) string {
+	commit := h.Commits[i]
+	if i == 0 {
+		return "that is the oldest commit that is kept, so it may have matched before"
+	}
+	before := h.Commits[i-1].Tick
+	between := fmt.Sprintf("it began after tick %d, and by tick %d", before, commit.Tick)
+	switch {
+	case commit.Link == inspect.Replacement:
+		return "that is the oldest commit that is kept of its generation"
+	case commit.Link == inspect.Rewind:
+		return fmt.Sprintf("it began when the game went back there from tick %d", before)
+	case commit.Link == inspect.Coarse:
+		return between + "; the commits between were compacted away"
+	case commit.Link == inspect.Gap:
+		return between + "; the commits between are missing"
+	case commit.Tick > before+1:
+		return between + "; no tick between was committed"
+	}
+	return ""
 }
 
 func (f *logFlags) follow(c *console, h *inspect.History) error {
@@ -194,11 +240,11 @@ func (f *logFlags) follow(c *console, h *inspect.History) error {
 			text, shown = nil, "-"
 		}
 		if !f.json {
-			g.add(strconv.FormatUint(s.Tick, 10), clock(h.Commits[i].Time), shown)
+			g.add(strconv.FormatUint(s.Tick, 10), clock(h.Commits[s.Commit].Time), shown)
 		} else if err := c.json(struct {
 			commitObject
 			Value *string `json:"value"`
-		}{objectOf(h.Commits[i]), text}); err != nil {
+		}{objectOf(h.Commits[s.Commit]), text}); err != nil {
 			return err
 		}
 	}

@@ -155,7 +155,7 @@ func (d *destination) write(c *console, a *archive.Archive) error {
 
 // replace starts a new generation of a slot, as persist.Save does, and keeps the old one.
 func (d *destination) replace(c *console, a *archive.Archive) error {
-	target := &slot.Slot{Store: d.store, Name: d.name, Formats: d.formats, History: slot.DefaultHistory}
+	target := &slot.Slot{Store: d.store, Name: d.name, Formats: d.formats, Keep: slot.KeepCount(slot.DefaultCount)}
 	if err := slot.CheckName(d.name); err != nil {
 		return err
 	}
@@ -171,5 +171,10 @@ func (d *destination) replace(c *console, a *archive.Archive) error {
 	case !old.Fresh() && !d.force:
 		return errExists
 	}
-	return target.Replace(c.ctx, old, a, damage != nil)
+	keeping := slot.Turnover
+	if damage != nil {
+		keeping = slot.Pinned
+	}
+	_, err = target.Replace(c.ctx, old, a, keeping)
+	return err
 }

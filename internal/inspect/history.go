@@ -7,8 +7,10 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/cairn-ecs/cairn/internal/slot"
+	"github.com/cairn-ecs/cairn/internal/slot/history"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
 )
@@ -21,21 +23,41 @@ type Commit struct {
 	Bytes      int  // of its patch; 0 if only a checkpoint holds it
 	Checkpoint bool // a checkpoint holds just this moment
 	// Generation is 0 for the present one, and counts up into the past. Whatever replaces a save, such as
-	// persist.Save or a migration, starts one, and ticks may start again with it.
+	// persist.Save or a migration, starts one, as does going back, and ticks may start again with it.
 	Generation int
+	Link       Link
+	Played     time.Duration // since its lineage began; 0 in format 1
+	Format2    bool          // it is in a log of format 2, which knows its play time and whether commits were left out
 
-	timeline *slot.Timeline
+	timeline *history.Timeline
 	moment   int
 }
 
-// A History is the commits that a slot held when it was read. It is safe for concurrent use.
+// A Link says how a commit follows the one before it.
+type Link string
+
+// The links.
+const (
+	Direct      Link = ""
+	Start       Link = "start"      // it is the oldest commit
+	Coarse      Link = "coarse"     // the commits between were compacted away
+	Gap         Link = "gap"        // the commits between are damaged or were deleted
+	Rewind      Link = "rewind"     // the game went back
+	Replacement Link = "generation" // the save was replaced
+)
+
+var links = map[history.Follows]Link{history.Coarsely: Coarse, history.AfterGap: Gap, history.Branching: Rewind}
+
+// A History is the commits that a slot held when it was read. It reads their blobs again when it needs them, so a
+// running game may have dropped one meanwhile. It is safe for concurrent use.
 type History struct {
 	Commits []Commit // oldest first; never empty
 	Damage  []string // why commits are left out
 
-	format string
-	mu     sync.Mutex
-	job    *job // that the timelines report to
+	format   string
+	ancestry []int // the positions of the commits that led to the newest, within its lineage
+	mu       sync.Mutex
+	job      *job // that the timelines report to
 }
 
 // History reads every blob of the slot. A plain save has one commit. Generations of another game are
@@ -44,12 +66,12 @@ func (s *Source) History(ctx context.Context) (*History, error) {
 	h := &History{}
 	err := h.work(ctx, "reading the log", 0, func(*job) error {
 		from := s.paced(h.pause)
-		found, err := from.ReadHistory(ctx)
+		found, err := s.readHistory(ctx, from, false)
 		if err == nil && len(found.Timelines) == 0 {
 			var inner *slot.Slot
 			if inner, err = unbundled(ctx, from); inner != nil && err == nil {
 				from = inner
-				found, err = from.ReadHistory(ctx)
+				found, err = s.readHistory(ctx, from, true)
 			}
 		}
 		if err != nil {
@@ -61,9 +83,7 @@ func (s *Source) History(ctx context.Context) (*History, error) {
 		if _, err := from.Summary(ctx); errors.Is(err, store.ErrNotFound) {
 			return err // its log is elsewhere
 		}
-		setEvidenceAside(found)
-		h.fill(found)
-		h.format = codecOf(ctx, from).Name()
+		h.fill(ctx, found, from)
 		return nil
 	})
 	if err != nil {
@@ -84,15 +104,57 @@ func codecOf(ctx context.Context, from *slot.Slot) archive.Codec {
 	return archive.Binary
 }
 
-func (h *History) fill(found *slot.History) {
-	h.Damage = sentences(found.Damage, nil)
-	game := found.Timelines[0].Game
-	timelines := slices.DeleteFunc(found.Timelines, func(t *slot.Timeline) bool { return t.Game != game && t.Game != "" })
-	for generation, t := range slices.Backward(timelines) {
-		for i, m := range t.Moments {
-			h.Commits = append(h.Commits, Commit{m.Tick, m.Time, m.Label, m.Size, m.Checkpoint(), generation, t, i})
+func (h *History) fill(ctx context.Context, found *history.History, from *slot.Slot) {
+	damage, _ := splitEvidence(found)
+	h.Damage = sentences(damage, nil)
+	if codec := found.Head().Codec; codec != nil {
+		h.format = codec.Name()
+	} else {
+		h.format = codecOf(ctx, from).Name()
+	}
+	current := found.Timelines[0]
+	timelines := slices.DeleteFunc(slices.Clone(found.Timelines), func(t *history.Timeline) bool { return t.Game != current.Game && t.Game != "" })
+	history.Generations(timelines, func(t *history.Timeline, i, generation int) {
+		m := &t.Moments[i]
+		c := Commit{
+			Tick: m.Tick, Time: m.Time, Label: m.Label, Bytes: m.Size, Checkpoint: m.Checkpoint, Generation: generation,
+			Link: links[m.Follows], Played: time.Duration(m.Played) * time.Millisecond, Format2: t.Moments[len(t.Moments)-1].Number > 0,
+			timeline: t, moment: i,
+		}
+		if len(h.Commits) == 0 {
+			c.Link = Start
+		} else if i == 0 {
+			c.Link = Replacement
+		}
+		h.Commits = append(h.Commits, c)
+	})
+	for _, i := range current.Ancestry() {
+		h.ancestry = append(h.ancestry, len(h.Commits)-len(current.Moments)+i)
+	}
+}
+
+// A Reach says how far back the history of the present lineage goes.
+type Reach struct {
+	Commits int
+	Oldest  Commit
+	Played  time.Duration // from the oldest commit to the newest
+	// Fine is the oldest commit from which none has been compacted away. It is Oldest if the history is nowhere coarse.
+	Fine      Commit
+	WidestGap time.Duration // between two commits with others compacted away between them
+}
+
+// Reach returns false for a log of format 1, which does not know its play time.
+func (h *History) Reach() (Reach, bool) {
+	newest := h.Commits[len(h.Commits)-1]
+	commits := h.Commits[len(h.Commits)-1-newest.moment:]
+	r := Reach{Commits: len(commits), Oldest: commits[0], Fine: commits[0], Played: newest.Played - commits[0].Played}
+	for i, c := range commits {
+		if i > 0 && c.Link == Coarse {
+			r.Fine = c
+			r.WidestGap = max(r.WidestGap, c.Played-commits[i-1].Played)
 		}
 	}
+	return r, newest.Format2
 }
 
 func (h *History) work(ctx context.Context, stage string, total int, f func(*job) error) error {
@@ -110,10 +172,16 @@ func (h *History) pause() { h.job.pause() }
 // error that says which are kept.
 func (h *History) Find(tick uint64) (int, error) {
 	newest := h.Commits[len(h.Commits)-1].Tick
+	for _, i := range slices.Backward(h.ancestry) {
+		if h.Commits[i].Tick <= tick && tick <= newest {
+			return i, nil
+		}
+	}
 	oldest, passed := newest, false
 	for i, c := range slices.Backward(h.Commits) {
 		// A generation that went further than the present one still has the later ticks.
-		if passed = passed || c.Tick >= tick; passed && c.Tick <= tick {
+		passed = passed || c.Tick >= tick
+		if passed && c.Tick <= tick {
 			return i, nil
 		}
 		oldest = min(oldest, c.Tick)
@@ -125,15 +193,20 @@ func (h *History) Find(tick uint64) (int, error) {
 }
 
 // replay returns the archive of commit i, which the next call changes.
-func (h *History) replay(i int) (*archive.Archive, error) {
+func (h *History) replay(ctx context.Context, i int) (*archive.Archive, error) {
 	if i < 0 || i >= len(h.Commits) {
 		return nil, fmt.Errorf("there is no commit %d among the %d that are kept", i, len(h.Commits))
 	}
-	return h.Commits[i].timeline.At(h.Commits[i].moment)
+	c := &h.Commits[i]
+	a, err := c.timeline.At(ctx, c.moment)
+	if errors.Is(err, history.ErrGone) {
+		return nil, fmt.Errorf("tick %d: %w; a running game thins out and drops old commits", c.Tick, err)
+	}
+	return a, err
 }
 
-func (h *History) keep(i int) (*World, error) {
-	a, err := h.replay(i)
+func (h *History) keep(ctx context.Context, i int) (*World, error) {
+	a, err := h.replay(ctx, i)
 	if err != nil {
 		return nil, err
 	}
@@ -146,7 +219,7 @@ func (h *History) keep(i int) (*World, error) {
 // At returns the world of Commits[i].
 func (h *History) At(ctx context.Context, i int) (w *World, err error) {
 	err = h.work(ctx, "replaying", 0, func(*job) error {
-		w, err = h.keep(i)
+		w, err = h.keep(ctx, i)
 		return err
 	})
 	return w, err
@@ -167,7 +240,8 @@ func (h *History) Changes(ctx context.Context, i int, yield func(Change) bool) e
 
 // walk calls f with the world of each commit from the given one on, until it returns false. A world is
 // valid only during the call. An error of f that is a fault in a query or path is returned only if
-// every commit has it, since an earlier generation may have other schemas.
+// every commit has it, since an earlier generation may have other schemas. A commit that a running game has dropped
+// since the history was read is passed over.
 func (h *History) walk(ctx context.Context, from int, f func(i int, w *World) (more bool, err error)) error {
 	from = max(from, 0)
 	return h.work(ctx, "replaying", len(h.Commits)-from, func(j *job) error {
@@ -177,8 +251,10 @@ func (h *History) walk(ctx context.Context, from int, f func(i int, w *World) (m
 		for i := from; i < len(h.Commits); i++ {
 			j.done = i - from
 			j.pause()
-			a, err := h.replay(i)
-			if err != nil {
+			a, err := h.replay(ctx, i)
+			if errors.Is(err, history.ErrGone) {
+				continue
+			} else if err != nil {
 				return err
 			}
 			w := NewWorld(a)
@@ -189,7 +265,10 @@ func (h *History) walk(ctx context.Context, from int, f func(i int, w *World) (m
 			more, err := f(i, w)
 			if _, ok := errors.AsType[*SyntaxError](err); ok {
 				misfit = err
-			} else if fitted = true; err != nil || !more {
+				continue
+			}
+			fitted = true
+			if err != nil || !more {
 				return err
 			}
 		}
@@ -221,7 +300,7 @@ func (h *History) Series(ctx context.Context, id archive.ID, path string) ([]Sam
 			return true, err
 		}
 		if c, row := w.search(id, p.Schema); c != nil {
-			s := &samples[i]
+			s := &samples[len(samples)-1]
 			s.Text, s.Present = p.textIn(c.Row(row), sampleLimit)
 			if n, ok := p.settled(false).first(c.Row(row)); ok && isNumber(n.Type) {
 				s.Number = floatOf(n.Type, n.Data)

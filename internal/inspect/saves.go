@@ -74,5 +74,5 @@ func Offered(name string, files []File) bool {
 		return true
 	}
 	i := slices.IndexFunc(files, func(f File) bool { return f.Name == name })
-	return i < 0 || archive.Binary.Detect(files[i].Data) || slot.IsBundle(files[i].Data)
+	return i < 0 || archive.Binary.Detect(files[i].Data) || slot.IsExport(files[i].Data)
 }

@@ -4,22 +4,28 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/slot"
+	"github.com/cairn-ecs/cairn/internal/slot/export"
+	"github.com/cairn-ecs/cairn/internal/slot/history"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
 )
 
 // A Source is where a save is read from: a slot with its log, a plain save, or an export. It takes no
 // lock and writes nothing, and each call reads the store anew.
-type Source struct{ slot slot.Slot }
+type Source struct {
+	slot slot.Slot
+	last atomic.Pointer[history.History] // the last reading of its history, which spares the next the blobs that it knows
+}
 
 // FromStore returns the source with the given name. log is the store of its chunks, if that is another.
 func FromStore(s, log store.Store, name string, formats slot.Formats) *Source {
-	return &Source{slot.Slot{Store: s, Log: log, Name: name, Formats: formats}}
+	return &Source{slot: slot.Slot{Store: s, Log: log, Name: name, Formats: formats}}
 }
 
 // Name returns the name of the slot in its store.
@@ -40,12 +46,25 @@ type reading struct {
 	slot  *slot.Slot
 	state *slot.State
 	cause error // why it cannot be recovered
+	inner bool  // the slot is that inside an export
 }
 
 func (s *Source) paced(pause func()) *slot.Slot {
 	paced := s.slot
 	paced.Env.Pause = pause
 	return &paced
+}
+
+// readHistory verifies every blob of from, which is the source's slot or the one inside it.
+func (s *Source) readHistory(ctx context.Context, from *slot.Slot, inner bool) (*history.History, error) {
+	if inner {
+		return history.Read(ctx, from, history.Options{Thorough: true})
+	}
+	h, err := history.Read(ctx, from, history.Options{Thorough: true, Earlier: s.last.Load()})
+	if err == nil {
+		s.last.Store(h)
+	}
+	return h, err
 }
 
 // read recovers the slot, or the one inside it if it is an export.
@@ -59,6 +78,7 @@ func (s *Source) read(ctx context.Context, pause func()) (reading, error) {
 		}
 		if inner != nil {
 			r.slot = inner
+			r.inner = true
 			r.state, r.cause = inner.Recover(ctx)
 		}
 	}
@@ -78,14 +98,14 @@ func unbundled(ctx context.Context, from *slot.Slot) (*slot.Slot, error) {
 	if err == nil {
 		data, err = from.Expand(data, from.Env)
 	}
-	if err != nil || !slot.IsBundle(data) {
+	if err != nil || !slot.IsExport(data) {
 		return nil, nil //nolint:nilerr // the caller has the error of its own attempt
 	}
-	bundle, err := slot.DecodeBundle(data, from.Env.Pause)
+	bundle, err := export.Decode(data, from.Env.Pause)
 	if err != nil {
 		return nil, err
 	}
-	return bundle.Mount(ctx, from.Formats)
+	return export.Mount(ctx, bundle, from.Formats)
 }
 
 // Open returns the newest state. The error for a damaged save is a fault.ErrCorrupt or
@@ -130,7 +150,7 @@ func (s *Source) Salvage(ctx context.Context) (w *World, lost []string, err erro
 			return err
 		}
 		if r.cause != nil {
-			var loss *slot.Loss
+			var loss *history.Loss
 			if r.state, loss, err = r.salvage(ctx); err != nil {
 				return err
 			}
@@ -144,8 +164,8 @@ func (s *Source) Salvage(ctx context.Context) (w *World, lost []string, err erro
 
 const nothingLeft = "no earlier state is left to salvage"
 
-func (r reading) salvage(ctx context.Context) (*slot.State, *slot.Loss, error) {
-	st, loss, err := r.slot.SalvageAfter(ctx, r.cause)
+func (r reading) salvage(ctx context.Context) (*slot.State, *history.Loss, error) {
+	st, loss, err := history.Salvage(ctx, r.slot, r.cause)
 	if errors.Is(err, r.cause) {
 		return nil, nil, fault.Corrupt("%v; %s", r.cause, nothingLeft)
 	}
@@ -155,10 +175,10 @@ func (r reading) salvage(ctx context.Context) (*slot.State, *slot.Loss, error) {
 	return st, loss, err
 }
 
-func kept(loss *slot.Loss) string { return "the newest sound state is " + loss.String() }
+func kept(loss *history.Loss) string { return "the newest sound state is " + loss.String() }
 
 // sentences describes each damaged blob. cause, which may be nil, is added unless one of them tells it.
-func sentences(damage []slot.Damage, cause error) []string {
+func sentences(damage []history.Damage, cause error) []string {
 	var texts []string
 	for _, d := range damage {
 		texts = append(texts, d.Name+": "+d.Err.Error())

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/slot"
+	"github.com/cairn-ecs/cairn/internal/slot/history"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -40,7 +41,7 @@ func (s *Source) Verify(ctx context.Context) (*Verdict, error) {
 		} else if err != nil {
 			return err
 		}
-		return v.judge(ctx, r, h)
+		return v.judge(ctx, s, r, h)
 	})
 	if err != nil {
 		return nil, err
@@ -48,7 +49,7 @@ func (s *Source) Verify(ctx context.Context) (*Verdict, error) {
 	return v, nil
 }
 
-func (v *Verdict) judge(ctx context.Context, r reading, h *History) error {
+func (v *Verdict) judge(ctx context.Context, s *Source, r reading, h *History) error {
 	blobs, err := r.slot.Blobs(ctx)
 	if err != nil {
 		return err
@@ -71,19 +72,22 @@ func (v *Verdict) judge(ctx context.Context, r reading, h *History) error {
 			return nil
 		}
 	}
-	found, err := r.slot.ReadHistory(ctx)
+	found, err := s.readHistory(ctx, r.slot, r.inner)
 	if err != nil {
 		return err
 	}
-	v.Evidence = setEvidenceAside(found)
-	if v.Damage = sentences(found.Damage, r.cause); len(found.Timelines) > 0 {
-		h.fill(found)
-		v.History, v.Commits, h.format = h, len(h.Commits), codecOf(ctx, r.slot).Name()
+	damage, evidence := splitEvidence(found)
+	v.Damage = sentences(damage, r.cause)
+	v.Evidence = sentences(evidence, nil)
+	if len(found.Timelines) > 0 {
+		h.fill(ctx, found, r.slot)
+		v.History = h
+		v.Commits = len(h.Commits)
 	}
 	if v.Loads {
 		// A game may have committed between the two readings.
 		if last := v.Commits - 1; last >= 0 && (h.Commits[last].Time != v.World.Archive.Envelope.Time || h.Commits[last].Tick != v.World.Archive.Tick) {
-			v.World, err = h.keep(last)
+			v.World, err = h.keep(ctx, last)
 		}
 		return err
 	}
@@ -96,24 +100,20 @@ func (v *Verdict) judge(ctx context.Context, r reading, h *History) error {
 	return err
 }
 
-// setEvidenceAside takes out of a history's damage, and describes, that of its pinned generations.
-// Otherwise a slot that was repaired would be called damaged for ever.
-func setEvidenceAside(h *slot.History) []string {
-	if len(h.Damage) == 0 || len(h.Timelines) == 0 || !h.Timelines[0].Current {
-		return nil
+// splitEvidence sets apart the damage in pinned generations. Otherwise a slot that was repaired would be called damaged
+// for ever.
+func splitEvidence(h *history.History) (damage, evidence []history.Damage) {
+	var generations []slot.Generation
+	if name := h.Head().Archive; name != nil {
+		generations = slot.Generations(&name.Envelope)
 	}
-	a, err := h.Timelines[0].At(0)
-	if err != nil {
-		return nil
-	}
-	var evidence []slot.Damage
-	h.Damage = slices.DeleteFunc(h.Damage, func(d slot.Damage) bool {
+	for _, d := range h.Damage {
 		b, ok := slot.ParseBlob(d.Name)
-		pinned := ok && slices.Contains(a.Envelope.Earlier, archive.Earlier{Lineage: b.Lineage, Pinned: true})
-		if pinned {
+		if ok && slices.Contains(generations, slot.Generation{Lineage: b.Lineage, Keeping: slot.Pinned}) {
 			evidence = append(evidence, d)
+		} else {
+			damage = append(damage, d)
 		}
-		return pinned
-	})
-	return sentences(evidence, nil)
+	}
+	return damage, evidence
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"unicode/utf8"
 
@@ -19,10 +18,7 @@ import (
 // is a frame of package wire, with a section for each attachment in the order of the keys:
 //
 //	A: key, the bytes
-const (
-	attachmentsLineage = math.MaxUint64
-	attachmentsMagic   = "\x89ATTS\r\n\x1a"
-)
+const attachmentsMagic = "\x89ATTS\r\n\x1a"
 
 // These keep a menu of saves quick.
 const (
@@ -33,12 +29,13 @@ const (
 )
 
 // IsAttachments reports whether the blob holds a slot's attachments. [Slot.Blobs] leaves that one out.
-func (b Blob) IsAttachments() bool { return !b.Chunk && b.Lineage == attachmentsLineage && b.Seq == 0 }
+func (b Blob) IsAttachments() bool { return !b.Chunk && b.Lineage == sideLineage && b.Seq == 0 }
 
-func attachmentsOf(slot string) Blob { return Blob{Slot: slot, Lineage: attachmentsLineage} }
+// AttachmentsOf returns the blob that holds the attachments of the named slot.
+func AttachmentsOf(slot string) Blob { return Blob{Slot: slot, Lineage: sideLineage} }
 
 // AttachmentsName returns the name of the blob that holds the slot's attachments, if it has any.
-func (s *Slot) AttachmentsName() string { return attachmentsOf(s.Name).Name() }
+func (s *Slot) AttachmentsName() string { return AttachmentsOf(s.Name).Name() }
 
 // DecodeAttachments parses what [Slot.ReadAttachments] returned. The values share memory with data.
 func DecodeAttachments(data []byte) (map[string][]byte, error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/slot/chunk"
 	"github.com/cairn-ecs/cairn/store"
 )
 
@@ -12,49 +13,74 @@ import (
 // (rule 3). st is from [Slot.Recover]. If that writer had added chunks since, Claim returns a new
 // state; otherwise it returns st, whose envelope it has advanced.
 func (s *Slot) Claim(ctx context.Context, st *State) (*State, error) {
-	if s.locks() || st.Fresh() || st.Edited || st.Detached {
-		return st, nil
-	}
-	env, e := s.env(), &st.Archive.Envelope
-	c := &Chunk{Lineage: e.Lineage, Seq: e.Seq + 1, Prev: e.Hash, Writer: randomID(), Stamp: stampOf(st.Archive)}
-	b := Blob{Slot: s.Name, Chunk: true, Lineage: c.Lineage, Elsewhere: e.LogElsewhere}
-	for range 1000 {
-		b.Seq = c.Seq
-		_, err := put(ctx, s.StoreOf(b), b.Name(), c.encode(nil, nil, nil), "")
-		if err == nil {
-			var v store.Version
-			if v, err = s.version(ctx); err != nil {
-				return nil, err
-			}
-			if v == "" {
-				s.retract(ctx, b)
-			}
-			if v == st.Version && c.Seq == e.Seq+1 {
-				st.Chunks, e.Seq, e.Hash = append(st.Chunks, c), c.Seq, c.Hash
-				return st, nil
-			}
-			break
-		}
-		if !errors.Is(err, store.ErrConflict) {
+	for !s.locks() && !st.Fresh() && !st.Edited && !st.Detached {
+		claim, err := s.putClaim(ctx, st)
+		if err != nil {
 			return nil, err
 		}
-		// Chasing the other writer chunk by chunk is quicker than it can write them; a recovery is not.
-		theirs, err := s.ReadChunk(ctx, b, env)
+		if claim != nil {
+			undisturbed, err := s.undisturbed(ctx, st, claim)
+			if err != nil {
+				return nil, err
+			}
+			if undisturbed {
+				st.Chunks = append(st.Chunks, claim)
+				advanceEnvelope(&st.Archive.Envelope, claim)
+				return st, nil
+			}
+		}
+		if st, err = s.Recover(ctx); err != nil {
+			return nil, err
+		}
+		if st.Fresh() || claim != nil && st.Archive.Envelope.Hash == claim.Hash {
+			break
+		}
+		if ctx.Err() != nil {
+			return nil, fault.New(store.ErrLocked, "another writer keeps the slot busy: %w", ctx.Err())
+		}
+	}
+	return st, nil
+}
+
+// putClaim puts an empty chunk at the end of the log. Chasing another writer chunk by chunk is quicker than it can
+// write them; a recovery is not. The result is nil if the chase lost the trail.
+func (s *Slot) putClaim(ctx context.Context, st *State) (*chunk.Chunk, error) {
+	const longestChase = 1000
+	end, stamp, id := st.Archive.Envelope, chunk.StampOf(st.Archive), randomID()
+	for range longestChase {
+		claim := nextChunk(&end, id, stamp, nil)
+		b := s.blobOf(claim, &end)
+		data := claim.Encode(nil, nil)
+		err := s.withRoom(ctx, shortage{envelope: &st.Folded, size: len(data), elsewhere: b.Elsewhere}, func() error {
+			_, err := put(ctx, s.StoreOf(b), b.Name(), data, "")
+			return err
+		})
+		if !errors.Is(err, store.ErrConflict) {
+			return claim, err
+		}
+		theirs, err := s.ReadChunk(ctx, b, s.env())
 		if errors.Is(err, store.ErrNotFound) {
 			break
 		} else if err != nil {
 			return nil, err
 		}
-		c.Seq, c.Prev, c.Stamp = c.Seq+1, theirs.Hash, theirs.Stamp
+		advanceEnvelope(&end, theirs)
+		stamp = theirs.Stamp
 	}
-	now, err := s.Recover(ctx)
-	switch {
-	case err != nil:
-		return nil, err
-	case now.Fresh() || now.Archive.Envelope.Hash == c.Hash:
-		return now, nil
-	case ctx.Err() != nil:
-		return nil, fault.New(store.ErrLocked, "another writer keeps the slot busy: %w", ctx.Err())
+	return nil, nil
+}
+
+// undisturbed reports whether a chunk that was just put follows st directly, and neither NAME nor the floor has moved
+// since st was read. If the slot is gone, it takes the chunk back.
+func (s *Slot) undisturbed(ctx context.Context, st *State, c *chunk.Chunk) (bool, error) {
+	e := &st.Archive.Envelope
+	version, err := s.version(ctx)
+	if err != nil {
+		return false, err
 	}
-	return s.Claim(ctx, now)
+	if version == "" {
+		s.retract(ctx, s.blobOf(c, e))
+	}
+	floor, err := s.floorVersion(ctx, e)
+	return version == st.Version && floor == st.floor && c.Seq == e.Seq+1, err
 }

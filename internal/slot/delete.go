@@ -30,40 +30,47 @@ func (s *Slot) Delete(ctx context.Context) error {
 	}
 	// Without locks, a writer that does not know yet that it is fenced may add a blob meanwhile.
 	for round := range attempts {
-		v, err := s.version(ctx)
+		first := round == 0
+		version, err := s.version(ctx)
 		if err != nil {
 			return err
 		}
-		if blobs, err := s.Blobs(ctx); err != nil || v == "" && len(blobs) == 0 {
-			if err == nil && round == 0 {
-				err = s.settleAbsence(ctx)
-			}
+		blobs, others, err := s.list(ctx)
+		if err != nil {
 			return err
 		}
-		if round > 0 && v != "" {
-			return nil // a new slot has the name
+		if version == "" && len(blobs) == 0 {
+			return s.settleAbsence(ctx, others, first)
 		}
-		cond := store.Always()
-		if round > 0 {
-			cond = store.IfAbsent()
+		if version != "" && !first {
+			return nil // A new slot has the name.
 		}
-		if v, err = s.bury(ctx, cond); err == nil {
-			err = s.sweep(ctx, v)
+		cond := store.IfAbsent()
+		if first {
+			cond = store.Always()
 		}
-		if err == nil {
-			err = s.Store.Delete(ctx, s.Name)
-		}
-		if err != nil && !errors.Is(err, store.ErrConflict) {
+		if err := s.deleteOnce(ctx, cond); err != nil && !errors.Is(err, store.ErrConflict) {
 			return err
 		}
 	}
-	return errRestless
+	return ErrKeepsChanging
 }
 
-// bury puts the tombstone. A full store is the very reason to delete a slot, so it makes room if it must:
+func (s *Slot) deleteOnce(ctx context.Context, cond store.Condition) error {
+	version, err := s.putTombstone(ctx, cond)
+	if err != nil {
+		return err
+	}
+	if err := s.sweep(ctx, version); err != nil {
+		return err
+	}
+	return s.Store.Delete(ctx, s.Name)
+}
+
+// putTombstone puts the tombstone. A full store is the very reason to delete a slot, so it makes room if it must:
 // first from earlier checkpoints, then from the end of the log, and last from NAME. Only then can an
 // interruption leave a slot that has lost commits.
-func (s *Slot) bury(ctx context.Context, cond store.Condition) (store.Version, error) {
+func (s *Slot) putTombstone(ctx context.Context, cond store.Condition) (store.Version, error) {
 	v, err := s.Store.Put(ctx, s.Name, newTombstone(), cond)
 	if !errors.Is(err, store.ErrFull) {
 		return v, err
@@ -88,14 +95,14 @@ func (s *Slot) bury(ctx context.Context, cond store.Condition) (store.Version, e
 	return "", s.Store.Delete(ctx, s.Name)
 }
 
-// settleAbsence repeats the last step of a deletion, which may have failed in its sync. Without a lock
-// that could hit a new slot.
-func (s *Slot) settleAbsence(ctx context.Context) error {
-	if err := s.deleteAttachments(ctx); err != nil { // NAME may have been removed by hand.
-		return err
-	}
-	if !s.locks() {
+// settleAbsence deletes the blobs beside a slot that is gone, as after NAME was removed by hand. It also repeats the
+// last step of an earlier deletion, which may have failed in its sync. Without a lock that could hit a new slot.
+func (s *Slot) settleAbsence(ctx context.Context, others []Blob, first bool) error {
+	if !first {
 		return nil
+	}
+	if err := s.deleteBlobs(ctx, others); err != nil || !s.locks() {
+		return err
 	}
 	return s.Store.Delete(ctx, s.Name)
 }
@@ -110,19 +117,14 @@ func (s *Slot) sweep(ctx context.Context, v store.Version) error {
 		}
 		return err
 	}
-	blobs, err := s.Blobs(ctx)
-	if err == nil {
-		err = unchanged()
-	}
+	blobs, others, err := s.list(ctx)
 	if err != nil {
 		return err
 	}
-	for _, b := range blobs {
-		if err := s.StoreOf(b).Delete(ctx, b.Name()); err != nil {
-			return err
-		}
+	if err := unchanged(); err != nil {
+		return err
 	}
-	if err := s.deleteAttachments(ctx); err != nil {
+	if err := s.deleteBlobs(ctx, append(blobs, others...)); err != nil {
 		return err
 	}
 	return unchanged()

@@ -10,6 +10,7 @@ import (
 	"github.com/valyala/bytebufferpool"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -45,8 +46,8 @@ type Checkpoint struct {
 	Edited bool
 }
 
-// errInText marks a fault in a checkpoint that is text, which a person may have made and can correct.
-var errInText = errors.New("the fault is in a text save")
+// ErrInText marks a fault in a checkpoint that is text, which a person may have made and can correct.
+var ErrInText = errors.New("the fault is in a text save")
 
 // Decode reads a checkpoint in any of the formats. The archive may share memory with data.
 func (f *Formats) Decode(data []byte, env archive.Env) (Checkpoint, error) {
@@ -60,7 +61,7 @@ func (f *Formats) Decode(data []byte, env archive.Env) (Checkpoint, error) {
 		}
 		a, err := codec.Decode(data, env)
 		if errors.Is(err, fault.ErrCorrupt) && utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 {
-			err = fault.New(errInText, "%w", err)
+			err = fault.New(ErrInText, "%w", err)
 		}
 		if err != nil {
 			return Checkpoint{}, err
@@ -69,6 +70,20 @@ func (f *Formats) Decode(data []byte, env archive.Env) (Checkpoint, error) {
 		return Checkpoint{Archive: a, Codec: codec, Size: len(data), Edited: edited}, nil
 	}
 	return Checkpoint{}, unrecognised(data)
+}
+
+// DecodeHead returns a checkpoint with at least its envelope, game and tick. If only later parts of it are
+// damaged, it may return both that and an error.
+func (f *Formats) DecodeHead(data []byte, env archive.Env) (*archive.Archive, error) {
+	data, err := f.Expand(data, env)
+	if err != nil {
+		return nil, err
+	}
+	if archive.Binary.Detect(data) {
+		return archive.DecodeHead(data, env)
+	}
+	c, err := f.Decode(data, env)
+	return c.Archive, err
 }
 
 // Expand removes any compression from a checkpoint or chunk.
@@ -92,7 +107,22 @@ func (f *Formats) Expand(data []byte, env archive.Env) ([]byte, error) {
 // Checkpoints and chunks differ in size, and each pool tunes itself to one.
 var checkpointPool, chunkPool bytebufferpool.Pool
 
-// encode returns a buffer of checkpointPool, and its size without compression.
+// StatesFormat reports whether the codec can write a checkpoint of format 2. A game's own cannot (rule 13).
+func (f *Formats) StatesFormat() bool {
+	_, ok := cmp.Or(f.Codec, archive.Binary).(wire.VersionedCodec)
+	return ok
+}
+
+// Encode returns a checkpoint as it is stored.
+func (f *Formats) Encode(a *archive.Archive, env archive.Env) ([]byte, error) {
+	buf, _, err := f.encode(a, env)
+	if err != nil {
+		return nil, err
+	}
+	return buf.B, nil
+}
+
+// encode returns a buffer of checkpointPool, and its size without compression. It refuses what could not be read back.
 func (f *Formats) encode(a *archive.Archive, env archive.Env) (*bytebufferpool.ByteBuffer, int, error) {
 	buf := checkpointPool.Get()
 	var err error
@@ -100,11 +130,33 @@ func (f *Formats) encode(a *archive.Archive, env archive.Env) (*bytebufferpool.B
 		return nil, 0, err
 	}
 	size := len(buf.B)
-	if limit := env.Limits.WithDefaults().Bytes; size > limit {
-		return nil, 0, archive.Exceeded("Bytes", limit) // it could not be read back
+	limit := env.Limits.WithDefaults().Bytes
+	if size > limit {
+		return nil, 0, archive.Exceeded("Bytes", limit)
 	}
-	buf, err = f.compress(buf, &checkpointPool, env)
-	return buf, size, err
+	if buf, err = f.compress(buf, &checkpointPool, env); err != nil {
+		return nil, 0, err
+	}
+	if len(buf.B) > limit {
+		return nil, 0, archive.Exceeded("Bytes", limit)
+	}
+	// A reader also bounds the memory that it needs besides the file, which only a save near the limit can exceed.
+	const nearLimit = 8
+	if size > limit/nearLimit {
+		if _, err := f.Decode(buf.B, env); errors.Is(err, fault.ErrLimit) {
+			return nil, 0, err
+		}
+	}
+	return buf, size, nil
+}
+
+// CheckWritable refuses a codec or a compression that cannot write even an empty world, such as an importer.
+func (f *Formats) CheckWritable(empty *archive.Archive) error {
+	if f.Codec == nil && f.Compression == nil {
+		return nil
+	}
+	_, err := f.Encode(empty, archive.Env{})
+	return err
 }
 
 func (f *Formats) compress(buf *bytebufferpool.ByteBuffer, pool *bytebufferpool.Pool, env archive.Env) (*bytebufferpool.ByteBuffer, error) {

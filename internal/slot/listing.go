@@ -21,7 +21,7 @@ func namesIn(infos []store.Info, prefix string) []string {
 	var names []string
 	for _, info := range infos {
 		name := info.Name
-		if b, ok := ParseBlob(name); ok && !b.IsAttachments() {
+		if b, ok := ParseBlob(name); ok && b.HoldsPlay() {
 			name = b.Slot
 		}
 		if len(name) >= len(prefix) && CheckName(name) == nil {
@@ -69,7 +69,7 @@ func (l *Listing) Slot(name string) *Slot {
 
 // HasAttachments reports whether the listing shows attachments for a slot.
 func (l *Listing) HasAttachments(name string) bool {
-	return len(withPrefix(l.main, attachmentsOf(name).Name())) > 0
+	return len(withPrefix(l.main, AttachmentsOf(name).Name())) > 0
 }
 
 // A listedStore answers List from an earlier listing, until a Get or a Stat disagrees with that.

@@ -7,7 +7,8 @@ import (
 	"math"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
-	"github.com/cairn-ecs/cairn/internal/slot/patch"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/internal/slot/chunk"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
 )
@@ -17,15 +18,31 @@ type State struct {
 	// The checkpoint's archive is nil if there is none, or it is unreadable. After [Slot.Recover] the
 	// archive and its envelope are those of the last commit.
 	Checkpoint
-	Version store.Version // of NAME; empty if it is absent
+	Folded  archive.Envelope // of NAME
+	Version store.Version    // of NAME; empty if it is absent
 	Blobs   []Blob
-	Chunks  []*Chunk // those that follow the checkpoint
+	Chunks  []*chunk.Chunk // those that follow the checkpoint
 	// Detached means that the archive is not the end of the log, so a writer must start a lineage.
 	Detached bool
+	// Digest is that of package patch, if Digested: the replay has verified it.
+	Digest   uint64
+	Digested bool
 
+	floor   store.Version
+	stored  int64  // the size of NAME in its store
 	data    []byte // NAME as stored, until a replay writes over it
 	deleted bool   // NAME is a tombstone
 	sound   bool   // it was read without error
+}
+
+// Detached returns the state of a surveyed slot whose world is to be a, in place of the end of its log. The archive
+// of NAME is nil if that is unreadable.
+func Detached(a *archive.Archive, v *Survey, name Checkpoint) *State {
+	st := &State{Checkpoint: Checkpoint{Archive: a, Size: a.Size()}, Version: v.Version, Blobs: v.Blobs, Detached: true}
+	if name.Archive != nil {
+		st.Folded = name.Archive.Envelope
+	}
+	return st
 }
 
 // Fresh reports whether the slot has no blob at all, or was being deleted.
@@ -49,112 +66,128 @@ func (s *Slot) Read(ctx context.Context) (*State, error) { return s.read(ctx, ma
 
 // Unreadable reports whether err is about what a slot holds, and not about reaching its store.
 func Unreadable(err error) bool {
-	return fault.Is(err, fault.ErrCorrupt, fault.ErrTooNew, fault.ErrCodec, fault.ErrLimit, fault.ErrDiverged, errLogMissing)
+	return fault.Is(err, fault.ErrCorrupt, fault.ErrTooNew, fault.ErrCodec, fault.ErrLimit, fault.ErrDiverged, ErrLogMissing)
 }
 
-var errLogMissing = fmt.Errorf("log %w", store.ErrNotFound)
+// Salvageable reports whether err is damage. A save that is too new or too large, or whose codec is not
+// linked, is whole: going back to an older state would lose play for no reason.
+func Salvageable(err error) bool {
+	return fault.Is(err, fault.ErrCorrupt, fault.ErrDiverged, ErrLogMissing)
+}
 
-// attempts bounds the loops that start over when another writer gets in between.
-const attempts = 50
-
-var errRestless = fault.New(store.ErrUnavailable, "the slot keeps changing; try again")
+// ErrLogMissing means that the slot's chunks are in a second store, which was not given.
+var ErrLogMissing = fmt.Errorf("log %w", store.ErrNotFound)
 
 // read verifies the checkpoint and the chunks after it, up to the sequence number last.
 func (s *Slot) read(ctx context.Context, last uint64, env archive.Env) (*State, error) {
-	return steadily(func(st *State) error { return s.readOnce(ctx, st, last, env) })
+	return readState(func(st *State) error { return s.readOnce(ctx, st, last, env) })
 }
 
-// steadily repeats a read, which starts with fetch, until what it saw was the slot at one moment.
-func steadily(read func(*State) error) (*State, error) {
-	for range attempts {
-		st := &State{}
-		err := read(st)
-		st.sound = err == nil
-		switch {
-		case errors.Is(err, errMoved), errors.Is(err, store.ErrNotFound) && !Unreadable(err):
-		case err == nil || Unreadable(err):
-			return st, err
-		default:
-			return nil, err
-		}
+// readState repeats a read until what it saw was the slot at one moment.
+func readState(read func(*State) error) (*State, error) {
+	var st *State
+	err := UntilStable(func() error {
+		st = &State{}
+		return read(st)
+	})
+	if err != nil && !Unreadable(err) {
+		return nil, err
 	}
-	return nil, errRestless
+	st.sound = err == nil
+	return st, err
 }
 
-var errMoved = errors.New("the checkpoint changed")
-
-// fetch reads NAME, and lists the blobs that go with it. After that, a writer can only make a listed
-// blob vanish.
-func (s *Slot) fetch(ctx context.Context, st *State, env archive.Env) error {
-	info, err := s.Store.Stat(ctx, s.Name)
-	limit := env.Limits.WithDefaults().Bytes
-	if st.Version = info.Version; err == nil && info.Size <= int64(limit) {
-		st.data, st.Version, err = s.Store.Get(ctx, s.Name)
-		st.data = present(st.data)
-	}
-	if errors.Is(err, store.ErrNotFound) {
-		st.data, st.Version = nil, ""
-	} else if err != nil {
+func (s *Slot) readOnce(ctx context.Context, st *State, last uint64, env archive.Env) error {
+	if err := s.fetchHead(ctx, st, env); err != nil || st.deleted {
 		return err
 	}
-	if st.deleted = IsTombstone(st.data); st.deleted {
-		return nil
+	var unreadable error
+	if st.data != nil {
+		st.Checkpoint, unreadable = s.Decode(st.data, s.WithFiles(ctx, env))
 	}
-	if st.Blobs, err = s.Blobs(ctx); err != nil {
+	if err := s.fetchBlobs(ctx, st, env); err != nil || st.Fresh() {
 		return err
 	}
-	// A fold may have pruned chunks meanwhile, even all of them, which would look like a clean slot.
-	switch now, err := s.version(ctx); {
-	case err != nil:
-		return err
-	case now != st.Version:
-		return errMoved
-	case st.Version == "" && len(st.Blobs) > 0:
-		return fault.Corrupt("the checkpoint is gone, but other files of the slot remain, such as %q; restore it, or remove the slot with persist.Delete", st.Blobs[0].Name())
-	case st.Version != "" && st.data == nil:
-		return archive.Exceeded("Bytes", limit)
+	if unreadable != nil {
+		return unreadable
 	}
-	return nil
-}
-
-// version returns that of NAME, which is empty if it is absent.
-func (s *Slot) version(ctx context.Context) (store.Version, error) {
-	info, err := s.Store.Stat(ctx, s.Name)
-	if errors.Is(err, store.ErrNotFound) {
-		return "", nil
-	}
-	return info.Version, err
-}
-
-func (s *Slot) readOnce(ctx context.Context, st *State, last uint64, env archive.Env) (err error) {
-	if err = s.fetch(ctx, st, env); err != nil || st.Fresh() {
-		return err
-	}
-	if st.Checkpoint, err = s.Decode(st.data, s.WithFiles(ctx, env)); err != nil {
-		return err
-	}
+	st.Folded = st.Archive.Envelope
 	log, err := s.following(st)
 	if err != nil {
 		return err
 	}
-	seq, hash := st.Archive.Envelope.Seq, st.Archive.Envelope.Hash
-	budget := logBudget(env.Limits)
-	for _, b := range log {
-		if seq == last {
-			break
+	return s.readLog(ctx, st, log, last, env)
+}
+
+// fetchHead reads NAME, unless it is past the limit.
+func (s *Slot) fetchHead(ctx context.Context, st *State, env archive.Env) error {
+	info, err := s.Store.Stat(ctx, s.Name)
+	st.Version = info.Version
+	if err == nil && info.Size <= int64(env.Limits.WithDefaults().Bytes) {
+		st.data, st.Version, err = s.Store.Get(ctx, s.Name)
+		st.data = Present(st.data)
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		st.data = nil
+		st.Version = ""
+		return nil
+	}
+	st.deleted = IsTombstone(st.data)
+	st.stored = int64(len(st.data))
+	return err
+}
+
+// fetchBlobs lists the blobs that go with NAME.
+func (s *Slot) fetchBlobs(ctx context.Context, st *State, env archive.Env) (err error) {
+	var floor Blob
+	watched := floors{}
+	if st.Archive != nil && st.Archive.Envelope.Format == wire.Format2 {
+		floor = s.floorOf(&st.Archive.Envelope)
+		watched[floor] = ""
+	}
+	st.Blobs, _, err = s.listStably(ctx, st.Version, watched)
+	st.floor = watched[floor]
+	switch {
+	case err != nil:
+		return err
+	case st.Version == "" && len(st.Blobs) > 0:
+		return fault.Corrupt("the checkpoint is gone, but other files of the slot remain, such as %q; restore it, or remove the slot with persist.Delete", st.Blobs[0].Name())
+	case st.Version != "" && st.data == nil:
+		return archive.Exceeded("Bytes", env.Limits.WithDefaults().Bytes)
+	}
+	return nil
+}
+
+// readLog reads the chunks that lead from the checkpoint to the end of the log, or to the number last.
+func (s *Slot) readLog(ctx context.Context, st *State, log []Blob, last uint64, env archive.Env) error {
+	end := min(last, endOf(log, st.Folded.Seq))
+	at := st.Folded
+	budget := LogBudget(env.Limits)
+	route := Route(log, at.Seq, end)
+	for at.Seq < end {
+		if len(route) == 0 {
+			missing := Blob{Slot: s.Name, Chunk: true, Lineage: at.Lineage, Seq: at.Seq + 1}
+			return fault.Corrupt("chunk %q is missing, and later ones remain", missing.Name())
 		}
-		if seq++; b.Seq != seq {
-			b.Seq = seq
-			return fault.Corrupt("chunk %q is missing, and later ones remain", b.Name())
-		}
+		b := route[0]
 		c, err := s.readChunk(ctx, b, env, budget)
+		if b.Compacted() && errors.Is(err, fault.ErrCorrupt) {
+			// Its inputs are still there if it was damaged before it was read back.
+			log = Without(log, b)
+			if route = Route(log, at.Seq, end); endOf(route, at.Seq) == end {
+				continue
+			}
+		}
 		if err != nil {
 			return err
 		}
-		if c.Prev != hash {
+		if c.Prev != at.Hash {
 			return fault.New(fault.ErrDiverged, "chunk %q continues another copy of this save; %s", b.Name(), waysOut)
 		}
-		st.Chunks, hash, budget = append(st.Chunks, c), c.Hash, budget-c.Size
+		st.Chunks = append(st.Chunks, c)
+		advanceEnvelope(&at, c)
+		budget -= c.Size
+		route = route[1:]
 		env.Yield()
 	}
 	return nil
@@ -162,11 +195,11 @@ func (s *Slot) readOnce(ctx context.Context, st *State, last uint64, env archive
 
 const waysOut = "put the original checkpoint back, or delete the slot's .wal files to keep the checkpoint alone"
 
-// following returns the chunks that come after the checkpoint, having checked that it is theirs.
+// following returns the chunks that end after the checkpoint, having checked that it is theirs.
 func (s *Slot) following(st *State) ([]Blob, error) {
 	e := st.Archive.Envelope
 	if e.LogElsewhere && s.Log == nil {
-		return nil, fault.New(errLogMissing, "its log is in a second store; pass that store to persist.WithLog")
+		return nil, fault.New(ErrLogMissing, "its log is in a second store; pass that store to persist.WithLog")
 	}
 	var log []Blob
 	// The last folded chunk is never pruned from a second store, so that the wrong store is noticed.
@@ -189,32 +222,38 @@ func (s *Slot) following(st *State) ([]Blob, error) {
 	}
 	switch {
 	case !anchored:
-		return nil, fault.New(errLogMissing, "the store given to persist.WithLog does not hold its log; pass the right one")
+		return nil, fault.New(ErrLogMissing, "the store given to persist.WithLog does not hold its log; pass the right one")
 	case st.Edited && len(log) > 0:
 		return nil, fault.New(fault.ErrDiverged, "the checkpoint was edited while its log holds later play, from chunk %q on; %s", log[0].Name(), waysOut)
 	}
 	return log, nil
 }
 
-// replay applies the chunks to the archive, and lets go of their bytes.
+// end returns the position of the last chunk that was read, or else of the checkpoint.
+func (st *State) end() position {
+	at := positionOf(&st.Folded)
+	if n := len(st.Chunks); n > 0 {
+		at.seq = st.Chunks[n-1].Seq
+		at.hash = st.Chunks[n-1].Hash
+	}
+	return at
+}
+
+// replay applies the chunks to the archive, and lets go of their commits.
 func (st *State) replay(env archive.Env) error {
 	if len(st.Chunks) == 0 {
 		return nil
 	}
 	st.data = nil
-	player, e := patch.NewPlayer(st.Archive), &st.Archive.Envelope
+	r := NewReplay(st.Archive, env)
 	for _, c := range st.Chunks {
-		for _, commit := range c.Commits {
-			if err := player.Apply(commit.Patch); err != nil {
-				return fmt.Errorf("chunk %d: damaged: %w", c.Seq, err)
-			}
-			env.Yield()
+		if err := r.Chunk(c); err != nil {
+			return err
 		}
-		c.Commits = nil
-		e.Seq, e.Hash, e.Time, e.Label = c.Seq, c.Hash, c.Time, c.Label
+		c.Body = nil
 	}
-	if err := player.Archive().Validate(env); err != nil {
-		return fmt.Errorf("after chunk %d: %w", e.Seq, err)
-	}
-	return nil
+	_, err := r.Result()
+	st.Digest = r.last.Digest
+	st.Digested = r.last.Checked && err == nil
+	return err
 }

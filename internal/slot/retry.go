@@ -46,6 +46,8 @@ func (w *Writer) await(ctx context.Context, l *loop, done func() bool) error {
 		switch {
 		case w.fenced != nil:
 			return w.fenced
+		case w.needsRestart():
+			return w.broken
 		case done():
 			return nil
 		case l.failures >= limit && l.err != nil:
@@ -63,14 +65,15 @@ func (w *Writer) await(ctx context.Context, l *loop, done func() bool) error {
 	}
 }
 
-// retry repeats attempt until it succeeds. It returns false if the writer is stopped or fenced first.
+// retry repeats attempt until it succeeds or finds the log broken. It returns false if the writer is stopped or
+// fenced first.
 func (w *Writer) retry(ctx context.Context, l *loop, attempt func(context.Context) error) bool {
 	for tries := 0; ; tries++ {
 		err := attempt(w.calls)
 		if ctx.Err() != nil || !w.record(l, err) {
 			return false
 		}
-		if err == nil {
+		if err == nil || errors.Is(err, errBroken) {
 			return true
 		}
 		if !w.backOff(ctx, l, tries) {
@@ -83,11 +86,18 @@ func (w *Writer) retry(ctx context.Context, l *loop, attempt func(context.Contex
 func (w *Writer) record(l *loop, err error) bool {
 	w.mu.Lock()
 	news := err != nil && w.fenced == nil && (l.err == nil || !sameKind(l.err, err))
-	if l.err = err; err != nil {
-		l.failures++
+	l.err = err
+	switch {
+	case errors.Is(err, errBroken):
+		l.err = nil // It lasts until a new lineage is written, and not until the next attempt.
+		news = news && !w.toldBroken
+		w.toldBroken = true
+	case errors.Is(err, fault.ErrFenced) && w.fenced == nil:
+		w.fenced = err
+		w.batches = nil
 	}
-	if errors.Is(err, fault.ErrFenced) && w.fenced == nil {
-		w.fenced, w.queue = err, nil
+	if l.err != nil {
+		l.failures++
 	}
 	alive := w.fenced == nil
 	w.mu.Unlock()

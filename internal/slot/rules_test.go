@@ -14,6 +14,9 @@ import (
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/slot"
+	"github.com/cairn-ecs/cairn/internal/slot/chunk"
+	"github.com/cairn-ecs/cairn/internal/slot/export"
+	"github.com/cairn-ecs/cairn/internal/slot/history"
 	"github.com/cairn-ecs/cairn/internal/slot/patch"
 	"github.com/cairn-ecs/cairn/internal/test/storehook"
 	"github.com/cairn-ecs/cairn/persist/archive"
@@ -67,9 +70,9 @@ type rig struct {
 	trap   func(storehook.Call) (sprung bool, err error)
 }
 
-func newRig(t testing.TB, base *mem.Store, locks bool, history int) *rig {
+func newRig(t testing.TB, base *mem.Store, locks bool, checkpoints int) *rig {
 	r := &rig{t: t, base: base}
-	r.Slot = &slot.Slot{Name: "w", History: history, Store: storehook.Wrap(base, locks, r.call)}
+	r.Slot = &slot.Slot{Name: "w", Keep: slot.KeepCount(checkpoints), Store: storehook.Wrap(base, locks, r.call)}
 	return r
 }
 
@@ -156,10 +159,24 @@ func (r *rig) open(manual bool) *scribe {
 func (s *scribe) chunk(ticks int) error {
 	for range ticks {
 		s.tick++
-		p, _ := s.shadow.Advance(nil, diaryAt(s.tick))
-		s.Append(p, slot.Stamp{Tick: uint64(s.tick), Time: int64(s.tick)}, false)
+		p, result := s.shadow.Diff(nil, diaryAt(s.tick), patch.Options{})
+		s.Append(chunk.Commit{Stamp: s.stamp(), Patch: p, Cost: result.Cost, Digest: s.shadow.Digest(nil), Checked: true}, false)
 	}
 	return s.Flush(s.ctx)
+}
+
+// stamp lets each tick take a second.
+func (s *scribe) stamp() slot.Stamp {
+	return slot.Stamp{Tick: uint64(s.tick), Time: int64(s.tick), Played: 1000 * int64(s.tick), Number: uint64(s.tick)}
+}
+
+// salvage is what loading does with persist.Salvage.
+func salvage(t *testing.T, s *slot.Slot) (*slot.State, *history.Loss, error) {
+	st, cause := s.Recover(t.Context())
+	if !slot.Salvageable(cause) {
+		return st, nil, cause
+	}
+	return history.Salvage(t.Context(), s, cause)
 }
 
 func (s *scribe) fold() error { return errors.Join(s.chunk(1), s.Fold(s.ctx)) }
@@ -182,7 +199,7 @@ func TestFoldOfDamagedInputsWritesNothing(t *testing.T) {
 	ok(t, err)
 	r.forget()
 	is(t, s.Fold(t.Context()), fault.ErrCorrupt)
-	if r.wrote(); !s.Status().Damaged {
+	if r.wrote(); !s.Status().Broken {
 		t.Error("the writer does not ask for a new lineage")
 	}
 }
@@ -196,9 +213,9 @@ func TestReaderStartsOverWhenAFoldPrunesUnderIt(t *testing.T) {
 			reader.once(call[0], call[1], func(c storehook.Call) error { return errors.Join(s.fold(), c.Run(c.Ctx)) })
 			from := reader.Slot
 			if gather {
-				b, err := reader.Gather(t.Context())
+				b, err := export.Gather(t.Context(), reader.Slot)
 				ok(t, err)
-				from, err = b.Mount(t.Context(), slot.Formats{})
+				from, err = export.Mount(t.Context(), b, slot.Formats{})
 				ok(t, err)
 			}
 			st, err := from.Recover(t.Context())
@@ -237,10 +254,12 @@ func TestReplacementStartsALineageAndKeepsTheOld(t *testing.T) {
 	for tick := 10; tick < 30; tick++ {
 		old, err := r.Read(t.Context())
 		ok(t, err)
-		ok(t, r.Replace(t.Context(), old, diaryAt(tick), tick == 10))
-		is(t, r.Replace(t.Context(), old, diaryAt(99), false), fault.ErrFenced)
+		_, err = r.Replace(t.Context(), old, diaryAt(tick), map[int]slot.Keeping{10: slot.Pinned}[tick])
+		ok(t, err)
+		_, err = r.Replace(t.Context(), old, diaryAt(99), slot.Turnover)
+		is(t, err, fault.ErrFenced)
 	}
-	h, err := r.ReadHistory(t.Context())
+	h, err := history.Read(t.Context(), r.Slot, history.Options{Thorough: true})
 	ok(t, err)
 	var got []string
 	for _, line := range h.Timelines {
@@ -337,7 +356,7 @@ func TestReadingWritesNothing(t *testing.T) {
 	s := r.open(false)
 	ok(t, errors.Join(s.fold(), s.chunk(1), r.base.Delete(t.Context(), "w")))
 	r.forget()
-	st, _, err := r.Salvage(t.Context())
+	st, _, err := salvage(t, r.Slot)
 	ok(t, err)
 	wantDiary(t, st.Archive, 2)
 	_, err = r.Summary(t.Context())
@@ -351,7 +370,7 @@ func TestTimelineGivesEveryCommitInAnyOrder(t *testing.T) {
 		s := r.open(false)
 		ok(t, errors.Join(s.chunk(3), s.fold(), s.chunk(2)))
 	}
-	h, err := r.ReadHistory(t.Context())
+	h, err := history.Read(t.Context(), r.Slot, history.Options{Thorough: true})
 	ok(t, err)
 	line := h.Timelines[0]
 	if len(line.Moments) != 19 || line.Find(99) != 18 || h.Damage != nil {
@@ -360,7 +379,7 @@ func TestTimelineGivesEveryCommitInAnyOrder(t *testing.T) {
 	for _, stride := range []int{1, 18, 7} {
 		for i := range 19 {
 			tick := i * stride % 19
-			a, err := line.At(line.Find(uint64(tick)))
+			a, err := line.At(t.Context(), line.Find(uint64(tick)))
 			ok(t, err)
 			if wantDiary(t, a, tick); a.Envelope.Time != int64(tick) {
 				t.Fatalf("tick %d has the time %d", tick, a.Envelope.Time)
@@ -372,7 +391,7 @@ func TestTimelineGivesEveryCommitInAnyOrder(t *testing.T) {
 func TestChunkNeverMeetsAForkOfItsCheckpoint(t *testing.T) {
 	r, fork := newRig(t, mem.New(), true, 9), newRig(t, mem.New(), true, 9)
 	s := r.open(false)
-	b, err := r.Gather(t.Context())
+	b, err := export.Gather(t.Context(), r.Slot)
 	ok(t, err)
 	ok(t, fork.Unpack(t.Context(), b))
 	f := fork.open(false)
@@ -382,7 +401,7 @@ func TestChunkNeverMeetsAForkOfItsCheckpoint(t *testing.T) {
 	ok(t, err)
 	_, err = r.Recover(t.Context())
 	is(t, err, fault.ErrDiverged)
-	h, err := r.ReadHistory(t.Context())
+	h, err := history.Read(t.Context(), r.Slot, history.Options{Thorough: true})
 	ok(t, err)
 	if len(h.Timelines) != 2 || h.Timelines[0].Moments[0].Tick != 5 || len(h.Timelines[1].Moments) != 3 {
 		t.Fatalf("got %+v", h.Timelines)
@@ -394,9 +413,9 @@ func TestSalvageStopsBeforeABadPatch(t *testing.T) {
 		r := newRig(t, mem.New(), true, 0)
 		s := r.open(false)
 		ok(t, s.chunk(4))
-		s.Append(bad, slot.Stamp{Tick: 9, Time: 9}, false)
+		s.Append(chunk.Commit{Stamp: s.stamp(), Patch: bad}, false)
 		ok(t, s.chunk(3))
-		st, loss, err := r.Salvage(t.Context())
+		st, loss, err := salvage(t, r.Slot)
 		ok(t, err)
 		if wantDiary(t, st.Archive, 4); loss.String() != "tick 4, losing 3 ticks" {
 			t.Error(loss)

@@ -5,12 +5,12 @@
 //	NAME.wal.<lineage>.<seq>   a chunk: commits, chained to the chunk before by its hash
 //	NAME.ckpt.<lineage>.<seq>  an earlier checkpoint
 //
-// IndexedDB and object stores cannot append, so chunks are immutable. Each of these rules closes a
-// way to lose data:
+// IndexedDB and object stores cannot append, so chunks are immutable. A fold merges the log into NAME. A compaction
+// replaces a run of chunks by one, which keeps fewer moments as they age. Each of these rules closes a way to lose data:
 //
 //  1. A fold works from stored bytes alone. It verifies its inputs, copies NAME to its ckpt name,
 //     replaces NAME if that is unchanged, and then prunes, oldest first. A reader looks at NAME again
-//     after reading the log, and starts over if it changed.
+//     after listing the log, and starts over if it changed.
 //  2. Any other replacement of NAME starts a new lineage, and keeps the old generation. The new
 //     envelope names the lineages that it replaces, so a chunk of any other means that NAME was swapped.
 //  3. A chunk is put only if absent, and is durable only when NAME is then seen not to have passed
@@ -20,22 +20,32 @@
 //  4. A put that failed may have landed, so the same bytes are sent again. On a conflict they are read
 //     back: different means fenced. Equal bytes are put once more, since the failure may have been the sync.
 //  5. Puts are atomic, so a gap, a bad chunk or a log without its checkpoint is damage, not a torn tail.
-//     Only [Slot.Salvage] accepts a loss. A slot is deleted by first making NAME a tombstone.
+//     Only a salvage accepts a loss. A slot is deleted by first making NAME a tombstone.
 //  6. Reading writes nothing. An edited text checkpoint is accepted only if no chunk follows it.
 //  7. Schemas are fixed and prefab keys only grow within a lineage.
+//  8. A compaction frees chunk numbers while NAME stands still. So before its inputs are deleted, the lineage's
+//     floor is raised, by a put on the condition that it has not moved since before the slot was listed. A chunk
+//     counts only if the floor has not passed it either. No compaction spans a checkpoint or takes the newest
+//     chunk, and none runs while a fold that reported failure may still land.
+//  9. A listing can miss both a compacted chunk and its inputs. So a reader looks at the floor before and after
+//     listing, and starts over if it moved or a blob vanished. Inputs go only after their output was read back.
+//  10. Each commit has a digest of the world that it leads to. Whatever replays commits verifies the last, so a
+//     fault in making or applying a patch is an error, and never a wrong world.
+//  11. History gives way to saving when a store is full, oldest first, and only if that could make the put fit.
+//     NAME, its log and pinned lineages never do. The previous checkpoint goes last.
+//  12. Ticks can go back, since a game can. Only the order of commits says which state is newer.
+//  13. NAME says format 2 before any blob of that format is written, so release 1 refuses the slot and does not
+//     misread it. A log of format 1 is upgraded by a fold. Every blob has a name that release 1 knows as the slot's.
 //
-// A game recovers a slot with [Slot.Recover] and continues it with a [Writer]. Tools use [Slot.Summary],
-// [Slot.ReadHistory], and [Slot.Gather] for a [Bundle] to copy or export.
+// A game recovers a slot with [Slot.Recover] and continues it with a [Writer]. Package history reads its past, and
+// package export moves it as one file.
 package slot
 
 import (
-	"cmp"
+	"sync/atomic"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"sort"
-	"strconv"
 	"strings"
 
 	"github.com/cairn-ecs/cairn/internal/platform/eventloop"
@@ -43,20 +53,19 @@ import (
 	"github.com/cairn-ecs/cairn/store"
 )
 
-// DefaultHistory is the usual value of [Slot.History].
-const DefaultHistory = 3
-
 // A Slot says where and how one world is kept.
 type Slot struct {
 	Store store.Store
 	Log   store.Store // for the chunks; nil keeps them in Store
 	Name  string
 	Formats
-	// History is how many earlier checkpoints of the current lineage are kept, with their chunks, and
-	// how many earlier lineages keep their last state. At least one earlier lineage does.
-	History int
+	Keep Retention
+	// GaveWay, if not nil, is told when history was deleted because a store is full.
+	GaveWay func(error)
 
 	background bool // long work yields to the event loop
+	// freedInVain, if not nil, counts the bytes that have given way since a put last succeeded on a full store.
+	freedInVain *atomic.Int64
 }
 
 // These leave room, in a store's name, for the suffix of a chunk or checkpoint.
@@ -115,103 +124,4 @@ func (s *Slot) env() archive.Env {
 		env.Pause = eventloop.Slices()
 	}
 	return env
-}
-
-// A Blob is a chunk or an earlier checkpoint.
-type Blob struct {
-	Slot         string
-	Chunk        bool
-	Lineage, Seq uint64
-	Elsewhere    bool // in [Slot.Log]
-	Size         int64
-}
-
-// Name returns the blob's name in its store. Names sort by sequence within a lineage.
-func (b Blob) Name() string {
-	kind := "ckpt"
-	if b.Chunk {
-		kind = "wal"
-	}
-	return fmt.Sprintf("%s.%s.%016x.%012d", b.Slot, kind, b.Lineage, b.Seq)
-}
-
-// ParseBlob reads what [Blob.Name] returns.
-func ParseBlob(name string) (Blob, bool) {
-	parts := strings.Split(name, ".")
-	n := len(parts)
-	if n < 4 || len(parts[n-2]) != 16 {
-		return Blob{}, false
-	}
-	b := Blob{Slot: strings.Join(parts[:n-3], "."), Chunk: parts[n-3] == "wal"}
-	b.Lineage, _ = strconv.ParseUint(parts[n-2], 16, 64)
-	b.Seq, _ = strconv.ParseUint(parts[n-1], 10, 64)
-	return b, b.Name() == name
-}
-
-// StoreOf returns the store that holds b.
-func (s *Slot) StoreOf(b Blob) store.Store {
-	if b.Elsewhere {
-		return s.Log
-	}
-	return s.Store
-}
-
-// Blobs lists the slot's chunks and earlier checkpoints, by lineage and then in the order in which
-// they were written: a checkpoint comes after the chunk with its number.
-func (s *Slot) Blobs(ctx context.Context) ([]Blob, error) {
-	var blobs []Blob
-	for i, from := range []store.Store{s.Store, s.Log} {
-		if from == nil {
-			continue
-		}
-		infos, err := from.List(ctx, s.Name+".")
-		if err != nil {
-			return nil, err
-		}
-		for _, info := range infos {
-			if b, ok := ParseBlob(info.Name); ok && b.Slot == s.Name && !b.IsAttachments() && (i == 0 || b.Chunk) {
-				b.Elsewhere, b.Size = i == 1, info.Size
-				blobs = append(blobs, b)
-			}
-		}
-	}
-	sortBlobs(blobs)
-	return s.fillGaps(ctx, blobs)
-}
-
-func sortBlobs(blobs []Blob) {
-	sort.Slice(blobs, func(i, j int) bool { return compareBlobs(blobs[i], blobs[j]) < 0 })
-}
-
-func compareBlobs(a, b Blob) int {
-	return cmp.Or(cmp.Compare(a.Lineage, b.Lineage), cmp.Compare(a.Seq, b.Seq),
-		count(b.Chunk)-count(a.Chunk), count(a.Elsewhere)-count(b.Elsewhere))
-}
-
-// fillGaps adds the chunks that a listing missed. Reading a folder takes time, so it can show a new chunk
-// and not the one that was written just before, even at the start of a log.
-func (s *Slot) fillGaps(ctx context.Context, blobs []Blob) ([]Blob, error) {
-	var last Blob
-	for _, b := range blobs {
-		if !b.Chunk {
-			continue
-		}
-		floor := uint64(1)
-		if last.Chunk && last.Lineage == b.Lineage {
-			floor = last.Seq + 1
-		}
-		for last = b; b.Seq > floor; {
-			b.Seq--
-			info, err := s.StoreOf(b).Stat(ctx, b.Name())
-			if errors.Is(err, store.ErrNotFound) {
-				break
-			} else if err != nil {
-				return nil, err
-			}
-			b.Size = info.Size
-			blobs = append(blobs, b)
-		}
-	}
-	sortBlobs(blobs)
-	return blobs, nil
 }

@@ -53,7 +53,7 @@ func (f *Formats) likenessOf(stored []byte, env archive.Env) Likeness {
 	if len(data) == 0 {
 		return Unclear
 	}
-	if IsBundle(data) || isImage(data) {
+	if IsExport(data) || isImage(data) {
 		return LikeOther
 	}
 	_, err = f.Decode(stored, env)

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/internal/slot/chunk"
 )
 
 // A Summary is what a menu shows of a slot.
@@ -19,29 +19,8 @@ type Summary struct {
 // that is not binary is decoded whole. With an [Unreadable] error it returns what it could find.
 func (s *Slot) Summary(ctx context.Context) (Summary, error) {
 	var sum Summary
-	st, err := steadily(func(st *State) error {
-		env := s.env()
-		err := s.fetch(ctx, st, env)
-		sum = Summary{Size: int64(len(st.data))}
-		for _, b := range st.Blobs {
-			sum.Size += b.Size
-		}
-		if err != nil || st.Fresh() {
-			return err
-		}
-		if st.Archive, err = s.head(st.data, s.WithFiles(ctx, env)); st.Archive == nil {
-			return err
-		}
-		a := st.Archive
-		sum.Game, sum.GameVersion, sum.Stamp = a.Game, a.GameVersion, stampOf(a)
-		log, logErr := s.following(st)
-		if err != nil || logErr != nil || len(log) == 0 {
-			return cmp.Or(err, logErr)
-		}
-		c, err := s.ReadChunk(ctx, log[len(log)-1], env)
-		if err == nil {
-			sum.Stamp = c.Stamp
-		}
+	st, err := readState(func(st *State) (err error) {
+		sum, err = s.summarize(ctx, st)
 		return err
 	})
 	if err == nil && st.Fresh() {
@@ -50,18 +29,30 @@ func (s *Slot) Summary(ctx context.Context) (Summary, error) {
 	return sum, err
 }
 
-func stampOf(a *archive.Archive) Stamp { return Stamp{a.Tick, a.Envelope.Time, a.Envelope.Label} }
-
-// head returns a checkpoint with at least its envelope, game and tick. If only later parts of it are
-// damaged, it may return both that and an error.
-func (f *Formats) head(data []byte, env archive.Env) (*archive.Archive, error) {
-	data, err := f.Expand(data, env)
-	if err != nil {
-		return nil, err
+func (s *Slot) summarize(ctx context.Context, st *State) (Summary, error) {
+	env := s.env()
+	if err := s.fetchHead(ctx, st, env); err != nil || st.deleted {
+		return Summary{}, err
 	}
-	if archive.Binary.Detect(data) {
-		return archive.DecodeHead(data, env)
+	var damage error
+	if st.data != nil {
+		st.Archive, damage = s.DecodeHead(st.data, s.WithFiles(ctx, env))
 	}
-	c, err := f.Decode(data, env)
-	return c.Archive, err
+	err := s.fetchBlobs(ctx, st, env)
+	sum := Summary{Size: int64(len(st.data)) + sizeOf(st.Blobs)}
+	if err != nil || st.Archive == nil {
+		return sum, cmp.Or(err, damage)
+	}
+	sum.Game = st.Archive.Game
+	sum.GameVersion = st.Archive.GameVersion
+	sum.Stamp = chunk.StampOf(st.Archive)
+	log, err := s.following(st)
+	if err := cmp.Or(damage, err); err != nil || len(log) == 0 {
+		return sum, err
+	}
+	c, err := s.ReadChunk(ctx, log[len(log)-1], env)
+	if err == nil {
+		sum.Stamp = c.Stamp
+	}
+	return sum, err
 }

@@ -67,6 +67,9 @@ func (t timed) Put(ctx context.Context, name string, data []byte, cond store.Con
 		v, err = t.store.Put(ctx, name, data, cond)
 		return err
 	})
+	if err == nil {
+		t.writer.written.Add(int64(len(data)))
+	}
 	return v, err
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/internal/slot/chunk"
 )
 
 // otherKinds are sound files that a person may take for a save, by their first bytes.
@@ -27,9 +28,9 @@ func unrecognised(data []byte) error {
 	switch {
 	case len(data) == 0:
 		return fault.Corrupt("the file is empty")
-	case wire.HasMagic(data, chunkMagic):
+	case wire.HasMagic(data, chunk.Magic):
 		return fault.Corrupt("it is a chunk of a slot's log, not a save; open the file whose name ends before .wal")
-	case IsBundle(data):
+	case IsExport(data):
 		return fault.Corrupt("it is an export, not a save; bring it into a slot with persist.Import")
 	}
 	text := bytes.Trim(bytes.TrimPrefix(data, []byte("\ufeff")), " \t\r\n")

@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/valyala/bytebufferpool"
-
+	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/internal/slot/chunk"
 	"github.com/cairn-ecs/cairn/internal/slot/deadline"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
@@ -20,17 +20,23 @@ import (
 type Tuning struct {
 	ChunkBytes int           // a chunk is written at this size,
 	ChunkWait  time.Duration // or when its first commit is this old
-	FoldChunks int           // a fold starts at this many chunks,
-	FoldBytes  int           // or when the log exceeds both this and the checkpoint
+	FoldChunks int           // a fold starts when the log has this many blobs, if not before
+	MaxBlobs   int           // chunks are packed when the slot has more blobs
 	Timeout    time.Duration // for one small call of the store
 	Backoff    time.Duration // before the first retry; it doubles, up to 256 times this
 }
 
+// DefaultChunkWait is the default of [Tuning.ChunkWait].
+const DefaultChunkWait = 250 * time.Millisecond
+
 func (t Tuning) withDefaults() Tuning {
 	return Tuning{
-		ChunkBytes: cmp.Or(t.ChunkBytes, 256<<10), ChunkWait: cmp.Or(t.ChunkWait, 250*time.Millisecond),
-		FoldChunks: cmp.Or(t.FoldChunks, 500), FoldBytes: cmp.Or(t.FoldBytes, 256<<10),
-		Timeout: cmp.Or(t.Timeout, 30*time.Second), Backoff: cmp.Or(t.Backoff, 10*time.Millisecond),
+		ChunkBytes: cmp.Or(t.ChunkBytes, 256<<10),
+		ChunkWait:  cmp.Or(t.ChunkWait, DefaultChunkWait),
+		FoldChunks: cmp.Or(t.FoldChunks, 500),
+		MaxBlobs:   cmp.Or(t.MaxBlobs, 144), // A quarter more come between two passes, and the slot is to stay within 200.
+		Timeout:    cmp.Or(t.Timeout, deadline.Default),
+		Backoff:    cmp.Or(t.Backoff, 10*time.Millisecond),
 	}
 }
 
@@ -38,182 +44,163 @@ func (t Tuning) withDefaults() Tuning {
 type WriterConfig struct {
 	Tuning
 	Manual  bool        // there is no log, and only Restart writes
+	Upgrade bool        // the log will be continued, so it is to have format 2
 	OnError func(error) // called from the writer's goroutines when a failure begins or changes
 	Unlock  func()      // called once the writer has stopped
 }
 
-// A Writer makes commits durable in the background, in order. One goroutine writes chunks and new
-// lineages, and another folds. Its methods never wait for the store, except those with a context.
+// A Writer makes commits durable in the background, in order. One goroutine writes chunks and new lineages, and
+// another folds and compacts. Its methods never wait for the store, except those with a context.
 type Writer struct {
-	slot   Slot
-	config WriterConfig
-	id     uint64
-	stop   context.CancelFunc
-	calls  context.Context // of attempts; it outlives stop in a writer that is fenced
-	abort  context.CancelFunc
-	done   chan struct{}
+	slot    Slot
+	config  WriterConfig
+	id      uint64
+	stop    context.CancelFunc
+	calls   context.Context // of attempts; it outlives stop in a writer that is fenced
+	abort   context.CancelFunc
+	done    chan struct{}
+	written atomic.Int64 // bytes put
 
-	head chan struct{} // a lock, held for a whole fold or replacement, so that only one changes NAME at a time
+	// turn is a lock, held for a whole fold, replacement or pass over the history, so that only one runs at a time.
+	turn     chan struct{}
+	outlines map[Blob]*outline // guarded by turn
 
-	mu              sync.Mutex
-	changed         chan struct{} // closed and replaced when there is progress or failure
-	queue           []*batch
-	queued, written uint64 // numbers of the last commit queued, and of the last made durable
-	durable         Stamp
-	at              position
-	version         store.Version // of NAME
-	elsewhere       bool
-	checkpoint      int   // its size
-	log             []int // sizes of the chunks after it
-	foldsAsked      int
-	foldsDone       int               // how many of those a finished fold has served
-	unpruned        *archive.Envelope // of NAME, until what it leaves behind has been pruned
-	damaged         bool
-	fenced          error
-	writes, folds   loop
-	stalls          loop // its error is that of a call which is past its deadline
+	mu      sync.Mutex
+	changed chan struct{} // closed and replaced when there is progress or failure
+	queue
+	stored
+	upkeep
+	fenced        error
+	writes, folds loop
+	stalls        loop // its error is that of a call which is past its deadline
 
 	// These belong to the goroutine that writes.
-	owed  debt
-	fresh bool // there was no slot, and none has been written
+	takeover takeover
+	claimed  Stamp // of the state that was taken over
 }
 
-// A debt is what a writer without a lock must do before its first write.
-type debt int
+// stored is what a writer knows of its slot.
+type stored struct {
+	head    head             // the last NAME that is known to be durable
+	version store.Version    // of NAME when it was last seen, which may be after a fold that reported failure
+	floor   store.Version    // of the lineage's floor when it was last seen
+	end     archive.Envelope // that a fold of the durable chunks would write
+	log     []logged         // the chunks after head
+	adopted store.Version    // of a NAME that [Writer.Adopt] allows to be replaced
+	locked  bool             // the store has locks, so this writer holds the slot's
+	fresh   bool             // there was no slot, and none has been written
+	former  []position       // the ends of the last few logs that were given up as broken
+	// broken is why the stored log does not lead to the last commit. No chunk is written until a new lineage is.
+	broken     error
+	toldBroken bool
+}
+
+// A logged is a chunk after NAME.
+type logged struct {
+	seq uint64
+	weight
+}
+
+// A takeover is what a writer without a lock has yet to do before its first write (rule 3).
+type takeover int
 
 const (
-	oweNothing debt = iota
-	oweClaim        // a manual writer takes the next chunk's number only when it saves
-	oweFold         // so that the writer that was fenced can no longer replace NAME
+	takenOver  takeover = iota
+	needsClaim          // a manual writer takes the next chunk's number only when it saves
+	needsFold           // so that the writer that was fenced can no longer replace NAME
 )
 
-// A batch is the commits of one chunk, or the checkpoint that starts a lineage.
-type batch struct {
-	commits *bytebufferpool.ByteBuffer
-	restart *archive.Archive
-	pin     bool
-	stamp   Stamp
-	number  uint64 // of its last commit
-	since   time.Time
-	closed  bool // takes no more commits, and does not wait for any
-	urgent  bool
-}
-
 // NewWriter continues from st, which is from [Slot.Recover] and, unless config is manual, [Slot.Claim].
-// A state with nothing but a version means that what is there will be replaced. It keeps no part of st.
+// A state with nothing but a version means that what is there will be replaced. It keeps no part of st's world.
 func (s *Slot) NewWriter(st *State, config WriterConfig) *Writer {
 	config.Tuning = config.withDefaults()
+	config.Upgrade = config.Upgrade && s.StatesFormat()
 	ctx, stop := context.WithCancel(context.Background())
-	w := &Writer{slot: *s, config: config, id: randomID(), stop: stop, done: make(chan struct{}), changed: make(chan struct{})}
-	w.slot.background, w.version, w.fresh, w.head = true, st.Version, st.Fresh(), make(chan struct{}, 1)
+	w := &Writer{
+		slot: *s, config: config, id: randomID(), stop: stop, done: make(chan struct{}), changed: make(chan struct{}),
+		turn: make(chan struct{}, 1), outlines: map[Blob]*outline{},
+	}
+	w.calls, w.abort = context.WithCancel(context.Background())
+	w.writes.wake = make(chan struct{}, 1)
+	w.folds.wake = make(chan struct{}, 1)
+	w.slot.background = true
+	w.slot.GaveWay = w.gaveWay
+	w.slot.freedInVain = new(atomic.Int64)
 	w.slot.Store = timed{deadline.Unwrap(s.Store), w}
 	if s.Log != nil {
 		w.slot.Log = timed{deadline.Unwrap(s.Log), w}
 	}
-	w.calls, w.abort = context.WithCancel(context.Background())
-	w.writes.wake, w.folds.wake = make(chan struct{}, 1), make(chan struct{}, 1)
-	if a := st.Archive; st.Detached {
-		w.durable = stampOf(a)
-	} else if a != nil {
-		e := a.Envelope
-		w.durable, w.at = stampOf(a), position{e.Lineage, e.Seq, e.Hash}
-		w.elsewhere, w.checkpoint = e.LogElsewhere, st.Size
-		for _, c := range st.Chunks {
-			w.log = append(w.log, c.Size)
-		}
-		if len(w.log) > 0 && !config.Manual {
-			w.foldsAsked = 1
-		}
-		switch {
-		case s.locks() || st.Edited: // an edit has fenced whoever wrote the original
-		case config.Manual:
-			w.owed = oweClaim
-		default:
-			w.owed = oweFold
-		}
+	w.version = st.Version
+	w.fresh = st.Fresh()
+	w.locked = s.locks()
+	if st.Archive != nil {
+		w.durable = chunk.StampOf(st.Archive)
 	}
-	go func() {
-		var group sync.WaitGroup
-		group.Go(func() { w.writeLoop(ctx) })
-		group.Go(func() { w.foldLoop(ctx) })
-		group.Wait()
-		if config.Unlock != nil {
-			config.Unlock()
-		}
-		close(w.done)
-	}()
+	if st.Archive != nil && !st.Detached {
+		w.resume(st)
+	}
+	go w.run(ctx)
 	return w
 }
 
-// Append queues a copy of a patch. A whole patch replaces those that have not been started.
-func (w *Writer) Append(patch []byte, stamp Stamp, whole bool) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.fenced != nil {
+// resume takes up the log of st.
+func (w *Writer) resume(st *State) {
+	w.head = head{envelope: st.Folded, version: st.Version, size: st.Size, stored: st.stored}
+	w.floor = st.floor
+	w.end = st.Archive.Envelope
+	if !w.slot.StatesFormat() {
+		w.end.Format = 0
+	}
+	w.format2 = w.end.Format == wire.Format2
+	for _, c := range st.Chunks {
+		w.log = append(w.log, logged{c.Seq, weight{int64(c.Size), int64(c.Cost)}})
+		w.loggedBytes += int64(c.Size)
+	}
+	w.oldest = st.Folded.Played
+	w.agedAt = w.end.Played
+	switch {
+	case w.locked || st.Edited: // An edit has fenced whoever wrote the original.
+	case w.config.Manual:
+		w.takeover = needsClaim
+		w.claimed = w.durable
+	default:
+		w.takeover = needsFold
+		w.doubtful = true
+	}
+	if w.config.Manual || st.Edited {
 		return
 	}
-	since := time.Time{}
-	for whole && len(w.queue) > 0 && !w.last().closed {
-		since = w.last().since
-		chunkPool.Put(w.last().commits)
-		w.queue = slices.Delete(w.queue, len(w.queue)-1, len(w.queue))
+	if w.takeover == needsFold || !w.format2 && (len(w.log) > 0 || w.config.Upgrade) {
+		w.foldsAsked = 1
 	}
-	if len(w.queue) == 0 || w.last().closed || w.last().commits.Len() >= w.config.ChunkBytes {
-		w.queue = append(w.queue, &batch{commits: chunkPool.Get(), since: cmp.Or(since, time.Now())})
-		w.writes.kick()
-	}
-	b := w.last()
-	w.queued++
-	b.commits.B, b.stamp, b.number = appendCommit(b.commits.B, stamp.Time, patch), stamp, w.queued
-	if b.commits.Len() >= w.config.ChunkBytes {
-		w.writes.kick()
-	}
+	w.untidy = w.format2
 }
 
-func (w *Writer) last() *batch { return w.queue[len(w.queue)-1] }
-
-// Restart queues a, which the writer then owns, as the checkpoint of a new lineage. With pin, the
-// lineage before is never pruned.
-func (w *Writer) Restart(a *archive.Archive, stamp Stamp, pin bool) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.fenced != nil {
-		return
+func (w *Writer) run(ctx context.Context) {
+	var group sync.WaitGroup
+	group.Go(func() { w.writeLoop(ctx) })
+	group.Go(func() { w.upkeepLoop(ctx) })
+	group.Wait()
+	if w.config.Unlock != nil {
+		w.config.Unlock()
 	}
-	a.Envelope = archive.Envelope{Time: stamp.Time, Label: stamp.Label}
-	w.queued++
-	next := &batch{restart: a, pin: pin || w.damaged, stamp: stamp, number: w.queued, since: time.Now(), closed: true}
-	w.damaged = false
-	// The first in the queue may be under way. A later restart is of no use, and holds a whole world.
-	for i := 1; i < len(w.queue); i++ {
-		if w.queue[i].restart != nil {
-			next.pin, next.since = next.pin || w.queue[i].pin, w.queue[i].since
-			w.queue = slices.Delete(w.queue, i, len(w.queue))
-		}
-	}
-	w.queue = append(w.queue, next)
-	w.writes.kick()
-}
-
-// Hurry writes what is queued without waiting for more.
-func (w *Writer) Hurry() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if len(w.queue) > 0 {
-		w.last().urgent = true
-		w.writes.kick()
-	}
+	close(w.done)
 }
 
 // A Status is a writer's progress.
 type Status struct {
-	Durable Stamp
+	Durable Stamp     // its tick is lowered by [Writer.WentBack]
 	Pending bool      // commits are waiting
 	Since   time.Time // when the oldest of them was queued
 	Backlog int       // bytes of patches that have not been started
-	Damaged bool      // a fold found the stored log damaged: the next commit must be a Restart
+	Broken  bool      // the stored log is damaged or gone: the next commit must be a Restart
+	Format2 bool      // the next commit may have format 2
 	Fenced  bool
 	Err     error
+
+	Lineage uint64        // that the next commit joins; 0 while a new one waits to be written
+	Written int64         // bytes put to the stores
+	Reach   time.Duration // of play, from the oldest moment of the lineage to the last durable one
 }
 
 // Status may be called from any goroutine.
@@ -221,18 +208,47 @@ func (w *Writer) Status() Status {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	s := Status{
-		Durable: w.durable, Pending: w.written < w.queued,
-		Damaged: w.damaged, Fenced: w.fenced != nil, Err: cmp.Or(w.fenced, w.writes.err, w.stalls.err, w.folds.err),
+		Durable: w.durable,
+		Pending: w.acknowledged < w.queued,
+		Broken:  w.needsRestart(),
+		Format2: w.format2,
+		Fenced:  w.fenced != nil,
+		Err:     cmp.Or(w.fenced, w.writes.err, w.stalls.err, w.broken, w.folds.err),
+		Lineage: w.end.Lineage,
+		Written: w.written.Load(),
+		Reach:   time.Duration(max(w.end.Played-w.oldest, 0)) * time.Millisecond,
 	}
-	for i, b := range w.queue {
+	for i, b := range w.batches {
 		if i == 0 {
 			s.Since = b.since
 		}
+		if b.restart != nil {
+			s.Lineage = 0
+		}
 		if !b.closed {
-			s.Backlog += b.commits.Len()
+			s.Backlog += len(b.body.Bytes)
 		}
 	}
 	return s
+}
+
+// Names reports whether the slot is of a lineage, or has replaced it.
+func (w *Writer) Names(lineage uint64) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return namesLineage(&w.end, lineage)
+}
+
+// Adopt lets the next Restart replace a NAME that the game has loaded, and that no writer can be continuing: it was
+// edited, or put there while this writer held the lock. It reports whether st is such a state.
+func (w *Writer) Adopt(st *State) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if st.Version == w.version || !st.Edited && (!w.locked || st.Archive.Envelope.Lineage == w.end.Lineage) {
+		return false
+	}
+	w.adopted = st.Version
+	return true
 }
 
 // Flush waits until what is queued is durable. If the store keeps failing it returns the failure, and
@@ -242,7 +258,7 @@ func (w *Writer) Flush(ctx context.Context) error {
 	w.mu.Lock()
 	target := w.queued
 	w.mu.Unlock()
-	return w.await(ctx, &w.writes, func() bool { return w.written >= target })
+	return w.await(ctx, &w.writes, func() bool { return w.acknowledged >= target })
 }
 
 // Fold is Flush, and then waits until the checkpoint holds everything.
@@ -256,7 +272,7 @@ func (w *Writer) Fold(ctx context.Context) error {
 	w.mu.Unlock()
 	w.folds.kick()
 	err := w.await(ctx, &w.folds, func() bool { return w.foldsDone >= target })
-	if err != nil && !w.Status().Damaged {
+	if err != nil && !w.Status().Broken {
 		return fmt.Errorf("every commit is durable, but the log remains: %w", err)
 	}
 	return err
@@ -277,3 +293,14 @@ func (w *Writer) Stop(ctx context.Context) error {
 		return errors.Join(ctx.Err(), w.Status().Err)
 	}
 }
+
+func (w *Writer) takeTurn(ctx context.Context) error {
+	select {
+	case w.turn <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (w *Writer) endTurn() { <-w.turn }

@@ -35,6 +35,8 @@ type Watcher interface {
 	AtRest(ticked bool)
 	// TickPanicked is called when a panic ends a tick, before the panic reaches the game.
 	TickPanicked()
+	// TickSet is called when a load, a reset or a restore has set the tick, which may now be lower.
+	TickSet()
 }
 
 // AddWatcher makes the world tell a watcher, after those that it has.
@@ -68,6 +70,13 @@ func (w *World) Rest(ticked bool) {
 func (w *World) TickPanicked() {
 	for _, watcher := range w.watchers {
 		watcher.TickPanicked()
+	}
+}
+
+// TickSet tells the watchers that the tick was set.
+func (w *World) TickSet() {
+	for _, watcher := range w.watchers {
+		watcher.TickSet()
 	}
 }
 

@@ -222,6 +222,7 @@ func (w *World) Loaded(merged []Entity) {
 		w.Commands.reorder(w.Types)
 		w.Journal.Drop(w.Types)
 		w.MissingPrefabs.Set.Clear(&w.MissingPrefabs.Layout)
+		w.TickSet()
 		w.runtime.AfterReplace()
 	}
 	for _, e := range merged {

@@ -47,8 +47,9 @@ type Envelope struct {
 	// Format is 2 if the slot may hold blobs of format 2, and otherwise 0. Only with 2 are the fields below
 	// written. A game's own codec is always given 0.
 	Format int
-	Played int64 // milliseconds of play up to the last commit
-	Branch int   // how many times the lineage has gone back
+	Played int64  // milliseconds of play up to the last commit
+	Branch int    // how many times the lineage has gone back
+	Commit uint64 // how many commits of format 2 the lineage has had
 }
 
 // Earlier names a lineage that this one replaced. An envelope lists them oldest first.

@@ -75,6 +75,7 @@ func writeEnvelope(f *wire.Framer, e Envelope, digest uint64) {
 	if e.Format == wire.Format2 {
 		f.Buf = binary.AppendUvarint(f.Buf, uint64(e.Played))
 		f.Buf = wire.AppendInt(f.Buf, e.Branch)
+		f.Buf = binary.AppendUvarint(f.Buf, e.Commit)
 	}
 	f.End()
 }

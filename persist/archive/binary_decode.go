@@ -86,6 +86,7 @@ func readEnvelope(r *wire.Reader, format int) Envelope {
 		e.Format = format
 		e.Played = int64(r.Uvarint())
 		e.Branch = r.Int31()
+		e.Commit = r.Uvarint()
 	}
 	return e
 }

@@ -33,7 +33,7 @@ const (
 type Result struct {
 	Outcome Outcome
 	// Local and Remote describe the sides after the sync. One that has no save is zero. Size is that of
-	// the world, without its history.
+	// the world, without its history. They have their attachments when there is a choice to make.
 	Local, Remote persist.Summary
 	// Kept, after a choice, names the slot that holds the world which was not chosen. It is in the store
 	// where that world was.

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/cairn-ecs/cairn/internal/data/wire"
-	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/store"
 )
 
@@ -16,9 +16,10 @@ import (
 //
 //	magic, id u64, count of entries, each: peer u64, lineage u64, count of digests, u64 each
 type record struct {
-	id      uint64  // random; 0 until the record is written
+	id      uint64  // random; until the record is written, the slot's lineage, or 0
 	entries []entry // the most recently written first
 	version store.Version
+	written bool // it is in the store, and sound
 }
 
 type entry struct {
@@ -32,8 +33,6 @@ const (
 	recordMagic  = "\x89SYNC\r\n\x01"
 	maxPeers     = 64
 	maxHeld      = 8
-	// namedLineages is how many of the lineages that it replaced an envelope is sure to name.
-	namedLineages = 8
 )
 
 func (r record) encode() []byte {
@@ -60,6 +59,7 @@ func decodeRecord(data []byte) (r record) {
 	if string(magic) != recordMagic || in.End() != nil {
 		return record{}
 	}
+	r.written = r.id != 0
 	return r
 }
 
@@ -81,8 +81,9 @@ func (s *side) held(peer *side) []uint64 {
 		return nil
 	}
 	e, now := s.record.entries[i], s.state.Archive.Envelope
-	replaced := slices.ContainsFunc(now.Earlier, func(old archive.Earlier) bool { return old.Lineage == e.lineage })
-	if now.Lineage != e.lineage && !replaced && len(now.Earlier) < namedLineages {
+	earlier := slot.Generations(&now)
+	replaced := slices.ContainsFunc(earlier, func(old slot.Generation) bool { return old.Lineage == e.lineage })
+	if now.Lineage != e.lineage && !replaced && len(earlier) < slot.Remembered {
 		return nil
 	}
 	return e.held
@@ -138,8 +139,8 @@ func (e entry) equal(other entry) bool {
 // still be possible to pull from it.
 func (s *side) amend(ctx context.Context, change func() []entry) (err error) {
 	for range attempts {
-		next := record{id: s.record.id, entries: change()}
-		if next.id != 0 && slices.EqualFunc(next.entries, s.record.entries, entry.equal) {
+		next := record{id: s.record.id, entries: change(), written: true}
+		if s.record.written && slices.EqualFunc(next.entries, s.record.entries, entry.equal) {
 			return nil
 		}
 		for next.id == 0 {

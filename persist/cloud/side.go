@@ -1,7 +1,9 @@
 package cloud
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"strconv"
@@ -19,7 +21,6 @@ import (
 type side struct {
 	which   string
 	slot    slot.Slot
-	cache   *cache // nil if the checkpoint is read from the store
 	record  record
 	state   *slot.State
 	digest  uint64 // of its world; 0 if it has none
@@ -33,15 +34,6 @@ func (s *side) failed(err error) error {
 	return fmt.Errorf("the %s side: %w", s.which, err)
 }
 
-// log returns the slot to read and write. Its store may hide the locks.
-func (s *side) log() *slot.Slot {
-	slot := s.slot
-	if s.cache != nil {
-		slot.Store = s.cache
-	}
-	return &slot
-}
-
 func (s *side) read(ctx context.Context) error {
 	if err := s.readRecord(ctx); err != nil {
 		return err
@@ -49,11 +41,20 @@ func (s *side) read(ctx context.Context) error {
 	return s.readState(ctx)
 }
 
-func (s *side) readState(ctx context.Context) (err error) {
-	if s.state, err = s.log().Recover(ctx); err != nil || s.state.Fresh() {
+func (s *side) readState(ctx context.Context) error { return s.recoverFrom(ctx, s.slot.Store) }
+
+// recoverFrom reads the side's slot from its own store, or from a cache of that.
+func (s *side) recoverFrom(ctx context.Context, from store.Store) (err error) {
+	source := s.slot
+	source.Store = from
+	if s.state, err = source.Recover(ctx); err != nil || s.state.Fresh() {
 		return s.failed(err)
 	}
 	a := s.state.Archive
+	// A side is known by its lineage until it has a record, so a first push need write that only once.
+	if s.record.id == 0 {
+		s.record.id = a.Envelope.Lineage
+	}
 	s.digest = a.Digest(s.slot.Env)
 	s.summary = persist.Summary{Name: s.slot.Name, Game: a.Game, Version: a.GameVersion, Tick: a.Tick, Label: a.Envelope.Label, Size: int64(a.Size())}
 	if a.Envelope.Time != 0 {
@@ -73,11 +74,43 @@ func (s *side) checkGame(game string, set settings.Settings) error {
 	return nil
 }
 
-// write makes the world of another side this one's.
-func (s *side) write(ctx context.Context, from *side, whole bool) (err error) {
-	s.state, err = s.log().Advance(ctx, s.state, from.state.Archive, whole)
-	s.digest, s.summary = from.digest, from.summary
+// write makes the world of another side this one's. With a lineage other than 0, it starts that.
+func (s *side) write(ctx context.Context, from *side, lineage uint64) (err error) {
+	if lineage == 0 {
+		s.state, err = s.slot.Advance(ctx, s.state, from.state.Archive)
+	} else {
+		s.state, err = s.slot.Supersede(ctx, s.state, from.state.Archive, lineage)
+	}
+	s.digest = from.digest
+	s.summary = from.summary
 	return s.failed(err)
+}
+
+// takeAttachments gives the side the attachments of another, unless it has them.
+func (s *side) takeAttachments(ctx context.Context, from *side) error {
+	wanted, _, err := from.slot.ReadAttachments(ctx)
+	if err != nil {
+		return from.failed(err)
+	}
+	held, _, err := s.slot.ReadAttachments(ctx)
+	if err == nil && !bytes.Equal(held, wanted) {
+		err = s.slot.ReplaceAttachments(ctx, wanted)
+	}
+	if errors.Is(err, store.ErrFull) {
+		return nil // The world matters, and a picture of it does not.
+	}
+	return s.failed(err)
+}
+
+// describe returns the side's summary, with its attachments if they are wanted.
+func (s *side) describe(ctx context.Context, attachments bool) (persist.Summary, error) {
+	sum := s.summary
+	if !attachments || s.state.Fresh() {
+		return sum, nil
+	}
+	blob, _, err := s.slot.ReadAttachments(ctx)
+	settings.Attach(&sum, blob)
+	return sum, s.failed(err)
 }
 
 // keep copies the side's world into a slot of its own. The name comes from the world, so a choice that is
@@ -87,7 +120,8 @@ func (s *side) keep(ctx context.Context) (string, error) {
 	stem := strings.TrimSuffix(s.slot.Name, ext) + fmt.Sprintf(".kept-%08x", s.digest>>32)
 	for n := 1; ; n++ {
 		copied := &side{which: s.which, slot: s.slot}
-		if copied.slot.Name = stem + ext; n > 1 {
+		copied.slot.Name = stem + ext
+		if n > 1 {
 			copied.slot.Name = stem + "-" + strconv.Itoa(n) + ext
 		}
 		if err := slot.CheckName(copied.slot.Name); err != nil {
@@ -97,9 +131,12 @@ func (s *side) keep(ctx context.Context) (string, error) {
 		case err != nil && !slot.Unreadable(err):
 			return "", err
 		case err == nil && copied.state.Fresh():
-			return copied.slot.Name, copied.write(ctx, s, true)
+			if err := copied.write(ctx, s, slot.NewLineage()); err != nil {
+				return "", err
+			}
+			return copied.slot.Name, copied.takeAttachments(ctx, s)
 		case err == nil && copied.digest == s.digest:
-			return copied.slot.Name, nil
+			return copied.slot.Name, copied.takeAttachments(ctx, s)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/platform/eventloop"
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/internal/slot/deadline"
 	"github.com/cairn-ecs/cairn/persist/internal/settings"
 	"github.com/cairn-ecs/cairn/store"
@@ -88,7 +89,13 @@ func (j *job) attempt(ctx context.Context, c choice) (Result, error) {
 		return Result{}, err
 	}
 	cached.update(ctx, remote)
-	r.Local, r.Remote = local.summary, remote.summary
+	offersChoice := r.Outcome == Diverged || r.Outcome == Behind
+	if r.Local, err = local.describe(ctx, offersChoice); err != nil {
+		return Result{}, err
+	}
+	if r.Remote, err = remote.describe(ctx, offersChoice); err != nil {
+		return Result{}, err
+	}
 	return r, nil
 }
 
@@ -119,15 +126,24 @@ func transfer(ctx context.Context, from, to *side, chosen bool) (kept string, er
 			return "", err
 		}
 	}
+	// A pull starts a lineage, which is cheap there and leaves the world that it replaces in the slot's history.
+	var lineage uint64
+	if chosen || to.which == "local" || to.state.Fresh() {
+		lineage = slot.NewLineage()
+	}
 	// Should the call end just after the write, this is how the next one knows the world that it finds there.
-	if err := to.identify(ctx); err != nil {
+	if to.state.Fresh() && to.record.version == "" {
+		to.record.id = lineage
+	} else if err := to.identify(ctx); err != nil {
 		return "", err
 	}
 	if err := from.remember(ctx, to, false); err != nil {
 		return "", err
 	}
-	// A pull starts a lineage, which is cheap there and leaves the world that it replaces in the slot's history.
-	if err := to.write(ctx, from, chosen || to.which == "local"); err != nil {
+	if err := to.write(ctx, from, lineage); err != nil {
+		return "", err
+	}
+	if err := to.takeAttachments(ctx, from); err != nil {
 		return "", err
 	}
 	return kept, agree(ctx, to, from)

@@ -19,7 +19,7 @@ func (unlinked) Name() string { return "unlinked" }
 func (unlinked) Detect(data []byte) bool {
 	starts := func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) }
 	zeros := bytes.Contains(data[:min(len(data), 512)], []byte{0, 0, 0}) // UTF-16 has at most two in a row
-	return starts("PK") || !zeros && bytes.ContainsAny(data, "={") && !slot.IsBundle(data)
+	return starts("PK") || !zeros && bytes.ContainsAny(data, "={") && !slot.IsExport(data)
 }
 
 func (unlinked) Encode(dst []byte, _ *archive.Archive, _ archive.Env) ([]byte, error) {

@@ -26,7 +26,7 @@ import (
 // later returns a sound file that states the version after this build's.
 func later(t *testing.T, data []byte) []byte {
 	t.Helper()
-	const next = wire.Format + 1
+	const next = wire.Format2 + 1
 	for _, c := range []archive.Compression{gzipcompress.Compression, zstdcompress.Compression} {
 		if c.Detect(data) {
 			return must(c.Compress(nil, later(t, must(c.Decompress(data, archive.Env{}))), archive.Env{}))

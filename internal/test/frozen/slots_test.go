@@ -9,10 +9,12 @@ import (
 
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/slot"
+	"github.com/cairn-ecs/cairn/internal/slot/chunk"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/cloud"
 	"github.com/cairn-ecs/cairn/store"
 	"github.com/cairn-ecs/cairn/store/mem"
+	"github.com/cairn-ecs/cairn/internal/slot/patch"
 )
 
 func eachSlot(t *testing.T, test func(t *testing.T, s store.Store, opts []persist.Option)) {
@@ -84,13 +86,13 @@ func TestSlotKeepsItsDescriptionAndItsEarlierGeneration(t *testing.T) {
 func TestLogHasAClaimAWholePatchAndAChunkOfSeveralCommits(t *testing.T) {
 	var claim, whole, several bool
 	for _, path := range must(fs.Glob(Format1(), "slot/world.wal.*")) {
-		c, err := slot.DecodeChunk(must(fs.ReadFile(Format1(), path)), nil)
+		c, err := chunk.Decode(must(fs.ReadFile(Format1(), path)), nil)
 		noError(t, err)
-		claim, several = claim || len(c.Commits) == 0, several || len(c.Commits) > 1
-		for _, commit := range c.Commits {
-			patch := wire.Reader{Data: commit.Patch}
-			patch.Uvarint()
-			whole = whole || patch.Uint(1) == 1
+		claim = claim || c.Count == 0
+		several = several || c.Count > 1
+		commits := c.Commits()
+		for commit, ok := commits.Next(); ok; commit, ok = commits.Next() {
+			whole = whole || patch.IsWhole(commit.Patch)
 		}
 	}
 	if !claim || !whole || !several {

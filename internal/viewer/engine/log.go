@@ -29,14 +29,7 @@ func commitKeys(commits []inspect.Commit) []string {
 // link says how commit i follows the one before, as [message.Commit] does, and gives the position of the
 // commit that its changes are counted from, or -1.
 func (s *save) link(i int) (kind string, parent int) {
-	commits := s.history.Commits
-	switch {
-	case i == 0:
-		return "start", -1
-	case commits[i].Generation != commits[i-1].Generation:
-		return "generation", i - 1
-	}
-	return "", i - 1
+	return string(s.history.Commits[i].Link), i - 1
 }
 
 // marks returns the stretches of the log in which commits do not follow each other directly.

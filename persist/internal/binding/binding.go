@@ -22,6 +22,10 @@ type Binding struct {
 	*Declared
 	WorldSteps []WorldStep // sorted by version
 
+	// Origin is the moment that the world last went back to.
+	Origin Origin
+	seen   map[uint64]bool // the identities of the saves that the world has loaded or written
+
 	compiled int      // the revision of the rules that the plans follow
 	byID     []*Bound // nil for a transient type
 	known    []*Bound // the game's types, sorted by name

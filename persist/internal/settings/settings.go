@@ -24,7 +24,7 @@ func (a Amendment) amend(s *Settings) { a(s) }
 
 // Defaults returns the slot that no option has changed.
 func Defaults(s store.Store, name string) slot.Slot {
-	return slot.Slot{Store: s, Name: name, History: slot.DefaultHistory}
+	return slot.Slot{Store: s, Name: name, Keep: slot.DefaultRetention()}
 }
 
 // Of applies options to the named slot. Each call of its stores has a deadline.

@@ -55,6 +55,7 @@ func (e *encoder) envelope() {
 		text(w, "label", v.Label),
 		member{"played", v.Format == wire.Format2 && v.Played != 0, func() { e.integer(int64Type, uint64(v.Played)) }},
 		member{"branch", v.Format == wire.Format2 && v.Branch != 0, func() { w.Int(int64(v.Branch)) }},
+		member{"commit", v.Format == wire.Format2 && v.Commit != 0, func() { e.integer(uint64Type, v.Commit) }},
 		member{"earlier", len(v.Earlier) > 0, func() {
 			w.Array(len(v.Earlier), token.Inline)
 			for _, old := range v.Earlier {
@@ -67,7 +68,7 @@ func (e *encoder) envelope() {
 
 func (d *decoder) envelope() {
 	r, v := d.r, &d.a.Envelope
-	for key := range token.Keys(r, "lineage", "seq", "hash", "digest", "logElsewhere", "time", "label", "played", "branch", "earlier") {
+	for key := range token.Keys(r, "lineage", "seq", "hash", "digest", "logElsewhere", "time", "label", "played", "branch", "commit", "earlier") {
 		switch key {
 		case "lineage":
 			v.Lineage = readWord(r)
@@ -87,6 +88,8 @@ func (d *decoder) envelope() {
 			v.Played = int64(token.ReadInt(r, 8, true))
 		case "branch":
 			v.Branch = readVersion(r)
+		case "commit":
+			v.Commit = token.ReadInt(r, 8, false)
 		default:
 			for range token.Elements(r) {
 				d.check(d.memory.Take(overhead.Lineage))

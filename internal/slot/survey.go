@@ -1,0 +1,165 @@
+package slot
+
+import (
+	"context"
+	"errors"
+	"maps"
+
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/store"
+)
+
+// attempts bounds the loops that start over when another writer gets in between.
+const attempts = 50
+
+// ErrKeepsChanging is the error of a call that had to start over too often.
+var ErrKeepsChanging = fault.New(store.ErrUnavailable, "the slot keeps changing; try again")
+
+// ErrAbsent is the error for a slot that does not exist.
+var ErrAbsent = fault.New(store.ErrNotFound, "there is no such save")
+
+var errMoved = errors.New("the slot changed while it was read")
+
+// UntilStable repeats a read until no writer has got in its way. A read shows that one did by failing to find a
+// blob that it had listed.
+func UntilStable(read func() error) error {
+	for range attempts {
+		err := read()
+		vanished := errors.Is(err, store.ErrNotFound) && !Unreadable(err) && !errors.Is(err, ErrAbsent)
+		if !vanished && !errors.Is(err, errMoved) {
+			return err
+		}
+	}
+	return ErrKeepsChanging
+}
+
+// version returns that of NAME, which is empty if it is absent.
+func (s *Slot) version(ctx context.Context) (store.Version, error) {
+	return versionIn(ctx, s.Store, s.Name)
+}
+
+func versionIn(ctx context.Context, from store.Store, name string) (store.Version, error) {
+	info, err := from.Stat(ctx, name)
+	if errors.Is(err, store.ErrNotFound) {
+		return "", nil
+	}
+	return info.Version, err
+}
+
+// floors holds the versions of some floors. The keys have no size or version.
+type floors map[Blob]store.Version
+
+func (s *Slot) readFloors(ctx context.Context, into floors) error {
+	for floor := range into {
+		version, err := s.blobVersion(ctx, floor)
+		if err != nil {
+			return err
+		}
+		into[floor] = version
+	}
+	return nil
+}
+
+// listStably lists the blobs that go with a version of NAME. It fills in the watched floors, and gives errMoved if
+// one of those or NAME moved meanwhile (rules 1 and 9). After that, a writer can only make a listed blob vanish.
+func (s *Slot) listStably(ctx context.Context, head store.Version, watched floors) (blobs, others []Blob, err error) {
+	if err := s.readFloors(ctx, watched); err != nil {
+		return nil, nil, err
+	}
+	before := maps.Clone(watched)
+	if blobs, others, err = s.list(ctx); err != nil {
+		return nil, nil, err
+	}
+	if err := s.readFloors(ctx, watched); err != nil {
+		return nil, nil, err
+	}
+	// A fold may have pruned chunks meanwhile, even all of them, which would look like a clean slot.
+	now, err := s.version(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if now != head || !maps.Equal(before, watched) {
+		return nil, nil, errMoved
+	}
+	return blobs, others, nil
+}
+
+// A Survey is NAME and the list of the slot's other blobs, at one moment.
+type Survey struct {
+	Head    []byte // nil if NAME is missing
+	Version store.Version
+	Blobs   []Blob
+}
+
+// Survey decodes nothing, so it works on any slot. It gives [ErrAbsent] if there is none. Call it within
+// [UntilStable]. If NAME is as it was in the earlier survey, which may be nil, it is not read again.
+func (s *Slot) Survey(ctx context.Context, earlier *Survey) (*Survey, error) {
+	v, err := s.surveyHead(ctx, earlier)
+	if err != nil {
+		return nil, err
+	}
+	if IsTombstone(v.Head) {
+		return nil, ErrAbsent
+	}
+	// Only a listing tells which lineages have floors, so a slot that has any is listed again.
+	watched := floors{}
+	for known := -1; known < len(watched); {
+		known = len(watched)
+		var others []Blob
+		if v.Blobs, others, err = s.listStably(ctx, v.Version, watched); err != nil {
+			return nil, err
+		}
+		if err := s.watchFloors(ctx, watched, v.Blobs, others); err != nil {
+			return nil, err
+		}
+	}
+	if v.Version == "" && len(v.Blobs) == 0 {
+		return nil, ErrAbsent
+	}
+	return v, nil
+}
+
+func (s *Slot) surveyHead(ctx context.Context, earlier *Survey) (*Survey, error) {
+	if earlier != nil {
+		version, err := s.version(ctx)
+		if err != nil || version == earlier.Version {
+			return &Survey{Head: earlier.Head, Version: version}, err
+		}
+	}
+	head, version, err := s.Store.Get(ctx, s.Name)
+	if errors.Is(err, store.ErrNotFound) {
+		return &Survey{}, nil
+	}
+	return &Survey{Head: Present(head), Version: version}, err
+}
+
+// watchFloors adds the floors that a listing shows, and any that it missed of the lineages that it shows.
+func (s *Slot) watchFloors(ctx context.Context, watched floors, blobs, others []Blob) error {
+	floorOf := func(b Blob) Blob { return Blob{Slot: b.Slot, Chunk: true, Lineage: b.Lineage, Elsewhere: b.Elsewhere} }
+	for _, b := range others {
+		if b.IsFloor() {
+			watched[floorOf(b)] = ""
+		}
+	}
+	unlisted := floors{}
+	for _, b := range blobs {
+		if _, ok := watched[floorOf(b)]; b.Chunk && !ok {
+			unlisted[floorOf(b)] = ""
+		}
+	}
+	err := s.readFloors(ctx, unlisted)
+	for floor, version := range unlisted {
+		if version != "" {
+			watched[floor] = ""
+		}
+	}
+	return err
+}
+
+// Present keeps an empty blob from being taken for a missing one.
+func Present(data []byte) []byte {
+	if data == nil {
+		return []byte{}
+	}
+	return data
+}

@@ -1,0 +1,163 @@
+package slot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/internal/slot/chunk"
+	"github.com/cairn-ecs/cairn/store"
+)
+
+func (w *Writer) writeLoop(ctx context.Context) {
+	for {
+		b := w.next(ctx)
+		if b == nil || !w.finishTakeover(ctx) {
+			return
+		}
+		write := w.writeChunk
+		if b.restart != nil {
+			write = w.writeLineage
+		}
+		if !write(ctx, b) {
+			return
+		}
+	}
+}
+
+// finishTakeover does what is left of fencing the writer before, on a store without locks (rule 3).
+func (w *Writer) finishTakeover(ctx context.Context) bool {
+	left := w.takeover
+	w.takeover = takenOver
+	switch left {
+	case needsClaim:
+		return w.writeChunk(ctx, &batch{stamp: w.claimed})
+	case needsFold:
+		return w.retry(ctx, &w.writes, w.fold)
+	default:
+		return true
+	}
+}
+
+func (w *Writer) writeChunk(ctx context.Context, b *batch) bool {
+	w.mu.Lock()
+	end := w.end
+	w.mu.Unlock()
+	c := nextChunk(&end, w.id, b.stamp, b.body.Bytes)
+	blob := w.slot.blobOf(c, &end)
+	buf, unwritable := w.slot.encodeChunk(c, w.slot.env())
+	o := outlineOf(c)
+	b.release()
+	if unwritable != nil {
+		return w.retry(ctx, &w.writes, func(context.Context) error { return unwritable })
+	}
+	defer chunkPool.Put(buf)
+	blob.Size = int64(buf.Len())
+	return w.retry(ctx, &w.writes, func(ctx context.Context) error {
+		if err := w.waitForShortLog(ctx, c); err != nil {
+			return err
+		}
+		if err := w.putChunk(ctx, blob, buf.B); err != nil {
+			return err
+		}
+		if err := w.checkHead(ctx, blob); err != nil {
+			return err
+		}
+		if err := w.checkFloor(ctx, blob.Seq); err != nil {
+			return err
+		}
+		return w.chunkIsDurable(b, c, blob, o)
+	})
+}
+
+// waitForShortLog keeps the log from outrunning its folds, which would leave a small store no room for one. It refuses
+// a chunk that would make the log longer than a reader accepts.
+func (w *Writer) waitForShortLog(ctx context.Context, c *chunk.Chunk) error {
+	env := w.slot.Env
+	length := func() (tooLong, overdue bool, broken error) {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		size := w.logWeight().size
+		tooLong = size+int64(c.Size) > int64(LogBudget(env.Limits))
+		return tooLong, size > 2*longestLog(w.head.size).size && w.folds.err == nil, w.broken
+	}
+	tooLong, overdue, broken := length()
+	if broken != nil || w.config.Manual || !tooLong && !overdue {
+		return broken
+	}
+	failure := w.foldIf(ctx, func() bool { return tooLong || w.foldPays() })
+	if tooLong, _, broken = length(); tooLong && broken == nil {
+		return fmt.Errorf("%w; it cannot be shortened: %w", logTooLong(env), failure)
+	}
+	return broken // The other goroutine reports a fold that fails.
+}
+
+// putChunk makes room on a full store (rule 11): from old history, then from the log by folding it, and last from the
+// previous checkpoint.
+func (w *Writer) putChunk(ctx context.Context, blob Blob, data []byte) error {
+	putOnce := func() error {
+		_, err := put(ctx, w.slot.StoreOf(blob), blob.Name(), data, "")
+		if errors.Is(err, store.ErrConflict) {
+			return fenced("another writer has opened the slot")
+		}
+		return err
+	}
+	err := putOnce()
+	if !lacksRoom(err) || w.config.Manual {
+		return err
+	}
+	need := shortage{size: len(data), elsewhere: blob.Elsewhere, spareLast: true}
+	if err = w.putWithRoom(ctx, need, putOnce); !lacksRoom(err) {
+		return err
+	}
+	if failure := w.fold(ctx); failure != nil && !errors.Is(failure, store.ErrFull) {
+		return errors.Join(err, failure)
+	}
+	need.spareLast = false
+	return w.putWithRoom(ctx, need, putOnce)
+}
+
+func (w *Writer) putWithRoom(ctx context.Context, need shortage, put func() error) error {
+	if err := w.takeTurn(ctx); err != nil {
+		return err
+	}
+	defer w.endTurn()
+	w.mu.Lock()
+	envelope := w.head.envelope
+	w.mu.Unlock()
+	need.envelope = &envelope
+	return w.slot.withRoom(ctx, need, put)
+}
+
+func (w *Writer) chunkIsDurable(b *batch, c *chunk.Chunk, blob Blob, o *outline) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.broken != nil {
+		return w.broken
+	}
+	advanceEnvelope(&w.end, c)
+	w.log = append(w.log, logged{c.Seq, o.weight})
+	w.loggedBytes += o.size
+	if c.Format == wire.Format2 && !w.config.Manual {
+		w.noteChunk(blob, o)
+	}
+	w.acknowledge(b)
+	w.folds.kick()
+	return nil
+}
+
+// logWeight is called with the mutex held.
+func (w *Writer) logWeight() (total weight) {
+	for _, c := range w.log {
+		total.add(c.weight)
+	}
+	return total
+}
+
+// size is about the most that one read of the slot can return.
+func (w *Writer) size() int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.head.size + int(w.logWeight().size)
+}

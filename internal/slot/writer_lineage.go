@@ -1,0 +1,112 @@
+package slot
+
+import (
+	"context"
+	"errors"
+
+	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/store"
+)
+
+func (w *Writer) writeLineage(ctx context.Context, b *batch) bool {
+	if w.takeTurn(ctx) != nil {
+		return false
+	}
+	defer w.endTurn()
+	var r *replacement // kept between attempts, so that each sends the same bytes (rule 4)
+	return w.retry(ctx, &w.writes, func(ctx context.Context) (err error) {
+		for range attempts {
+			if r == nil {
+				if r, err = w.prepareLineage(ctx, b); err != nil {
+					return err
+				}
+			}
+			version, err := w.slot.publish(ctx, r)
+			if err == nil {
+				w.started(b, r, version)
+			}
+			if !errors.Is(err, store.ErrConflict) && !errors.Is(err, store.ErrNotFound) {
+				return err
+			}
+			r = nil // It met a fenced writer's last fold, or a reason to be fenced.
+		}
+		return ErrKeepsChanging
+	})
+}
+
+func (w *Writer) prepareLineage(ctx context.Context, b *batch) (*replacement, error) {
+	old, unreadable := w.slot.Read(ctx)
+	if unreadable != nil && !Unreadable(unreadable) {
+		return nil, unreadable
+	}
+	if err := w.checkReplaceable(ctx, old); err != nil {
+		return nil, err
+	}
+	w.mu.Lock()
+	damaged := fault.Is(w.broken, fault.ErrCorrupt, fault.ErrDiverged)
+	w.mu.Unlock()
+	keeping := Turnover
+	if b.pin || damaged || unreadable != nil {
+		keeping = Pinned
+	}
+	e := old.successor(randomID(), keeping)
+	e.LogElsewhere = w.slot.Log != nil && !w.config.Manual
+	e.Time = b.stamp.Time
+	e.Label = b.stamp.Label
+	if w.startsFormat2() {
+		e.Format = wire.Format2
+	}
+	return w.slot.newReplacement(old, b.restart, e)
+}
+
+// checkReplaceable verifies that all that a slot holds is this writer's own, or was loaded by its game.
+func (w *Writer) checkReplaceable(ctx context.Context, old *State) error {
+	w.mu.Lock()
+	known, adopted, end, fresh := w.version, w.adopted, positionOf(&w.end), w.fresh
+	w.mu.Unlock()
+	ours := old.Version == known || adopted != "" && old.Version == adopted || fresh && old.Fresh() || w.locked && old.Version == ""
+	if old.Archive != nil && !ours {
+		if former, ok := w.formerLog(old.Checkpoint); ok {
+			end = former
+		}
+		ours = end.follows(old.Checkpoint)
+	}
+	foreign := fenced("another writer has changed the slot")
+	if !ours {
+		return foreign
+	}
+	for _, b := range old.Blobs {
+		if !b.Chunk || b.Lineage != end.lineage || b.Seq <= end.seq {
+			continue
+		}
+		// It may be one that this writer put, and then gave up with its log.
+		c, err := w.slot.ReadChunk(ctx, b, w.slot.env())
+		if err != nil && !Unreadable(err) && !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
+		if err != nil || c.Writer != w.id {
+			return foreign
+		}
+	}
+	return nil
+}
+
+// started takes note of a new lineage, which is durable.
+func (w *Writer) started(b *batch, r *replacement, version store.Version) {
+	h := r.head(version)
+	checkpointPool.Put(r.buf)
+	clear(w.outlines)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	former := w.former
+	if w.broken != nil {
+		const remembered = 8
+		former = append(former[max(len(former)-remembered, 0):], positionOf(&w.end))
+	}
+	w.stored = stored{head: h, version: version, end: h.envelope, locked: w.locked, former: former}
+	w.upkeep = upkeep{foldsAsked: w.foldsAsked, foldsDone: w.foldsDone, gaveWayAt: w.gaveWayAt, untidy: !r.old.Fresh()}
+	w.folds.err = nil
+	w.folds.kick()
+	w.acknowledge(b)
+}

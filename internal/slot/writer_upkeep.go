@@ -1,0 +1,306 @@
+package slot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/store"
+)
+
+// upkeep is what a writer needs to decide when to fold, and when to make a pass over the history.
+type upkeep struct {
+	foldsAsked  int
+	foldsDone   int   // how many of those a finished fold has served
+	loggedBytes int64 // in chunks since the last fold, before compaction
+	// doubtful means that NAME may yet change, by a put that reported failure or by a writer that was just fenced.
+	// Only a fold that succeeds settles that, and until then nothing is pruned or compacted.
+	doubtful bool
+
+	untidy      bool              // a pass is due
+	newOutlines map[Blob]*outline // of the chunks since the last pass began
+	spare       int64             // bytes that the slot may grow by before a pass is due; 0 if unknown
+	agedAt      int64             // the play time of the last pass that thinned by age
+	oldest      int64             // the play time of the oldest moment
+	hasReserve  bool              // there is an earlier checkpoint, whose room a fold can take on a full store
+	gaveWayAt   time.Time
+}
+
+func (w *Writer) upkeepLoop(ctx context.Context) {
+	for {
+		w.mu.Lock()
+		due := w.broken == nil && (w.foldsDone < w.foldsAsked || w.foldPays() || w.untidy)
+		w.mu.Unlock()
+		if due {
+			if !w.retry(ctx, &w.folds, w.foldAndTidy) {
+				return
+			}
+			continue
+		}
+		select {
+		case <-w.folds.wake:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// smallLog is the least that a log grows to before it is folded for its size.
+const smallLog = 256 << 10
+
+// foldPays is called with the mutex held.
+func (w *Writer) foldPays() bool {
+	if w.config.Manual || len(w.log) == 0 {
+		return false
+	}
+	keep := w.slot.Keep
+	log := w.logWeight()
+	longest := longestLog(w.head.size)
+	checkpoint := int64(w.head.size)
+	if len(w.log) >= w.config.FoldChunks || log.cost > longest.cost {
+		return true
+	}
+	// The log is kept short where history is counted in checkpoints, and where it could fill a store and leave no
+	// room to fold it.
+	if !keep.ByClock || w.end.Format != wire.Format2 || !w.hasReserve || !w.gaveWayAt.IsZero() {
+		longest.size = max(checkpoint, smallLog)
+	}
+	if !keep.ByClock {
+		return log.size > longest.size
+	}
+	if log.size > min(longest.size, max(checkpoint, keep.room(w.head.stored)/3)) {
+		return true
+	}
+	// Old play is dropped from checkpoint to checkpoint, so it takes two of those for each reach of the history.
+	aged := w.end.Played-w.head.envelope.Played >= max(keep.For.Milliseconds()/2, recent)
+	return aged && w.loggedBytes+smallLog >= checkpoint
+}
+
+// foldAndTidy reports a failure to tidy, which would fill the store, but keeps no caller waiting for it.
+func (w *Writer) foldAndTidy(ctx context.Context) error {
+	w.mu.Lock()
+	asked := w.foldsAsked
+	w.mu.Unlock()
+	foldErr := w.foldIf(ctx, func() bool { return w.foldsDone < asked || w.foldPays() || w.doubtful })
+	// A fold that found no room, or that is past a limit, does not keep the log from being compacted.
+	if foldErr != nil && !errors.Is(foldErr, store.ErrFull) && !Unreadable(foldErr) {
+		return foldErr
+	}
+	tidyErr := w.tidy(ctx)
+	if foldErr != nil {
+		return foldErr
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.foldsDone = asked
+	if tidyErr == nil {
+		w.folds.err = nil
+	}
+	return tidyErr
+}
+
+// fold folds the durable chunks, if there are any.
+func (w *Writer) fold(ctx context.Context) error { return w.foldIf(ctx, func() bool { return true }) }
+
+// foldIf calls wanted with the mutex held, once it is the fold's turn.
+func (w *Writer) foldIf(ctx context.Context, wanted func() bool) error {
+	if err := w.takeTurn(ctx); err != nil {
+		return err
+	}
+	defer w.endTurn()
+	w.mu.Lock()
+	f := &fold{slot: &w.slot, to: positionOf(&w.end), upgrade: w.config.Upgrade}
+	needed := len(w.log) > 0 || w.config.Upgrade && w.head.envelope.Format != wire.Format2
+	needed = needed && !w.config.Manual && wanted()
+	broken := w.broken
+	w.mu.Unlock()
+	if broken != nil || !needed {
+		return broken
+	}
+	result, err := f.run(ctx)
+	if err != nil {
+		return w.foldFailed(ctx, f, err)
+	}
+	w.folded(f, result)
+	return nil
+}
+
+func (w *Writer) foldFailed(ctx context.Context, f *fold, err error) error {
+	w.mu.Lock()
+	w.doubtful = w.doubtful || f.doubtful
+	w.mu.Unlock()
+	if errors.Is(err, errNotOurs) {
+		if err := w.checkHead(ctx); err != nil {
+			return err
+		}
+		return fenced(errNotOurs.Error())
+	}
+	err = fmt.Errorf("fold: %w", err)
+	if Salvageable(err) {
+		return w.giveUpLog(err)
+	}
+	return err
+}
+
+func (w *Writer) folded(f *fold, result head) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.head = result
+	w.version = result.version
+	w.log = slices.DeleteFunc(w.log, func(c logged) bool { return c.seq <= f.to.seq })
+	w.loggedBytes = w.logWeight().size
+	w.end.Format = result.envelope.Format
+	w.format2 = w.format2 || w.end.Format == wire.Format2
+	w.hasReserve = f.copied
+	w.doubtful = false
+	w.untidy = true
+}
+
+// tidyEvery is the play time, in milliseconds, after which moments have aged enough for another pass.
+func (w *Writer) tidyEvery() int64 { return min(max(w.slot.Keep.For.Milliseconds()/4, 1000), 15_000) }
+
+// noteChunk is called with the mutex held, for each chunk of format 2 that has become durable.
+func (w *Writer) noteChunk(b Blob, o *outline) {
+	if w.newOutlines == nil {
+		w.newOutlines = map[Blob]*outline{}
+	}
+	w.newOutlines[b] = o
+	overflows := w.spare > 0 && b.Size >= w.spare
+	w.spare = max(w.spare-b.Size, 0)
+	if overflows || len(w.newOutlines) >= w.config.MaxBlobs/4 || w.aged() {
+		w.untidy = true
+	}
+}
+
+// aged is called with the mutex held. It goes by whole periods, so that many short sessions add up.
+func (w *Writer) aged() bool { return w.end.Played/w.tidyEvery() > w.agedAt/w.tidyEvery() }
+
+// tidy makes a pass over the history, if one is due.
+func (w *Writer) tidy(ctx context.Context) error {
+	if err := w.takeTurn(ctx); err != nil {
+		return err
+	}
+	defer w.endTurn()
+	w.mu.Lock()
+	if !w.untidy || w.doubtful || w.broken != nil {
+		defer w.mu.Unlock()
+		return w.broken
+	}
+	h := w.head
+	allowed := compacting{newest: w.end.Seq, now: w.end.Played}
+	if h.envelope.Format == wire.Format2 {
+		allowed.maxBlobs = w.config.MaxBlobs
+		allowed.thin = true
+		allowed.age = w.aged()
+	}
+	maps.Copy(w.outlines, w.newOutlines)
+	clear(w.newOutlines)
+	w.untidy = false
+	w.mu.Unlock()
+
+	err := w.pass(ctx, h, allowed)
+	switch {
+	case err == nil:
+		return nil
+	case Salvageable(err):
+		return w.giveUpLog(err)
+	case errors.Is(err, store.ErrFull):
+		return nil // History does not give way to its own compaction. The next chunk or fold makes room.
+	}
+	w.mu.Lock()
+	w.untidy = true
+	w.mu.Unlock()
+	if errors.Is(err, errMoved) || errors.Is(err, store.ErrConflict) || errors.Is(err, store.ErrNotFound) {
+		return w.passDisturbed(ctx, h)
+	}
+	return err
+}
+
+// passDisturbed finds out why the slot changed under a pass. If it is still the writer's own, then a put that had
+// reported failure has landed, and the next pass sees it.
+func (w *Writer) passDisturbed(ctx context.Context, h head) error {
+	if err := w.checkHead(ctx); err != nil {
+		return err
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.version != h.version {
+		w.doubtful = len(w.log) > 0
+		w.head.version = w.version
+	}
+	w.untidy = w.doubtful
+	return nil
+}
+
+func (w *Writer) pass(ctx context.Context, h head, allowed compacting) error {
+	t, err := w.slot.listForTidying(ctx, h)
+	if err != nil {
+		return fmt.Errorf("prune: %w", err)
+	}
+	// The floor is looked at after it was noted for the listing, so no compaction of another writer can come between.
+	if err := w.checkFloor(ctx, allowed.newest); err != nil {
+		return err
+	}
+	t.compacting = allowed
+	t.outlines = w.outlines
+	t.compacted = w.compacted
+	if err := t.run(ctx); err != nil {
+		return err
+	}
+	if t.damage != nil && w.config.OnError != nil {
+		w.config.OnError(fmt.Errorf("a part of the history is lost, and saving goes on: %w", t.damage))
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.oldest = t.oldest
+	w.hasReserve = slices.ContainsFunc(t.blobs, func(b Blob) bool { return !b.Chunk && b.Lineage == h.envelope.Lineage })
+	if allowed.age {
+		w.agedAt = allowed.now
+	}
+	if w.slot.Keep.ByClock {
+		w.spare = max(w.slot.Keep.room(h.stored)-t.size, 0)
+	}
+	return nil
+}
+
+// compacted is [tidier.compacted].
+func (w *Writer) compacted(ctx context.Context, floor Blob, outputs []Blob) error {
+	w.mu.Lock()
+	if floor.Lineage == w.end.Lineage {
+		if floor.Version != "" {
+			w.floor = floor.Version
+		}
+		for _, b := range outputs {
+			w.replaceLogged(b)
+		}
+	}
+	w.mu.Unlock()
+	return w.checkHead(ctx, append(slices.Clip(outputs), floor)...)
+}
+
+// replaceLogged is called with the mutex held, and the turn.
+func (w *Writer) replaceLogged(output Blob) {
+	w.log = slices.DeleteFunc(w.log, func(c logged) bool { return output.First() <= c.seq && c.seq < output.Seq })
+	if i := slices.IndexFunc(w.log, func(c logged) bool { return c.seq == output.Seq }); i >= 0 {
+		w.log[i].weight = w.outlines[unversioned(output)].weight
+	}
+}
+
+// gaveWay tells the game, unless it has heard so of late. The next pass finds out how far the history now reaches.
+func (w *Writer) gaveWay(err error) {
+	const quietFor = 10 * time.Minute
+	w.mu.Lock()
+	news := w.gaveWayAt.IsZero() || time.Since(w.gaveWayAt) > quietFor
+	if news {
+		w.gaveWayAt = time.Now()
+	}
+	w.untidy = true
+	w.mu.Unlock()
+	if news && w.config.OnError != nil {
+		w.config.OnError(err)
+	}
+}
