@@ -17,8 +17,11 @@ import (
 	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/internal/platform/vfs"
 	"github.com/cairn-ecs/cairn/internal/slot"
+	"github.com/cairn-ecs/cairn/internal/slot/history"
 	"github.com/cairn-ecs/cairn/internal/test/simdisk"
+	"github.com/cairn-ecs/cairn/internal/test/storehook"
 	"github.com/cairn-ecs/cairn/persist"
+	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
 	_ "github.com/cairn-ecs/cairn/store/file"
 )
@@ -38,20 +41,33 @@ type crashSetup struct {
 	seed                     uint64
 	locks, twoStores, faulty bool
 	history                  int
-	omit                     func(simdisk.Op) bool // the syncs that a faulty program would leave out
+	compacts                 bool                          // the slot has so little room, and so few blobs, that it is often compacted
+	room                     int64                         // of the stores, if they can fill
+	wrap                     func(store.Store) store.Store // puts a fault of the program's between it and the stores
+	omit                     func(simdisk.Op) bool         // the syncs that a faulty program would leave out
 }
 
 func (s crashSetup) on(disk *simdisk.Disk) (store.Store, []persist.Option) {
 	in := func(dir string) store.Store {
-		if s.locks {
-			return vfs.FileStore(disk, dir)
+		var files store.Store = vfs.FileStore(disk, dir)
+		if s.room > 0 {
+			files = withQuota(files, roomOf(s.room))
 		}
-		return unlocked{vfs.FileStore(disk, dir)}
+		if s.wrap != nil {
+			files = s.wrap(files)
+		}
+		if s.locks {
+			return files
+		}
+		return unlocked{files}
 	}
-	opts := []persist.Option{
-		persist.EveryTick(), persist.KeepHistory(s.history), persist.OnError(func(error) {}),
-		persist.Tune(slot.Tuning{ChunkBytes: 300, ChunkWait: time.Hour, FoldChunks: 3, Backoff: time.Microsecond}),
+	tuning := slot.Tuning{ChunkBytes: 300, ChunkWait: time.Hour, FoldChunks: 3, Backoff: time.Microsecond}
+	keep := persist.KeepHistory(s.history)
+	if s.compacts {
+		tuning.FoldChunks, tuning.MaxBlobs = 12, 6
+		keep = persist.HistoryBytes(int64(3000 + 3000*s.history))
 	}
+	opts := []persist.Option{persist.EveryTick(), keep, persist.OnError(func(error) {}), persist.Tune(tuning)}
 	if s.twoStores {
 		opts = append(opts, persist.WithLog(in("/var/log")))
 	}
@@ -74,13 +90,14 @@ type crashRun struct {
 	store store.Store
 	opts  []persist.Option
 
-	mu      sync.Mutex
-	dice    *rand.Rand
-	allowed []crashState  // from the last that was acknowledged to the last that was begun
-	live    *persist.Slot // while its status says which of those is acknowledged
-	open    bool          // a slot is, so a faulty disk fails
-	doing   string
-	points  []crashPoint
+	mu              sync.Mutex
+	dice            *rand.Rand
+	allowed         []crashState  // from the last that was acknowledged to the last that was begun
+	live            *persist.Slot // while its status says which of those is acknowledged
+	open            bool          // a slot is, so a faulty disk fails
+	doing           string
+	points          []crashPoint
+	floors, gaveWay int // how often a floor was raised, and history deleted for room
 }
 
 func newCrashRun(t *testing.T, setup crashSetup, r *rand.Rand, from crashPoint) *crashRun {
@@ -96,6 +113,9 @@ func (c *crashRun) before(disk *simdisk.Disk, op simdisk.Op) error {
 	if c.live != nil {
 		durable := int(c.live.Status().Tick)
 		c.allowed = c.allowed[slices.IndexFunc(c.allowed, func(s crashState) bool { return s.tick == durable }):]
+	}
+	if op.Kind == "sync" && strings.Contains(op.Path, ".wal.") && strings.Contains(op.Path, ".000000000000") {
+		c.floors++
 	}
 	if op.Writes() || op.Kind == "end" {
 		point := crashPoint{disk.Crash(c.dice), false, slices.Clip(c.allowed), fmt.Sprint(c.doing, ", before ", op)}
@@ -135,12 +155,18 @@ func (c *crashRun) acknowledge(live *persist.Slot) {
 func (c *crashRun) atomically(doing string, s crashState, call func() error) error {
 	c.begin(doing, s)
 	err := call()
-	c.acknowledge(nil)
+	if err == nil {
+		c.acknowledge(nil)
+	}
 	return err
 }
 
 func (c *crashRun) options(version int) []persist.Option {
-	return append(slices.Clip(c.opts), persist.Game("churn", version))
+	return append(slices.Clip(c.opts), persist.Game("churn", version), persist.OnError(func(err error) {
+		if strings.Contains(err.Error(), "history was deleted") {
+			c.update(func() { c.gaveWay++ })
+		}
+	}))
 }
 
 // step does one thing that a game might.
@@ -151,7 +177,7 @@ func (c *crashRun) step(mustPlay bool) error {
 	}
 	opts := c.options(version)
 	other := crashState{c.r.IntN(12), version}
-	switch choice := c.r.IntN(12); {
+	switch choice := c.r.IntN(13); {
 	case mustPlay || choice < 6:
 		return c.play("play", version, nil)
 	case choice == 6:
@@ -164,6 +190,8 @@ func (c *crashRun) step(mustPlay bool) error {
 			return nil
 		}
 		return c.play("rewind", version, persist.At(moments[c.r.IntN(len(moments))]))
+	case choice == 12: // The next play upgrades this log.
+		return c.play("format 1", version, persist.WithCodec(ownCodec{archive.Binary}))
 	case choice == 9:
 		return c.atomically("delete", crashAbsent, func() error { return persist.Delete(ctx, c.store, "w", opts...) })
 	case choice == 10:
@@ -211,8 +239,14 @@ func (c *crashRun) play(doing string, version int, extra persist.Option) error {
 	if doing == "manual" {
 		flush = save
 	}
-	for steps := c.r.IntN(14); steps > 0 && err == nil; steps-- {
-		switch c.r.IntN(16) {
+	steps := c.r.IntN(14)
+	if c.compacts {
+		steps *= 3
+	}
+	for ; steps > 0 && err == nil; steps-- {
+		switch c.r.IntN(17) {
+		case 16:
+			err = c.goBack(game, version, func() error { return wait(flush) })
 		case 0, 1, 2:
 			err = wait(flush)
 		case 3:
@@ -238,6 +272,22 @@ func (c *crashRun) play(doing string, version int, extra persist.Option) error {
 	return wait(func() error { return slot.Close(ctx) })
 }
 
+// goBack loads an earlier moment into the world of an open slot.
+func (c *crashRun) goBack(game churn, version int, flush func() error) error {
+	ctx, opts := c.t.Context(), c.options(version)
+	moments, _ := persist.History(ctx, c.store, "w", opts...)
+	if len(moments) == 0 {
+		return nil
+	}
+	to := moments[c.r.IntN(len(moments))]
+	c.update(func() { c.live = nil })
+	if _, err := persist.Load(ctx, game.World, c.store, "w", append(opts, persist.At(to))...); err != nil && !errors.Is(err, persist.ErrNotFound) {
+		return err
+	}
+	c.begin("go back", crashState{int(game.Tick()), version})
+	return flush()
+}
+
 // A crashHarness recovers from crash points, and compares with the model.
 type crashHarness struct {
 	t       *testing.T
@@ -251,12 +301,20 @@ func (h *crashHarness) script(setup crashSetup, r *rand.Rand, from crashPoint, d
 	run := newCrashRun(h.t, setup, r, from)
 	for i := range []int{8, 1, 1}[depth] {
 		if err := run.step(depth > 0 && r.IntN(3) > 0); err != nil {
+			if errors.Is(err, persist.ErrFull) {
+				break // What is kept for good has filled the store.
+			}
 			return fmt.Errorf("step %d, %s: %w", i, run.doing, err)
 		}
 	}
 	_ = run.before(from.disk, simdisk.Op{Kind: "end"})
+	h.count["compaction"] += run.floors
+	h.count["giving way"] += run.gaveWay
 	for _, point := range run.points {
 		err := h.check(setup, point)
+		if err == nil && r.IntN(20) == 0 {
+			err = h.checkHistory(setup, point, r)
+		}
 		if !point.killed {
 			h.total++
 			h.count[strings.Split(point.during, ",")[0]]++
@@ -284,11 +342,8 @@ func (h *crashHarness) check(setup crashSetup, point crashPoint) error {
 		return fmt.Errorf("the slot is listed as %v, and loads at tick %d with %w", list, game.Tick(), err)
 	case !absent:
 		found = crashState{int(game.Tick()), list[0].Version}
-		if h.digests[found.tick] == 0 {
-			h.digests[found.tick] = bodyDigest(h.t, newChurn().run(found.tick).World)
-		}
-		if bodyDigest(h.t, game.World) != h.digests[found.tick] {
-			return fmt.Errorf("the world is not the one of tick %d", found.tick)
+		if err := h.checkWorld(game); err != nil {
+			return err
 		}
 	}
 	if !slices.Contains(point.allowed, found) {
@@ -297,11 +352,52 @@ func (h *crashHarness) check(setup crashSetup, point crashPoint) error {
 	return nil
 }
 
+func (h *crashHarness) checkWorld(game churn) error {
+	tick := int(game.Tick())
+	if h.digests[tick] == 0 {
+		h.digests[tick] = digest(h.t, newChurn().run(tick).World)
+	}
+	if digest(h.t, game.World) != h.digests[tick] {
+		return fmt.Errorf("the world is not the one of tick %d", tick)
+	}
+	return nil
+}
+
+// checkHistory requires that a crash leaves no gap in the past either, and loads a moment of it.
+func (h *crashHarness) checkHistory(setup crashSetup, point crashPoint, r *rand.Rand) error {
+	ctx := h.t.Context()
+	s, opts := setup.on(point.disk)
+	moments, err := persist.History(ctx, s, "w", opts...)
+	if errors.Is(err, persist.ErrNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	game := newChurn()
+	if _, err := persist.Load(ctx, game.World, s, "w", append(opts, persist.At(moments[r.IntN(len(moments))]))...); err != nil {
+		return err
+	}
+	if !setup.twoStores {
+		found, err := history.Read(ctx, &slot.Slot{Store: s, Name: "w"}, history.Options{Thorough: true})
+		if err != nil || len(found.Damage) > 0 {
+			return errors.Join(err, fmt.Errorf("the history is damaged: %v", found.Damage))
+		}
+	}
+	return h.checkWorld(game)
+}
+
 // crashUntil runs seeded scripts until it has recovered from enough crash points, or failed to.
-func crashUntil(t *testing.T, points int, omit func(simdisk.Op) bool) (*crashHarness, error) {
+func crashUntil(t *testing.T, points int, spoil func(*crashSetup)) (*crashHarness, error) {
 	h := &crashHarness{t: t, digests: map[int]uint64{}, count: map[string]int{}}
 	for seed := *crashSeed; h.total < points; seed++ {
-		setup := crashSetup{seed: seed, locks: seed%2 == 0, twoStores: seed%3 == 2, faulty: seed%5 == 4, history: []int{0, 1, 3, 0}[seed/2%4], omit: omit}
+		setup := crashSetup{seed: seed, locks: seed%2 == 0, twoStores: seed%3 == 2, faulty: seed%5 == 4, history: []int{0, 1, 3, 0}[seed/2%4]}
+		setup.compacts = seed%7 < 3
+		if seed%7 == 3 || seed%7 == 1 {
+			setup.room = 12_000
+		}
+		if spoil != nil {
+			spoil(&setup)
+		}
 		disk := simdisk.New()
 		disk.Tick = []time.Duration{0, 2 * time.Second}[seed/3%2]
 		if err := h.script(setup, rand.New(rand.NewPCG(seed, 1)), crashPoint{disk: disk, allowed: []crashState{crashAbsent}}, 0); err != nil {
@@ -315,7 +411,7 @@ func TestLossOfPowerLeavesAWholeAcknowledgedTick(t *testing.T) {
 	h, err := crashUntil(t, *crashPoints, nil)
 	noError(t, err)
 	t.Logf("%d crash points: %v", h.total, h.count)
-	for _, doing := range []string{"play", "migrate", "manual", "rewind", "reset", "delete", "save", "import", "open to play", "recovery"} {
+	for _, doing := range []string{"play", "migrate", "manual", "rewind", "reset", "delete", "save", "import", "open to play", "recovery", "go back", "format 1", "compaction", "giving way"} {
 		if h.count[doing] == 0 {
 			t.Errorf("no crash came during %s", doing)
 		}
@@ -337,8 +433,33 @@ func TestCrashHarnessNoticesAMissingSync(t *testing.T) {
 		"of the folder":  func(op simdisk.Op) bool { return op.Kind == "syncdir" && strings.HasSuffix(op.Path, "saves") },
 		"of its parent":  func(op simdisk.Op) bool { return op.Kind == "syncdir" && strings.HasSuffix(op.Path, "game") },
 	} {
-		if _, err := crashUntil(t, 3000, omit); err == nil {
+		if _, err := crashUntil(t, 3000, func(s *crashSetup) { s.omit = omit }); err == nil {
 			t.Errorf("nothing was lost without the sync %s", name)
 		}
+	}
+}
+
+// deletingEarly makes a program delete the inputs of a compaction before it puts the output.
+func deletingEarly(s store.Store) store.Store {
+	return storehook.Wrap(s, true, func(c storehook.Call) error {
+		if output, ok := slot.ParseBlob(c.Name); ok && c.Op == "put" && output.Compacted() {
+			infos, _ := s.List(c.Ctx, "")
+			for _, info := range infos {
+				if b, _ := slot.ParseBlob(info.Name); b.Chunk && b.Lineage == output.Lineage && b.First() >= output.First() && b.Seq <= output.Seq {
+					_ = s.Delete(c.Ctx, info.Name)
+				}
+			}
+		}
+		return c.Run(c.Ctx)
+	})
+}
+
+func TestCrashHarnessNoticesInputsThatAreDeletedTooEarly(t *testing.T) {
+	_, err := crashUntil(t, 3000, func(s *crashSetup) {
+		s.compacts = true
+		s.wrap = deletingEarly
+	})
+	if err == nil || !strings.Contains(err.Error(), "missing") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -3,11 +3,11 @@
 package persist_test
 
 import (
-	"math/rand/v2"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"runtime"
 	"strings"
 	"sync"
@@ -73,11 +73,11 @@ var failures = map[string]failure{
 func TestGameHearsOfEveryFailureAndSavingResumes(t *testing.T) {
 	left := leftSlot(t, 0, 5)
 	for name, f := range failures {
-		for _, locks := range []bool{true, false} {
-			t.Run(fmt.Sprint(name, ", locks ", locks), func(t *testing.T) {
+		for _, setup := range []failingSetup{{locks: true}, {}, {locks: true, compacts: true}} {
+			t.Run(fmt.Sprintf("%s, %+v", name, setup), func(t *testing.T) {
 				step := 0
 				for reached := true; reached && !t.Failed(); step++ {
-					synctest.Test(t, func(t *testing.T) { reached = failAtStep(t, cloneStore(t, left), locks, step, f) })
+					synctest.Test(t, func(t *testing.T) { reached = failAtStep(t, cloneStore(t, left), setup, step, f) })
 				}
 				if step < 60 {
 					t.Errorf("the script ended at step %d", step)
@@ -87,15 +87,17 @@ func TestGameHearsOfEveryFailureAndSavingResumes(t *testing.T) {
 	}
 }
 
-// failAtStep recovers, plays, folds, starts a new game and prunes. It reports whether there was such a step.
-func failAtStep(t *testing.T, base *mem.Store, locks bool, step int, f failure) bool {
+type failingSetup struct{ locks, compacts bool }
+
+// failAtStep recovers, plays, folds or compacts, starts a new game and prunes. It reports whether there was such a step.
+func failAtStep(t *testing.T, base *mem.Store, setup failingSetup, step int, f failure) bool {
 	var calls atomic.Int64
 	var failed, opened atomic.Bool
 	healed := make(chan struct{})
 	heal := sync.OnceFunc(func() { close(healed) })
 	defer time.Sleep(time.Minute) // for what lands late
 	defer heal()
-	s := storehook.Wrap(base, locks, func(c storehook.Call) error {
+	s := storehook.Wrap(base, setup.locks, func(c storehook.Call) error {
 		select {
 		case <-healed:
 		default:
@@ -112,8 +114,11 @@ func failAtStep(t *testing.T, base *mem.Store, locks bool, step int, f failure) 
 	c := newChurn()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 	defer cancel()
-	slot, err := persist.Open(ctx, c.World, s, "w", game.option(), persist.EveryTick(), persist.KeepHistory(0),
-		persist.Tune(slot.Tuning{FoldChunks: 2, Timeout: time.Second, Backoff: time.Millisecond}))
+	tuning := slot.Tuning{FoldChunks: 2, Timeout: time.Second, Backoff: time.Millisecond}
+	if setup.compacts {
+		tuning.FoldChunks, tuning.MaxBlobs = 0, 2
+	}
+	slot, err := persist.Open(ctx, c.World, s, "w", game.option(), persist.EveryTick(), persist.KeepHistory(0), persist.Tune(tuning))
 	opened.Store(true)
 	if err != nil {
 		if !failed.Load() || c.Tick() != 0 {

@@ -16,13 +16,13 @@ import (
 	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/slot"
+	"github.com/cairn-ecs/cairn/internal/slot/chunk"
 	"github.com/cairn-ecs/cairn/internal/slot/export"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/codec/gzipcompress"
 	"github.com/cairn-ecs/cairn/store"
 	"github.com/cairn-ecs/cairn/store/mem"
-	"github.com/cairn-ecs/cairn/internal/slot/chunk"
 )
 
 const forgedMagic, forgedChunkMagic = "\x89CAIRN\r\n", "\x89CHUNK\r\n"

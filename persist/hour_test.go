@@ -1,6 +1,6 @@
-//go:build !js && !race
+//go:build hours
 
-// These play for hours on a fake clock, which takes too long under the race detector.
+// These play for hours on a fake clock, which takes too long under the race detector. Run make test-hours.
 
 package persist_test
 
@@ -21,7 +21,7 @@ import (
 	"github.com/cairn-ecs/cairn/store/mem"
 )
 
-var longPlay = flag.Duration("play", 6*time.Hour, "how long the game of TestLongPlayStaysBounded plays")
+var longPlay = flag.Duration("play", 6*time.Hour, "how long the game of TestHoursOfLongPlayStayBounded plays")
 
 // An hourGame is one of the games of docs/saving.md. Its build registers its types and returns its first setup.
 type hourGame struct {
@@ -204,7 +204,7 @@ func (s *session) wantMomentsAsPlayed(moments []persist.Moment, from store.Store
 	}
 }
 
-func TestAnHourOfPlayIsKeptWithinItsBudgets(t *testing.T) {
+func TestHoursOfPlayAreKeptWithinTheirBudgets(t *testing.T) {
 	for _, g := range hourGames {
 		t.Run(g.name, func(t *testing.T) {
 			t.Parallel()
@@ -237,7 +237,7 @@ func TestAnHourOfPlayIsKeptWithinItsBudgets(t *testing.T) {
 	}
 }
 
-func TestTooLittleRoomMakesHistoryCoarserBeforeShorter(t *testing.T) {
+func TestHoursInTooLittleRoomMakeHistoryCoarserBeforeShorter(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const room = 500_000
 		s := startSession(t, hourGame{rate: 4, build: moversGame(1000)}, persist.HistoryBytes(room))
@@ -252,7 +252,7 @@ func TestTooLittleRoomMakesHistoryCoarserBeforeShorter(t *testing.T) {
 	})
 }
 
-func TestRoomForLessThanTwoWorldsKeepsTheNewest(t *testing.T) {
+func TestHoursWithNoRoomForHistoryKeepTheNewestState(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := startSession(t, hourGame{rate: 4, build: moversGame(1000)}, persist.HistoryBytes(0))
 		s.play(time.Minute)
@@ -265,7 +265,7 @@ func TestRoomForLessThanTwoWorldsKeepsTheNewest(t *testing.T) {
 	})
 }
 
-func TestHistoryFollowsPlayAndNotTheCalendar(t *testing.T) {
+func TestHoursOfHistoryFollowPlayAndNotTheCalendar(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := startSession(t, hourGame{rate: 10, build: moversGame(100)}, persist.KeepFor(time.Minute))
 		s.play(10 * time.Minute)
@@ -280,7 +280,7 @@ func TestHistoryFollowsPlayAndNotTheCalendar(t *testing.T) {
 	})
 }
 
-func TestCommitEveryWritesLess(t *testing.T) {
+func TestHoursWithCommitEveryWriteLess(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := startSession(t, hourGames[0], persist.CommitEvery(10*time.Second))
 		s.play(2 * time.Minute)
@@ -298,7 +298,7 @@ func TestCommitEveryWritesLess(t *testing.T) {
 	})
 }
 
-func TestExportTakesAsMuchHistoryAsItIsTold(t *testing.T) {
+func TestHoursAreExportedAsFarAsTold(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := startSession(t, hourGame{rate: 4, build: moversGame(300)})
 		s.play(10 * time.Minute)
@@ -331,7 +331,7 @@ func TestExportTakesAsMuchHistoryAsItIsTold(t *testing.T) {
 	})
 }
 
-func TestLongPlayStaysBounded(t *testing.T) {
+func TestHoursOfLongPlayStayBounded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := startSession(t, hourGame{rate: 2, build: moversGame(100)})
 		s.play(3 * time.Hour)

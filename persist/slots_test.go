@@ -135,7 +135,8 @@ func TestListDescribesSlotsWithoutLoadingThem(t *testing.T) {
 }
 
 func TestHistoryIsBounded(t *testing.T) {
-	wantHistory(t, leftSlot(t, 6, 5), "30-65")
+	wantHistory(t, leftSlot(t, 6, 5), "0-65")
+	wantHistory(t, leftSlot(t, 6, 5, persist.KeepHistory(3)), "30-65")
 	wantHistory(t, leftSlot(t, 6, 5, persist.KeepHistory(1)), "50-65")
 	wantHistory(t, leftSlot(t, 6, 5, persist.KeepHistory(0)), "60-65")
 	s := mem.New()
@@ -154,8 +155,9 @@ func TestOpeningAtAnEarlierTickKeepsWhatCameAfter(t *testing.T) {
 	}
 	noError(t, slot.Close(t.Context()))
 	wantHistory(t, s, "13-18 0-25")
-	_, err := persist.Open(t.Context(), newChurn().World, s, "w", persist.AtTick(12))
-	wantSlotError(t, err, persist.ErrNotFound, "starts at tick 13")
+	wantChurnAt(t, s, 12, persist.AtTick(12))
+	_, err := persist.Open(t.Context(), newChurn().World, leftSlot(t, 2, 5, persist.KeepHistory(0)), "w", persist.AtTick(12))
+	wantSlotError(t, err, persist.ErrNotFound, "starts at tick 20")
 	_, err = persist.Open(t.Context(), newChurn().World, s, "w", persist.At(persist.Moment{Tick: 14}))
 	wantSlotError(t, err, persist.ErrNotFound, "persist.History")
 }
@@ -205,7 +207,7 @@ func TestExportOfAnOpenSlotImportsAnywhere(t *testing.T) {
 		wantHistory(t, to, "0-25 0-5")
 		_, slot := playSlot(t, to, 1, 0)
 		noError(t, slot.Close(t.Context()))
-		wantHistory(t, to, "10-35 0-5")
+		wantHistory(t, to, "0-35 0-5")
 	}
 }
 

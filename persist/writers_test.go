@@ -3,6 +3,7 @@
 package persist_test
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -31,6 +32,9 @@ func newDiary() (*ecs.World, *diary) {
 	w := ecs.NewWorld()
 	return w, ecs.RegisterResource[diary](w).Get()
 }
+
+// compacting makes a slot pack its chunks at every chance, and never fold them unless it must.
+var compacting = persist.Tune(slot.Tuning{MaxBlobs: 3, Timeout: 100 * time.Hour})
 
 // writeDiary opens the slot and flushes a letter at a time. It returns the last text that was acknowledged.
 func writeDiary(t *testing.T, s store.Store, letter string, count int, manual bool, opts ...persist.Option) (acknowledged string, err error) {
@@ -130,6 +134,80 @@ func TestStalledWriterDoesNotHauntADeletedSlot(t *testing.T) {
 	}
 }
 
+// leaky has locks that keep nobody out, as when a browser has taken a page's lock away.
+type leaky struct{ store.Store }
+
+func (leaky) Lock(context.Context, string) (func(), error) { return func() {}, nil }
+
+// raceCompaction stalls a writer at one of its calls, while another opens the slot and compacts the log without
+// folding it. It reports whether there was such a call, and whether the first writer was fenced.
+func raceCompaction(t *testing.T, step int, lands bool, wrap func(store.Store) store.Store) (reached, fenced bool, err error) {
+	var stalled atomic.Bool
+	var first string
+	var firstErr error
+	var group sync.WaitGroup
+	s := mem.New()
+	group.Go(func() {
+		first, firstErr = writeDiary(t, leaky{stalling(s, step, lands, &stalled)}, "a", 9, false, compacting)
+	})
+	time.Sleep(time.Minute)
+
+	w, d := newDiary()
+	second, err := persist.Open(t.Context(), w, wrap(leaky{s}), "w", compacting, persist.OnError(func(error) {}))
+	noError(t, err)
+	defer persist.Abandon(second)
+	for range 12 {
+		d.Text += "b"
+		noError(t, second.Flush(t.Context()))
+		synctest.Wait()
+	}
+	group.Wait()
+	got, err := readDiary(t, s)
+	if err == nil && (!strings.HasPrefix(got, d.Text) || !strings.HasPrefix(got, first)) {
+		err = fmt.Errorf("%q and %q were acknowledged, and the slot holds %q", first, d.Text, got)
+	}
+	return stalled.Load(), errors.Is(firstErr, persist.ErrFenced), err
+}
+
+func TestWriterThatStallsAcrossACompactionIsFenced(t *testing.T) {
+	fenced := 0
+	for step, reached := 0, true; reached && !t.Failed(); step++ {
+		for _, lands := range []bool{false, true} {
+			synctest.Test(t, func(t *testing.T) {
+				var wasFenced bool
+				var err error
+				if reached, wasFenced, err = raceCompaction(t, step, lands, func(s store.Store) store.Store { return s }); err != nil {
+					t.Fatalf("step %d: %v", step, err)
+				}
+				if wasFenced {
+					fenced++
+				}
+			})
+		}
+	}
+	if fenced < 60 {
+		t.Errorf("the stalled writer was fenced only %d times", fenced)
+	}
+}
+
+func TestRaceNoticesACompactionThatRaisesNoFloor(t *testing.T) {
+	withoutFloors := func(s store.Store) store.Store {
+		return storehook.Wrap(s, true, func(c storehook.Call) error {
+			if b, ok := slot.ParseBlob(c.Name); ok && b.IsFloor() && c.Op == "put" {
+				return nil
+			}
+			return c.Run(c.Ctx)
+		})
+	}
+	var err error
+	for step := 0; step < 30 && err == nil; step++ {
+		synctest.Test(t, func(t *testing.T) { _, _, err = raceCompaction(t, step, false, withoutFloors) })
+	}
+	if err == nil {
+		t.Error("no acknowledged commit was lost")
+	}
+}
+
 // Writers open at random moments, on a store whose calls take random times, while a reader looks on.
 func TestRacingWritersLoseNothingAcknowledged(t *testing.T) {
 	for seed := range uint64(*writerRaces) {
@@ -160,6 +238,9 @@ func raceWriters(t *testing.T, seed uint64) {
 	locks := seed%5 == 0
 	s := storehook.Wrap(mem.New(), locks, slow)
 	opts := []persist.Option{persist.KeepHistory(int(seed % 2))}
+	if seed%4 > 1 {
+		opts = append(opts, compacting)
+	}
 	if seed%3 == 0 {
 		opts = append(opts, persist.WithLog(storehook.Wrap(mem.New(), locks, slow)))
 	}

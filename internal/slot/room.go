@@ -1,11 +1,11 @@
 package slot
 
 import (
-	"sync/atomic"
 	"cmp"
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/persist/archive"

@@ -42,11 +42,11 @@
 package slot
 
 import (
-	"sync/atomic"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/cairn-ecs/cairn/internal/platform/eventloop"
 	"github.com/cairn-ecs/cairn/persist/archive"

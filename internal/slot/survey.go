@@ -7,6 +7,7 @@ import (
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/store"
+	"github.com/cairn-ecs/cairn/internal/data/wire"
 )
 
 // attempts bounds the loops that start over when another writer gets in between.
@@ -89,9 +90,11 @@ type Survey struct {
 	Head    []byte // nil if NAME is missing
 	Version store.Version
 	Blobs   []Blob
+
+	floor *Blob // of the lineage of NAME, if that is known to have format 2
 }
 
-// Survey decodes nothing, so it works on any slot. It gives [ErrAbsent] if there is none. Call it within
+// Survey works on any slot, whether or not that can be read. It gives [ErrAbsent] if there is none. Call it within
 // [UntilStable]. If NAME is as it was in the earlier survey, which may be nil, it is not read again.
 func (s *Slot) Survey(ctx context.Context, earlier *Survey) (*Survey, error) {
 	v, err := s.surveyHead(ctx, earlier)
@@ -101,8 +104,11 @@ func (s *Slot) Survey(ctx context.Context, earlier *Survey) (*Survey, error) {
 	if IsTombstone(v.Head) {
 		return nil, ErrAbsent
 	}
-	// Only a listing tells which lineages have floors, so a slot that has any is listed again.
 	watched := floors{}
+	if v.floor != nil {
+		watched[*v.floor] = ""
+	}
+	// Only a listing tells which other lineages have floors, so a slot that has any is listed again.
 	for known := -1; known < len(watched); {
 		known = len(watched)
 		var others []Blob
@@ -123,14 +129,21 @@ func (s *Slot) surveyHead(ctx context.Context, earlier *Survey) (*Survey, error)
 	if earlier != nil {
 		version, err := s.version(ctx)
 		if err != nil || version == earlier.Version {
-			return &Survey{Head: earlier.Head, Version: version}, err
+			return &Survey{Head: earlier.Head, Version: version, floor: earlier.floor}, err
 		}
 	}
 	head, version, err := s.Store.Get(ctx, s.Name)
 	if errors.Is(err, store.ErrNotFound) {
 		return &Survey{}, nil
 	}
-	return &Survey{Head: Present(head), Version: version}, err
+	if err != nil {
+		return nil, err
+	}
+	v := &Survey{Head: Present(head), Version: version}
+	if a, _ := s.DecodeHead(head, s.env()); a != nil && a.Envelope.Format == wire.Format2 {
+		v.floor = new(s.floorOf(&a.Envelope))
+	}
+	return v, nil
 }
 
 // watchFloors adds the floors that a listing shows, and any that it missed of the lineages that it shows.

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/cairn-ecs/cairn/internal/data/wire"
-	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/internal/slot/chunk"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/cloud"
