@@ -12,7 +12,7 @@
 //     offsets, which covers a shift. Then runs of bytes are overwritten.
 //
 // Format 1 replaces whole rows. Every release reads it, and it is written to logs that must stay
-// readable by release 1. The bytes of both formats are in docs/patches.md.
+// readable by release 1. The bytes of both formats are in docs/formats.md.
 package patch
 
 import (
