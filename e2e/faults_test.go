@@ -129,7 +129,7 @@ func clearStorage(t *testing.T, p *browser.Page, origin string) {
 	}
 }
 
-func TestEvictedStorageFencesTheGameAndAnExportRestoresIt(t *testing.T) {
+func TestEvictedStorageIsWrittenAgainAndAnExportRestoresIt(t *testing.T) {
 	const spy = `{
 		const persist = StorageManager.prototype.persist;
 		StorageManager.prototype.persist = function () { window.asked = true; return persist.call(this); };
@@ -143,7 +143,9 @@ func TestEvictedStorageFencesTheGameAndAnExportRestoresIt(t *testing.T) {
 	export := p.expect("", "export()").Value.(string)
 	clearStorage(t, p.Page, url)
 	p.Exec("probe.tick()")
-	p.expect("fenced", "flush()")
+	p.expect("", "flush()")
+	p.wantTick("load()", 4)
+	clearStorage(t, p.Page, url)
 	p.expect("missing", "load()")
 	p.Close()
 

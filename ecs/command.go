@@ -1,6 +1,8 @@
 package ecs
 
 import (
+	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
@@ -10,8 +12,15 @@ import (
 // queue, which is saved. [World.Update] drains it before the first system and after each, so it is empty
 // when a tick ends. Loading replaces the queue, and [World.Reset] empties it.
 type Command[T any] struct {
-	h       handle
-	handler func(T)
+	h         handle
+	handler   func(T)
+	listeners []*listener[T] // It is replaced and never changed, so that it can be ranged over meanwhile.
+	listened  bool           // there has been a listener, so a handler is optional
+}
+
+type listener[T any] struct {
+	Observer
+	call func(T)
 }
 
 // A runner is a [Command] of any type.
@@ -29,19 +38,54 @@ func RegisterCommand[T any](w *World, opts ...Option) *Command[T] {
 // died: check it here.
 func (c *Command[T]) Handle(handler func(T)) { c.handler = handler }
 
+// Listen calls f with each command, after the handler and the earlier listeners. So a command can be a message that
+// any number of parts of a game hear, such as "an enemy died". With a listener, a handler is optional.
+func (c *Command[T]) Listen(f func(T)) *Observer {
+	l := &listener[T]{call: f}
+	l.leave = func() {
+		c.listeners = slices.DeleteFunc(slices.Clone(c.listeners), func(other *listener[T]) bool { return other == l })
+	}
+	c.listeners = append(slices.Clip(c.listeners), l)
+	c.listened = true
+	return &l.Observer
+}
+
 // Send queues a command from the world's own goroutine. One that a system sends is handled when that
-// system returns.
-func (c *Command[T]) Send(v T) { *(*T)(c.h.w.Commands.Push(c.h.t)) = v }
+// system returns. Between ticks, commands queue in the order in which they are sent or submitted.
+func (c *Command[T]) Send(v T) {
+	w := c.h.w
+	if w.InParallel() {
+		panic("ecs: the command " + c.h.t.Name + " is sent inside Parallel, where it has no order; note it in a row, and send it afterwards")
+	}
+	if !w.Ticking {
+		w.Commands.Admit()
+	}
+	*(*T)(w.Commands.Push(c.h.t)) = v
+}
 
 // Submit queues a command from any goroutine, and never waits for a tick. The command is handled at the
 // start of the next one. The caller must not write afterwards to memory that v refers to.
-func (c *Command[T]) Submit(v T) { c.h.w.Commands.Submit(c.h.t, unsafe.Pointer(&v)) }
+func (c *Command[T]) Submit(v T) { c.TrySubmit(v, math.MaxInt) }
+
+// TrySubmit is Submit, unless limit commands of this type have been submitted since the last tick began. Then it drops
+// the command and returns false. It bounds the memory that a network can take while the game is paused or slow.
+func (c *Command[T]) TrySubmit(v T, limit int) bool {
+	return c.h.w.Commands.Submit(c.h.t, unsafe.Pointer(&v), limit)
+}
 
 func (c *Command[T]) run(value unsafe.Pointer) {
-	if c.handler == nil {
+	if c.handler == nil && !c.listened {
 		panic("ecs: the command " + c.h.t.Name + " has no handler; call Handle before the first Update")
 	}
-	c.handler(*(*T)(value))
+	v := *(*T)(value)
+	if c.handler != nil {
+		c.handler(v)
+	}
+	for _, l := range c.listeners {
+		if !l.done {
+			l.call(v)
+		}
+	}
 }
 
 // drain handles the commands that are waiting, but not those that they lead to. Observers hear of each before

@@ -18,6 +18,16 @@ type handle struct {
 
 func (h *handle) term() *handle { return h }
 
+// A Handle is what registering a type returns: a [Component], [Relation], [Resource], [Command] or [PrefabState], or
+// the [Hierarchy].
+type Handle interface{ registered() }
+
+func (*handle) registered()         {}
+func (*Resource[T]) registered()    {}
+func (*Command[T]) registered()     {}
+func (*PrefabState[T]) registered() {}
+func (*Hierarchy) registered()      {}
+
 // Register adds the component T to a world. Register every saved type before loading.
 func Register[T any](w *World, opts ...Option) *Component[T] {
 	c := &Component[T]{w.register(newType[T](storage.Component, opts))}
@@ -26,10 +36,10 @@ func Register[T any](w *World, opts ...Option) *Component[T] {
 }
 
 // Get returns e's value, or nil if e is dead or lacks it. Whatever is written through it is saved.
-func (c *Component[T]) Get(e Entity) *T { return (*T)(c.t.Get(e.id)) }
+func (c *Component[T]) Get(e Entity) *T { return (*T)(c.t.GetOr(e.id, storage.GetSlowly)) }
 
 // Has reports whether e is alive and has the component.
-func (c *Component[T]) Has(e Entity) bool { return c.t.Get(e.id) != nil }
+func (c *Component[T]) Has(e Entity) bool { return c.t.GetOr(e.id, storage.GetSlowly) != nil }
 
 // Set gives e the value, adding the component if e lacks it.
 func (c *Component[T]) Set(e Entity, v T) {

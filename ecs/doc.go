@@ -2,15 +2,19 @@
 // process.
 //
 //   - Make a world and run it: [NewWorld], [World.AddSystem], [World.Update].
-//   - Organise systems: [World.AddGroup], [World.AddFixedGroup], [System.SetEnabled], [World.Delta].
+//   - Organise systems: [World.AddGroup], [World.AddFixedGroup], [World.AddManualGroup], [System.After], [System.RunIf],
+//     [System.SetEnabled], [World.Delta], [World.AfterTick].
 //   - Declare data: [Register], [RegisterResource], and the options [Name], [Sparse] and [Transient].
-//   - Make and end entities: [World.Spawn], [World.Despawn].
+//   - Make and end entities: [World.Spawn], [World.SpawnTransient], [World.Despawn].
 //   - Read and change one entity: [Component.Get], [Component.Set], [Component.Remove].
-//   - Loop over many: [NewQuery1] to [NewQuery8], with the filters [With], [Without], [AnyOf] and [Optional].
+//   - Loop over many: [NewQuery1] to [NewQuery8], with the filters [With], [Without], [AnyOf], [Optional] and [Modified].
+//   - Use all cores: [Query1.Parallel].
 //   - Change many at once: [World.SpawnBatch], [World.DespawnBatch], [Component.SetBatch], [Component.RemoveBatch].
-//   - Join entities: [RegisterRelation]; or as a tree, [World.SetParent] and [World.Children].
+//   - Join entities: [RegisterRelation]; or as a tree, [World.SetParent] and [World.Children]. Loop over edges: [Edges].
 //   - Take input, from any goroutine: [RegisterCommand], [Command.Submit]. Replay it: [NewRecording].
-//   - React to changes: [Observer], [Component.Observe], [World.Observe], [World.DebugMarks].
+//   - Undo, and roll back: [World.Snapshot], [World.Restore].
+//   - List what is there: [World.Entities], [World.TypesOf], [World.Systems].
+//   - React to changes: [Command.Listen], [Observer], [Component.Observe], [World.Observe], [World.DebugMarks].
 //   - Spawn from templates: [World.Prefabs], [Catalogue.Define], [RegisterPrefabState].
 //
 // A world belongs to one goroutine. An operation on a dead entity does nothing, and other misuse panics

@@ -16,7 +16,11 @@ type Entity struct{ id storage.Entity }
 // IsZero reports whether e means no entity.
 func (e Entity) IsZero() bool { return e.id == 0 }
 
-// Index returns a small number, from 1, that no other living entity has.
+// IsTransient reports whether e came from [World.SpawnTransient].
+func (e Entity) IsTransient() bool { return e.id.Transient() }
+
+// Index returns a number that no other living entity has. It is small and from 1, but for a transient entity, whose
+// indices are above 1<<31.
 func (e Entity) Index() uint32 { return e.id.Index() }
 
 // Generation returns how many entities had the index before e.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
 	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
@@ -18,7 +17,8 @@ type Hierarchy struct{ parents *Relation[struct{}] }
 
 func (h *Hierarchy) init(w *World) {
 	h.parents = RegisterRelation[struct{}](w, Name("cairn.Parent"), OnTargetDeath(DespawnSource))
-	h.parents.t.Edges.Acyclic, h.parents.t.Handle = true, h
+	h.parents.t.Edges.Acyclic = true
+	h.parents.t.Handle = h
 }
 
 func (h *Hierarchy) term() *handle { return &h.parents.handle }
@@ -26,6 +26,30 @@ func (h *Hierarchy) term() *handle { return &h.parents.handle }
 // Observe calls f when a child, the event's Entity, gains or loses a parent, its Target.
 func (h *Hierarchy) Observe(f func(Event)) *Observer {
 	return h.parents.Observe(func(ev Event, _ *struct{}) { f(ev) })
+}
+
+// KeepOrder makes children keep the order in which they got their parents, in place of the order of their indices. That
+// order is saved, and [World.MoveChild] changes it. Call it before loading, as when registering a type.
+func (h *Hierarchy) KeepOrder() {
+	w := h.parents.world
+	if w.s.Order != nil {
+		return
+	}
+	ranks := newType[storage.Rank](storage.Sparse, []Option{Name("cairn.Rank")})
+	ranks.Hidden = true
+	w.register(ranks)
+	last := RegisterResource[uint64](w, Name("cairn.LastRank"))
+	last.h.t.Hidden = true
+	w.s.Order = storage.NewOrder(h.parents.t, ranks, last.h.t)
+}
+
+// MoveChild puts a child just before one of its siblings, or last if that is none. It does nothing if the two have
+// different parents. It is a structural change, and needs [Hierarchy.KeepOrder].
+func (w *World) MoveChild(child, before Entity) {
+	if w.s.Order == nil {
+		panic("ecs: MoveChild needs ordered children; call w.Hierarchy().KeepOrder() before loading")
+	}
+	w.s.MoveChild(child.id, before.id)
 }
 
 // Hierarchy returns the relation of parent and child, for filters and observers.
@@ -49,13 +73,13 @@ func (w *World) SetParent(child, parent Entity) error {
 func (w *World) Parent(e Entity) Entity { return w.hierarchy.parents.Target(e) }
 
 func (w *World) children(e storage.Entity) []storage.Entity {
-	return w.s.Sources(w.hierarchy.parents.t, e)
+	return w.s.Children(w.hierarchy.parents.t, e)
 }
 
 // CountChildren returns the number of children of e.
-func (w *World) CountChildren(e Entity) int { return len(w.children(e.id)) }
+func (w *World) CountChildren(e Entity) int { return w.hierarchy.parents.CountSources(e) }
 
-// Children loops over the children of e, in the order of their indices.
+// Children loops over the children of e, in the order of their indices, or in that of [Hierarchy.KeepOrder].
 func (w *World) Children(e Entity) iter.Seq[Entity] {
 	return func(yield func(Entity) bool) {
 		w.s.BeginLoop()
@@ -83,23 +107,21 @@ func (w *World) Ancestors(e Entity) iter.Seq[Entity] {
 func (w *World) Descendants(e Entity) iter.Seq[Entity] {
 	return func(yield func(Entity) bool) {
 		w.s.BeginLoop()
-		for at := w.nextBelow(e, e); !at.IsZero() && yield(at); {
-			at = w.nextBelow(e, at)
+		// Each level holds the siblings that are yet to be visited. Few trees are deeper than this.
+		levels := append(make([][]storage.Entity, 0, 32), w.children(e.id))
+		for len(levels) > 0 {
+			top := &levels[len(levels)-1]
+			if len(*top) == 0 {
+				levels = levels[:len(levels)-1]
+				continue
+			}
+			at := (*top)[0]
+			*top = (*top)[1:]
+			if !yield(Entity{at}) {
+				break
+			}
+			levels = append(levels, w.children(at))
 		}
 		w.s.EndLoop()
 	}
-}
-
-// nextBelow returns what follows at in a walk of the tree under root, which so needs no stack.
-func (w *World) nextBelow(root, at Entity) Entity {
-	if children := w.children(at.id); len(children) > 0 {
-		return Entity{children[0]}
-	}
-	for ; at != root; at = w.Parent(at) {
-		siblings := w.children(w.Parent(at).id)
-		if i, _ := slices.BinarySearchFunc(siblings, at.id, storage.Entity.Compare); i+1 < len(siblings) {
-			return Entity{siblings[i+1]}
-		}
-	}
-	return Entity{}
 }

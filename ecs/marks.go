@@ -16,10 +16,7 @@ type markChecker struct {
 	since  uint64 // the first note after the copies were made
 }
 
-type itemKey struct {
-	t              *storage.Type
-	entity, target storage.Entity
-}
+type itemKey = storage.ItemKey
 
 // DebugMarks calls report for each observed component, resource or payload that is written through a pointer
 // with neither Set nor MarkModified. The error names the type, the entity and the writer. It copies and
@@ -46,60 +43,36 @@ func (m *markChecker) compare(s *storage.World, writer, name string) {
 	}
 	for _, n := range s.Journal.Notes() {
 		if n.Seq >= m.since {
-			delete(m.seen, itemKey{n.Type, n.Entity, n.Target})
+			delete(m.seen, itemKey{Type: n.Type, Entity: n.Entity, Target: n.Target})
 		}
 	}
 	var unmarked []itemKey
 	seen := make(map[itemKey]unsafe.Pointer, len(m.seen))
 	for _, t := range s.Types {
-		eachItem(s, t, func(key itemKey, item unsafe.Pointer) {
+		s.EachObserved(t, func(key itemKey, item unsafe.Pointer) {
 			old := m.seen[key]
 			if old != nil && t.Same(old, item) {
 				seen[key] = old
-			} else if seen[key] = t.Clone(item); old != nil {
+				return
+			}
+			seen[key] = t.Clone(item)
+			if old != nil {
 				unmarked = append(unmarked, key)
 			}
 		})
 	}
 	m.seen, m.since = seen, s.Journal.Next
 	for _, key := range unmarked {
-		m.report(fmt.Errorf("ecs: %v is observed, but %s wrote it without telling; use Set, or call MarkModified", key, writer))
+		m.report(fmt.Errorf("ecs: %s is observed, but %s wrote it without telling; use Set, or call MarkModified", describeItem(key), writer))
 	}
 }
 
-// eachItem visits the observed values or edges of a type.
-func eachItem(s *storage.World, t *storage.Type, visit func(itemKey, unsafe.Pointer)) {
-	if !t.Watched || t.Opaque || t.Role > storage.Resource {
-		return
-	}
-	if t.Role == storage.Resource {
-		if s.Observed(t, 0) {
-			visit(itemKey{t: t}, t.Value)
-		}
-		return
-	}
-	for _, table := range s.Tables {
-		for _, e := range table.IDs {
-			switch item := t.Get(e); {
-			case item == nil || !s.Observed(t, e):
-			case t.Edges == nil:
-				visit(itemKey{t, e, 0}, item)
-			default:
-				for list, i := t.From(e), 0; i < list.Len; i++ {
-					edge := t.Edges.At(list.Data, i)
-					visit(itemKey{t, e, storage.TargetOf(edge)}, edge)
-				}
-			}
-		}
-	}
-}
-
-func (k itemKey) String() string {
+func describeItem(k itemKey) string {
 	switch {
-	case k.target != 0:
-		return fmt.Sprintf("%s from entity %v to %v", k.t.Name, Entity{k.entity}, Entity{k.target})
-	case k.entity != 0:
-		return fmt.Sprintf("%s of entity %v", k.t.Name, Entity{k.entity})
+	case k.Target != 0:
+		return fmt.Sprintf("%s from entity %v to %v", k.Type.Name, Entity{k.Entity}, Entity{k.Target})
+	case k.Entity != 0:
+		return fmt.Sprintf("%s of entity %v", k.Type.Name, Entity{k.Entity})
 	}
-	return k.t.Name
+	return k.Type.Name
 }

@@ -48,6 +48,7 @@ type Observer struct {
 	call  func(Event, unsafe.Pointer)
 	since uint64 // earlier notes are not for it
 	done  bool
+	leave func() // of a listener, which the journal knows nothing of
 
 	types  []*storage.Type
 	query  *storage.Query
@@ -86,6 +87,10 @@ func (o *Observer) Stop() {
 		return
 	}
 	o.done = true
+	if o.leave != nil {
+		o.leave()
+		return
+	}
 	w := o.w
 	without := func(list []*Observer) []*Observer {
 		return slices.DeleteFunc(slices.Clone(list), func(other *Observer) bool { return other == o })

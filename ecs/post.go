@@ -25,7 +25,8 @@ func (w *World) postChanges() {
 			}
 		}
 		for _, o := range w.byEntity[e] {
-			if o.postItems(notes[:n]); s.Find(e) == nil {
+			o.postItems(notes[:n])
+			if s.Find(e) == nil {
 				o.Stop()
 			}
 		}
@@ -68,7 +69,8 @@ func (o *Observer) postItems(notes []storage.Note) {
 func (o *Observer) postType(notes []storage.Note, removals bool) {
 	for i := 0; i < len(notes) && !o.done; {
 		first := &notes[i]
-		if i++; first.Seq < o.since {
+		i++
+		if first.Seq < o.since {
 			continue
 		}
 		for i < len(notes) && notes[i].Target == first.Target {
@@ -127,7 +129,7 @@ func (o *Observer) postMatch(notes []storage.Note) {
 		return t == nil || t.Get(e) != nil
 	}
 	written := func(t *storage.Type) bool { return oldest(t) != nil && (had(t) || t.Get(e) != nil) }
-	change := netChange(had(nil) && o.query.Accepts(had), o.query.Contains(e))
+	change := netChange(had(nil) && o.query.Accepts(had), o.query.Matches(e))
 	if change != 0 && !o.done && (change != Changed || slices.ContainsFunc(o.query.Terms, written)) {
 		o.call(Event{Change: change, Entity: Entity{e}}, nil)
 	}

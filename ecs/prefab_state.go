@@ -20,7 +20,9 @@ func RegisterPrefabState[T any](w *World, opts ...Option) *PrefabState[T] {
 	if !t.Transient {
 		w.catalogue.saved = append(w.catalogue.saved, s)
 	}
-	return &PrefabState[T]{s}
+	state := &PrefabState[T]{s}
+	t.Handle = state
+	return state
 }
 
 // With returns v as a template's default, for [Catalogue.Define]. Without one, the default is zero.

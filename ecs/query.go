@@ -48,11 +48,31 @@ func Optional(components ...Term) Filter {
 	})
 }
 
+// Modified keeps the entities for which the value of any of the terms is new, or differs, since the last complete loop
+// over this query. They must have the terms, unless those are [Optional]. It needs no marks: it compares with a copy,
+// bit by bit and deeply, except that it does not look behind the pointers of a transient type.
+//
+// A loop that is left early does not count, nor do Count, First and Contains. What a loop writes to the entities that
+// it visits is not reported to the next. After a load or [World.Reset], every entity is modified once. So it suits state
+// that is derived, such as sprites and spatial indexes.
+func Modified(terms ...Term) Filter {
+	return filter(func(q *query) {
+		if q.Changes == nil {
+			q.Changes = storage.NewChanges()
+		}
+		for _, t := range q.types(terms) {
+			q.Changes.Watch(t)
+			q.modified = append(q.modified, t)
+		}
+	})
+}
+
 // A query is the part of every QueryN that needs no type parameters.
 type query struct {
 	storage.Query
 	world    *World
 	optional []*storage.Type
+	modified []*storage.Type
 }
 
 func newQuery(filters []Filter, terms ...Term) query {
@@ -62,7 +82,7 @@ func newQuery(filters []Filter, terms ...Term) query {
 	for _, f := range filters {
 		f.narrow(&q)
 	}
-	for _, t := range q.Terms {
+	for _, t := range slices.Concat(q.Terms, q.modified) {
 		if !slices.Contains(q.optional, t) {
 			q.With = append(q.With, t)
 		}

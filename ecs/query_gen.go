@@ -54,6 +54,15 @@ func (q *Query1[A]) Tables() iter.Seq[Table1[A]] {
 	}
 }
 
+// Parallel calls f with the runs of Tables, cut into pieces, on all cores. The pieces, and so the result, are the same
+// for any number of cores. In wasm it is a plain loop.
+//
+// f may write only the rows that it is given. It may read the world, with other queries too, except for other entities'
+// values of a type that is being written. Spawning, despawning, adding, removing and sending a command panic there.
+func (q *Query1[A]) Parallel(f func(Table1[A])) {
+	q.q.Parallel(func(p *storage.Piece) { f(Table1[A]{p.IDs, [1]unsafe.Pointer(p.Base[:1])}) })
+}
+
 // Count returns the number of entities.
 func (q *Query1[A]) Count() int { return q.q.Count() }
 
@@ -142,6 +151,15 @@ func (q *Query2[A, B]) Tables() iter.Seq[Table2[A, B]] {
 		}
 		q.q.World.EndLoop()
 	}
+}
+
+// Parallel calls f with the runs of Tables, cut into pieces, on all cores. The pieces, and so the result, are the same
+// for any number of cores. In wasm it is a plain loop.
+//
+// f may write only the rows that it is given. It may read the world, with other queries too, except for other entities'
+// values of a type that is being written. Spawning, despawning, adding, removing and sending a command panic there.
+func (q *Query2[A, B]) Parallel(f func(Table2[A, B])) {
+	q.q.Parallel(func(p *storage.Piece) { f(Table2[A, B]{p.IDs, [2]unsafe.Pointer(p.Base[:2])}) })
 }
 
 // Count returns the number of entities.
@@ -235,6 +253,15 @@ func (q *Query3[A, B, C]) Tables() iter.Seq[Table3[A, B, C]] {
 		}
 		q.q.World.EndLoop()
 	}
+}
+
+// Parallel calls f with the runs of Tables, cut into pieces, on all cores. The pieces, and so the result, are the same
+// for any number of cores. In wasm it is a plain loop.
+//
+// f may write only the rows that it is given. It may read the world, with other queries too, except for other entities'
+// values of a type that is being written. Spawning, despawning, adding, removing and sending a command panic there.
+func (q *Query3[A, B, C]) Parallel(f func(Table3[A, B, C])) {
+	q.q.Parallel(func(p *storage.Piece) { f(Table3[A, B, C]{p.IDs, [3]unsafe.Pointer(p.Base[:3])}) })
 }
 
 // Count returns the number of entities.
@@ -333,6 +360,15 @@ func (q *Query4[A, B, C, D]) Tables() iter.Seq[Table4[A, B, C, D]] {
 	}
 }
 
+// Parallel calls f with the runs of Tables, cut into pieces, on all cores. The pieces, and so the result, are the same
+// for any number of cores. In wasm it is a plain loop.
+//
+// f may write only the rows that it is given. It may read the world, with other queries too, except for other entities'
+// values of a type that is being written. Spawning, despawning, adding, removing and sending a command panic there.
+func (q *Query4[A, B, C, D]) Parallel(f func(Table4[A, B, C, D])) {
+	q.q.Parallel(func(p *storage.Piece) { f(Table4[A, B, C, D]{p.IDs, [4]unsafe.Pointer(p.Base[:4])}) })
+}
+
 // Count returns the number of entities.
 func (q *Query4[A, B, C, D]) Count() int { return q.q.Count() }
 
@@ -418,6 +454,15 @@ func (q *Query5[A, B, C, D, E]) Tables() iter.Seq[Table5[A, B, C, D, E]] {
 		}
 		q.q.World.EndLoop()
 	}
+}
+
+// Parallel calls f with the runs of Tables, cut into pieces, on all cores. The pieces, and so the result, are the same
+// for any number of cores. In wasm it is a plain loop.
+//
+// f may write only the rows that it is given. It may read the world, with other queries too, except for other entities'
+// values of a type that is being written. Spawning, despawning, adding, removing and sending a command panic there.
+func (q *Query5[A, B, C, D, E]) Parallel(f func(Table5[A, B, C, D, E])) {
+	q.q.Parallel(func(p *storage.Piece) { f(Table5[A, B, C, D, E]{p.IDs, [5]unsafe.Pointer(p.Base[:5])}) })
 }
 
 // Count returns the number of entities.
@@ -507,6 +552,15 @@ func (q *Query6[A, B, C, D, E, F]) Tables() iter.Seq[Table6[A, B, C, D, E, F]] {
 		}
 		q.q.World.EndLoop()
 	}
+}
+
+// Parallel calls f with the runs of Tables, cut into pieces, on all cores. The pieces, and so the result, are the same
+// for any number of cores. In wasm it is a plain loop.
+//
+// f may write only the rows that it is given. It may read the world, with other queries too, except for other entities'
+// values of a type that is being written. Spawning, despawning, adding, removing and sending a command panic there.
+func (q *Query6[A, B, C, D, E, F]) Parallel(f func(Table6[A, B, C, D, E, F])) {
+	q.q.Parallel(func(p *storage.Piece) { f(Table6[A, B, C, D, E, F]{p.IDs, [6]unsafe.Pointer(p.Base[:6])}) })
 }
 
 // Count returns the number of entities.
@@ -599,6 +653,15 @@ func (q *Query7[A, B, C, D, E, F, G]) Tables() iter.Seq[Table7[A, B, C, D, E, F,
 	}
 }
 
+// Parallel calls f with the runs of Tables, cut into pieces, on all cores. The pieces, and so the result, are the same
+// for any number of cores. In wasm it is a plain loop.
+//
+// f may write only the rows that it is given. It may read the world, with other queries too, except for other entities'
+// values of a type that is being written. Spawning, despawning, adding, removing and sending a command panic there.
+func (q *Query7[A, B, C, D, E, F, G]) Parallel(f func(Table7[A, B, C, D, E, F, G])) {
+	q.q.Parallel(func(p *storage.Piece) { f(Table7[A, B, C, D, E, F, G]{p.IDs, [7]unsafe.Pointer(p.Base[:7])}) })
+}
+
 // Count returns the number of entities.
 func (q *Query7[A, B, C, D, E, F, G]) Count() int { return q.q.Count() }
 
@@ -688,6 +751,15 @@ func (q *Query8[A, B, C, D, E, F, G, H]) Tables() iter.Seq[Table8[A, B, C, D, E,
 		}
 		q.q.World.EndLoop()
 	}
+}
+
+// Parallel calls f with the runs of Tables, cut into pieces, on all cores. The pieces, and so the result, are the same
+// for any number of cores. In wasm it is a plain loop.
+//
+// f may write only the rows that it is given. It may read the world, with other queries too, except for other entities'
+// values of a type that is being written. Spawning, despawning, adding, removing and sending a command panic there.
+func (q *Query8[A, B, C, D, E, F, G, H]) Parallel(f func(Table8[A, B, C, D, E, F, G, H])) {
+	q.q.Parallel(func(p *storage.Piece) { f(Table8[A, B, C, D, E, F, G, H]{p.IDs, [8]unsafe.Pointer(p.Base[:8])}) })
 }
 
 // Count returns the number of entities.

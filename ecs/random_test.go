@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
 	"maps"
 	"os"
 	"reflect"
@@ -29,7 +30,7 @@ func TestMain(m *testing.M) {
 }
 
 // A trial does the same to a model and two worlds. The quiet one is never observed or loaded, so it takes
-// every fast path. The busy one is observed, logged, and replaced by its own saves.
+// every fast path. The busy one is observed, logged, has transient entities, and is replaced by its own saves.
 type trial struct {
 	model       *model
 	quiet, busy *subject
@@ -40,6 +41,8 @@ type trial struct {
 	looping     bool
 	deferred    []func() // changes to the model that wait for the loop's end
 	commands    []Assign
+	sparks      []ecs.Entity            // the transient entities that the busy world has had
+	lastSeen    []map[ecs.Entity]string // by each of its queries with Modified
 }
 
 func (r *trial) both(f func(*subject)) { f(r.quiet); f(r.busy) }
@@ -202,6 +205,8 @@ func (r *trial) open(t *rapid.T, codec archive.Codec) {
 	var err error
 	r.busy = newSubject()
 	r.mirror = r.busy.mirror()
+	r.sparks = nil
+	r.lastSeen = make([]map[ecs.Entity]string, len(watchedKinds))
 	r.slot, err = persist.Open(context.Background(), r.busy.World, r.store, "slot", persist.WithCodec(codec), persist.AlsoRead(jsoncodec.Codec))
 	must(t, err)
 }
@@ -210,6 +215,7 @@ func (r *trial) open(t *rapid.T, codec archive.Codec) {
 func (r *trial) reload(t *rapid.T) {
 	from := rapid.SampledFrom([]*subject{r.quiet, r.busy}).Draw(t, "from")
 	transfer(t, from.World, r.busy.World, rapid.SampledFrom(codecs).Draw(t, "codec"))
+	clear(r.lastSeen)
 }
 
 // crash resumes in a new world from the blobs of the open slot, log and all.
@@ -221,13 +227,110 @@ func (r *trial) crash(t *rapid.T) {
 	r.open(t, rapid.SampledFrom(codecs).Draw(t, "codec"))
 }
 
+// sparkle does anything to a transient entity of the busy world.
+func (r *trial) sparkle(t *rapid.T) {
+	s, v := r.busy, rapid.IntRange(0, 99).Draw(t, "value")
+	f := r.fact(t, ecs.Entity{})
+	if len(r.sparks) == 0 || v%4 == 0 {
+		r.sparks = append(r.sparks, s.SpawnTransient(s.part(f, v), s.plain.With(Plain{v})))
+		return
+	}
+	f.entity = rapid.SampledFrom(r.sparks).Draw(t, "spark")
+	if f.kind >= ownerKind && v%3 == 0 {
+		f.target = rapid.SampledFrom(r.sparks).Draw(t, "target")
+	}
+	switch v % 8 {
+	case 1:
+		s.Despawn(f.entity)
+	case 2:
+		s.clear(f.kind, f.entity)
+	default:
+		_ = s.set(f, v) // A cycle is refused.
+	}
+}
+
+func (r *trial) livingSparks(s *subject) (n int) {
+	for _, e := range r.sparks {
+		if s.Alive(e) {
+			n++
+		}
+	}
+	return n
+}
+
+// detour plays on from a snapshot, and then goes back to it.
+func (r *trial) detour(t *rapid.T) {
+	quiet, busy := r.quiet.Snapshot(nil), r.busy.Snapshot(nil)
+	before, known, commands := &model{maps.Clone(r.model.alive), maps.Clone(r.model.values)}, len(r.known), slices.Clone(r.commands)
+	want := text(t, r.quiet.World)
+	steps := []func(*rapid.T){r.change, r.change, r.loop, r.update, r.sparkle}
+	for range 2 {
+		for range rapid.IntRange(0, 8).Draw(t, "detour") {
+			steps[rapid.IntRange(0, len(steps)-1).Draw(t, "step")](t)
+		}
+		r.quiet.Restore(quiet)
+		r.busy.Restore(busy)
+		r.model = &model{maps.Clone(before.alive), maps.Clone(before.values)}
+		r.known, r.commands = r.known[:known], slices.Clone(commands)
+		if got := text(t, r.busy.World); got != want {
+			t.Fatalf("the restored world is\n%s\nand not\n%s", got, want)
+		}
+	}
+}
+
+// modified compares each query with Modified against the model as it was at that query's last loop.
+func (r *trial) modified(t *rapid.T) {
+	for i, kinds := range watchedKinds {
+		now := map[ecs.Entity]string{}
+		var want []ecs.Entity
+		for e := range r.model.alive {
+			if slices.ContainsFunc(kinds, func(kind int) bool { return !r.model.has(kind, e) }) {
+				continue
+			}
+			for _, kind := range kinds {
+				for _, target := range r.model.targets(kind, e) {
+					now[e] += fmt.Sprint(kind, target, r.model.values[fact{kind, e, target}], ";")
+				}
+			}
+			if now[e] != r.lastSeen[i][e] {
+				want = append(want, e)
+			}
+		}
+		q := r.busy.modified[i]
+		count := q.Count()
+		for range q.All() {
+			break
+		}
+		all := keys(q.All())
+		if got := saved(slices.Clone(all)); count != len(all) || !slices.Equal(slices.SortedFunc(slices.Values(got), ecs.Entity.Compare), slices.SortedFunc(slices.Values(want), ecs.Entity.Compare)) {
+			t.Fatalf("query %d counts %d and finds %v modified, and not %v", i, count, got, want)
+		}
+		r.lastSeen[i] = now
+	}
+}
+
+// parallel adds to each plain value the number of its entity's children.
+func (r *trial) parallel(*rapid.T) {
+	r.both(func(s *subject) {
+		s.queries[0].Parallel(func(rows ecs.Table1[Plain]) {
+			for i, e := range rows.Entities() {
+				rows.Columns()[i].N += len(saved(slices.Collect(s.Children(e))))
+				s.plain.MarkModified(e)
+			}
+		})
+	})
+	for _, e := range r.model.matching(0) {
+		r.model.values[fact{kind: plainKind, entity: e}] += len(r.model.sources(parentKind, e))
+	}
+}
+
 func (r *trial) check(t *rapid.T) {
 	r.both(func(s *subject) {
-		if got := s.read(); !reflect.DeepEqual(got, r.model) || s.Len() != len(r.model.alive) {
+		if got := s.read(); !reflect.DeepEqual(got, r.model) || s.Len() != len(r.model.alive)+r.livingSparks(s) {
 			t.Fatalf("the world holds %v, and the model %v", got, r.model)
 		}
 		for _, e := range r.known {
-			got := [][]ecs.Entity{keys(s.owner.Sources(e)), keys(s.likes.Sources(e)), keys(s.likes.Targets(e)), slices.Collect(s.Descendants(e))}
+			got := [][]ecs.Entity{saved(keys(s.owner.Sources(e))), saved(keys(s.likes.Sources(e))), keys(s.likes.Targets(e)), saved(slices.Collect(s.Descendants(e)))}
 			want := [][]ecs.Entity{r.model.sources(ownerKind, e), r.model.sources(likesKind, e), r.model.targets(likesKind, e), r.model.descendants(e)}
 			if !reflect.DeepEqual(got, want) || s.Alive(e) != r.model.alive[e] {
 				t.Fatalf("%v is related to %v, and not %v", e, got, want)
@@ -235,11 +338,11 @@ func (r *trial) check(t *rapid.T) {
 		}
 	})
 	for shape, q := range r.busy.queries {
-		got, want := keys(q.All()), r.model.matching(shape)
+		got, want := saved(keys(q.All())), r.model.matching(shape)
 		if other := keys(r.quiet.queries[shape].All()); !slices.Equal(got, other) {
 			t.Fatalf("query %d has the order %v after loading, and %v without", shape, got, other)
 		}
-		if slices.SortFunc(got, ecs.Entity.Compare); !slices.Equal(got, want) || q.Count() != len(want) {
+		if slices.SortFunc(got, ecs.Entity.Compare); !slices.Equal(got, want) || q.Count() != len(keys(q.All())) {
 			t.Fatalf("query %d finds %v and counts %d, and not %v", shape, got, q.Count(), want)
 		}
 	}
@@ -250,8 +353,8 @@ func TestWorldFollowsTheModelThroughLoopsSavesAndCrashes(t *testing.T) {
 		r := &trial{model: newModel(), quiet: newSubject(), store: mem.New(), known: []ecs.Entity{{}}}
 		r.open(t, codecs[0])
 		defer func() { _ = r.slot.Close(context.Background()) }()
-		steps := []func(*rapid.T){r.change, r.loop, r.change, r.update, r.change, r.loop, r.change, r.change, r.reload, r.crash, r.update, r.change}
-		for range rapid.IntRange(20, 60).Draw(t, "steps") {
+		steps := []func(*rapid.T){r.change, r.loop, r.change, r.update, r.change, r.loop, r.change, r.change, r.reload, r.crash, r.update, r.change, r.sparkle, r.sparkle, r.detour, r.modified, r.parallel}
+		for range rapid.IntRange(30, 80).Draw(t, "steps") {
 			steps[rapid.IntRange(0, len(steps)-1).Draw(t, "step")](t)
 			r.check(t)
 		}

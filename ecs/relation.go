@@ -117,3 +117,28 @@ func (r *Relation[T]) MarkModified(source, target Entity) {
 // Observe calls f when an edge is added, removed, set again or marked. f gets the payload, which after a
 // removal is the last that the edge had, and at a [Reset] is nil.
 func (r *Relation[T]) Observe(f func(Event, *T)) *Observer { return observeType(&r.handle, f) }
+
+// An Edge is what [Edges] yields of a relation.
+type Edge[T any] struct {
+	_              struct{} // so that fields can be added
+	Source, Target Entity
+	Value          *T // the payload; whatever is written through it is saved
+}
+
+// Edges turns a loop over a query into one over the edges from its entities, with their rows. An entity comes once for
+// each of its targets, and not at all if it has none. The filter With(r) lets the query skip those.
+//
+//	for row, edge := range ecs.Edges(follows, followers.All()) { … }
+func Edges[T, Row any](r *Relation[T], rows iter.Seq2[Entity, Row]) iter.Seq2[Row, Edge[T]] {
+	return func(yield func(Row, Edge[T]) bool) {
+		for source, row := range rows {
+			list := r.t.From(source.id)
+			for i := range list.Len {
+				at := r.t.Edges.At(list.Data, i)
+				if !yield(row, Edge[T]{Source: source, Target: Entity{storage.TargetOf(at)}, Value: r.payload(at)}) {
+					return
+				}
+			}
+		}
+	}
+}

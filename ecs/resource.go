@@ -7,7 +7,9 @@ type Resource[T any] struct{ h handle }
 
 // RegisterResource adds the resource T to a world. It is zero until written.
 func RegisterResource[T any](w *World, opts ...Option) *Resource[T] {
-	return &Resource[T]{w.register(newType[T](storage.Resource, opts))}
+	r := &Resource[T]{w.register(newType[T](storage.Resource, opts))}
+	r.h.t.Handle = r
+	return r
 }
 
 // Get returns the value. The pointer is good for the life of the world, through loads too.

@@ -14,24 +14,28 @@ type anchor = storage.Anchor
 // A worldRuntime is a world as its storage sees it. It implements [storage.Runtime].
 type worldRuntime World
 
-func (r *worldRuntime) BeforeSave() {
+func (r *worldRuntime) WritePrefabRows() {
 	for _, part := range r.catalogue.saved {
 		part.beforeSave()
 	}
 }
 
-// AfterReplace tells observers last, once everything is in place.
-func (r *worldRuntime) AfterReplace() {
+func (r *worldRuntime) ReadPrefabRows() {
 	for _, part := range r.catalogue.saved {
 		part.afterReplace()
 	}
+}
+
+// AfterReplace tells observers last, once everything is in place.
+func (r *worldRuntime) AfterReplace() {
+	r.ReadPrefabRows()
 	if r.postReset != nil {
 		r.postReset()
 	}
 }
 
 // loopFiles are the files of this package whose functions call the body of a loop.
-var loopFiles = []string{"query_gen.go", "relation.go", "hierarchy.go", "batch.go"}
+var loopFiles = []string{"query_gen.go", "relation.go", "hierarchy.go", "batch.go", "listing.go"}
 
 // InLoop looks for a loop in the call stack. Loops have no defer, which would stop them being inlined, so
 // nothing else tells a loop that is under way from one that a panic has left. Inlining changes the name of

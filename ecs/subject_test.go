@@ -3,6 +3,7 @@ package ecs_test
 import (
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/cairn-ecs/cairn/ecs"
 )
@@ -23,17 +24,20 @@ type (
 // A subject is a real world, with the operations of a [model].
 type subject struct {
 	*ecs.World
-	plain   *ecs.Component[Plain]
-	boxed   *ecs.Component[Boxed]
-	loose   *ecs.Component[Loose]
-	tag     *ecs.Component[Frozen]
-	owner   *ecs.Relation[Owner]
-	likes   *ecs.Relation[Likes]
-	needs   *ecs.Relation[Needs]
-	assign  *ecs.Command[Assign]
-	all     *ecs.Query1[Plain]
-	queries []*ecs.Query1[Plain] // one for each of the shapes
+	plain    *ecs.Component[Plain]
+	boxed    *ecs.Component[Boxed]
+	loose    *ecs.Component[Loose]
+	tag      *ecs.Component[Frozen]
+	owner    *ecs.Relation[Owner]
+	likes    *ecs.Relation[Likes]
+	needs    *ecs.Relation[Needs]
+	assign   *ecs.Command[Assign]
+	all      *ecs.Query1[Plain]
+	queries  []*ecs.Query1[Plain] // one for each of the shapes
+	modified []*ecs.Query1[Plain] // one for each list of watchedKinds
 }
+
+var watchedKinds = [][]int{{plainKind}, {boxedKind, likesKind}}
 
 func newSubject() *subject {
 	w := ecs.NewWorld()
@@ -45,6 +49,7 @@ func newSubject() *subject {
 		assign: ecs.RegisterCommand[Assign](w),
 	}
 	s.assign.Handle(func(c Assign) { s.plain.Set(c.Entity, Plain{c.N}) })
+	s.modified = []*ecs.Query1[Plain]{ecs.NewQuery1(s.plain, ecs.Modified(s.plain)), ecs.NewQuery1(s.plain, ecs.Optional(s.plain), ecs.Modified(s.boxed, s.likes))}
 	s.all = ecs.NewQuery1(s.plain, ecs.Optional(s.plain))
 	s.queries = []*ecs.Query1[Plain]{
 		ecs.NewQuery1(s.plain),
@@ -124,6 +129,11 @@ func keys[V any](seq iter.Seq2[ecs.Entity, V]) (list []ecs.Entity) {
 	return list
 }
 
+// saved leaves out the transient entities, which the model does not know.
+func saved(list []ecs.Entity) []ecs.Entity {
+	return append([]ecs.Entity(nil), slices.DeleteFunc(list, ecs.Entity.IsTransient)...)
+}
+
 func readComponent[T any](m *model, kind int, e ecs.Entity, c *ecs.Component[T]) {
 	if v := c.Get(e); v != nil {
 		m.values[fact{kind: kind, entity: e}] = number(v)
@@ -139,7 +149,7 @@ func readEdges[T any](m *model, kind int, e ecs.Entity, r *ecs.Relation[T]) {
 // read returns what the world holds.
 func (s *subject) read() *model {
 	m := newModel()
-	for e := range s.all.All() {
+	for _, e := range saved(keys(s.all.All())) {
 		m.alive[e] = true
 		readComponent(m, plainKind, e, s.plain)
 		readComponent(m, boxedKind, e, s.boxed)
@@ -170,7 +180,7 @@ func (r *mirror) expect(ev ecs.Event, known bool) {
 
 func follow[T any](r *mirror, kind int) func(ecs.Event, *T) {
 	return func(ev ecs.Event, v *T) {
-		if ev.Change == ecs.Reset {
+		if ev.Change == ecs.Reset || ev.Entity.IsTransient() {
 			return
 		}
 		f := fact{kind, ev.Entity, ev.Target}
@@ -202,9 +212,12 @@ func (s *subject) mirror() *mirror {
 		q.Observe(func(ev ecs.Event) {
 			if ev.Change == ecs.Reset {
 				clear(r.members[i])
-				for e := range q.All() {
+				for _, e := range saved(keys(q.All())) {
 					r.members[i][e] = true
 				}
+				return
+			}
+			if ev.Entity.IsTransient() {
 				return
 			}
 			r.expect(ev, r.members[i][ev.Entity])

@@ -7,28 +7,31 @@ import (
 	"time"
 )
 
-// A System is a function that ticks run. Whether it is enabled is saved under its name, so systems with
-// one name in one group are switched together.
+// A System is a function that ticks run. Whether it is enabled is saved under its name. If a group has several
+// systems of one name, the second is known as "name#2", and so on.
 type System struct {
-	w    *World
-	path string // its name, after those of its groups
-	off  bool   // by default
-	run  func(*World)
-}
+	w       *World
+	group   *Group // that it is a member of; nil for the root, and once it is removed
+	path    string // its name, after those of its groups
+	off     bool   // by default
+	run     func(*World)
+	inner   *Group // if it is a group
+	serial  int    // counts the systems that were added before it
+	follows []*System
+	runIf   []func() bool
 
-// A Group is a list of systems and groups that run in the order of adding, and are switched together.
-type Group struct {
-	System
-	members  []*System
-	step     time.Duration // 0 unless it is fixed
-	maxSteps int
+	elapsed time.Duration
+	timedAt uint64 // the value of [schedule.ticks] when it last ran
 }
 
 type schedule struct {
 	root   Group
-	groups map[string]bool
+	paths  map[string]*System
+	added  int
 	delta  time.Duration
 	states *Resource[[]systemState] // sorted by name, and only those that differ from the default
+	timed  bool
+	ticks  uint64 // how many have begun, whatever was loaded since
 }
 
 type systemState struct {
@@ -39,7 +42,8 @@ type systemState struct {
 
 func (w *World) initSchedule() {
 	s := &w.schedule
-	s.root.w, s.groups = w, map[string]bool{}
+	s.root.w = w
+	s.paths = map[string]*System{}
 	s.states = RegisterResource[[]systemState](w, Name("cairn.Schedule"))
 	s.states.h.t.Idle = func() bool { return len(*s.states.Get()) == 0 }
 }
@@ -47,84 +51,90 @@ func (w *World) initSchedule() {
 // AddSystem adds a function that each tick runs, after those added before it.
 func (w *World) AddSystem(name string, run func(*World)) *System { return w.root.AddSystem(name, run) }
 
-// AddGroup adds an empty group, which runs once in each tick.
-func (w *World) AddGroup(name string) *Group { return w.root.AddGroup(name) }
+// Name returns the system's name, after those of its groups, as in "physics/collide".
+func (s *System) Name() string { return s.path }
 
-// AddFixedGroup adds an empty group that runs once for each step of time that ticks stand for: in one tick
-// maybe not at all, or several times. Its systems see step as [World.Delta]. The time left over is saved.
-func (w *World) AddFixedGroup(name string, step time.Duration) *Group {
-	return w.root.AddFixedGroup(name, step)
+// RunIf makes it run only when a condition holds, which is asked at each of its turns. With several, all must hold.
+// No time passes for a fixed group that does not run.
+func (s *System) RunIf(condition func() bool) *System {
+	s.runIf = append(s.runIf, condition)
+	return s
 }
 
-func (g *Group) member(name string) System {
-	if g != &g.w.root {
-		name = g.path + "/" + name
+// Remove takes it out of the world, with its members if it is a group, and forgets whether it was enabled. It does not run
+// again, even in this tick. The others keep their order.
+func (s *System) Remove() {
+	g := s.group
+	if g == nil {
+		return
 	}
-	return System{w: g.w, path: name}
-}
-
-// AddSystem is [World.AddSystem] within the group.
-func (g *Group) AddSystem(name string, run func(*World)) *System {
-	s := g.member(name)
-	s.run = func(w *World) {
-		run(w)
-		w.settle("the system", s.path)
+	if s.inner != nil {
+		for _, member := range s.inner.members {
+			member.Remove()
+		}
 	}
-	g.members = append(g.members, &s)
-	return &s
-}
-
-// AddGroup is [World.AddGroup] within the group.
-func (g *Group) AddGroup(name string) *Group {
-	inner := &Group{System: g.member(name), maxSteps: 1000}
-	if g.w.groups[inner.path] {
-		panic("ecs: two groups are named " + strconv.Quote(inner.path) + "; keep the first, or give this one another name")
-	}
-	g.w.groups[inner.path], inner.run = true, inner.runAll
-	g.members = append(g.members, &inner.System)
-	return inner
-}
-
-// AddFixedGroup is [World.AddFixedGroup] within the group.
-func (g *Group) AddFixedGroup(name string, step time.Duration) *Group {
-	if step <= 0 {
-		panic("ecs: the fixed group " + strconv.Quote(name) + " has the step " + step.String() + "; give it a positive one")
-	}
-	inner := g.AddGroup(name)
-	inner.step, inner.run = step, inner.runSteps
-	return inner
-}
-
-// SetMaxSteps limits how often a fixed group runs in one tick, so that a long pause does not stall the
-// game. Whole steps beyond the limit are dropped. The default is 1000.
-func (g *Group) SetMaxSteps(n int) {
-	if n < 1 {
-		panic("ecs: SetMaxSteps needs at least 1; to stop a group, disable it")
-	}
-	g.maxSteps = n
-}
-
-// Remainder returns the time that a fixed group has yet to run, for drawing between two steps.
-func (g *Group) Remainder() time.Duration { return g.state().Remainder }
-
-func (g *Group) runAll(w *World) {
-	for _, s := range g.members {
-		if s.Enabled() {
-			s.run(w)
+	s.setState(systemState{Name: s.path, Enabled: !s.off})
+	delete(s.w.paths, s.path)
+	s.group = nil
+	g.members = slices.DeleteFunc(slices.Clone(g.members), func(other *System) bool { return other == s })
+	for _, other := range g.members {
+		if i := slices.Index(other.follows, s); i >= 0 {
+			other.follows = append(slices.Delete(other.follows, i, i+1), s.follows...)
 		}
 	}
 }
 
-func (g *Group) runSteps(w *World) {
-	state, outer := g.state(), w.delta
-	due := uint64(max(state.Remainder, 0)) + uint64(max(outer, 0))
-	state.Remainder = time.Duration(due % uint64(g.step))
-	g.setState(state)
-	w.delta = g.step
-	for n := min(due/uint64(g.step), uint64(g.maxSteps)); n > 0 && g.Enabled(); n-- {
-		g.runAll(w)
+// TimeSystems switches the measuring of [System.Elapsed] on or off. It is off at first, since reading the clock is slow in wasm.
+func (w *World) TimeSystems(on bool) { w.timed = on }
+
+// Elapsed returns how long it ran in the last tick and since, with the commands and observers that it led to. That is 0 without
+// [World.TimeSystems].
+func (s *System) Elapsed() time.Duration {
+	if s.timedAt != s.w.ticks {
+		return 0
 	}
-	w.delta = outer
+	return s.elapsed
+}
+
+// takeTurn runs it, if it is due. In a tick, the world settles after each system.
+func (s *System) takeTurn(w *World, inTick bool) {
+	if !s.due() {
+		return
+	}
+	if !w.timed {
+		s.work(w, inTick)
+		return
+	}
+	start := time.Now()
+	s.work(w, inTick)
+	s.elapsed = s.Elapsed() + time.Since(start)
+	s.timedAt = w.ticks
+}
+
+func (s *System) due() bool {
+	if s.group == nil || !s.Enabled() {
+		return false
+	}
+	for _, condition := range s.runIf {
+		if !condition() {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *System) work(w *World, inTick bool) {
+	switch {
+	case s.inner != nil && s.inner.step > 0:
+		s.inner.runSteps(w, inTick)
+	case s.inner != nil:
+		s.inner.runAll(w, inTick)
+	default:
+		s.run(w)
+		if inTick {
+			w.settle("the system", s.path)
+		}
+	}
 }
 
 // Enabled reports whether ticks run it, given that they run its group.
@@ -132,6 +142,9 @@ func (s *System) Enabled() bool { return s.state().Enabled }
 
 // SetEnabled switches it on or off, from its next turn. No time passes for a fixed group that is off.
 func (s *System) SetEnabled(enabled bool) {
+	if s.group == nil {
+		return
+	}
 	state := s.state()
 	state.Enabled = enabled
 	s.setState(state)
@@ -140,13 +153,11 @@ func (s *System) SetEnabled(enabled bool) {
 // DisableByDefault makes it off in a new game, and in any save that does not say otherwise.
 func (s *System) DisableByDefault() { s.off = true }
 
-func (s *System) find() int {
-	return slices.IndexFunc(*s.w.states.Get(), func(state systemState) bool { return state.Name == s.path })
-}
-
 func (s *System) state() systemState {
-	if i := s.find(); i >= 0 {
-		return (*s.w.states.Get())[i]
+	for _, state := range *s.w.states.Get() {
+		if state.Name == s.path {
+			return state
+		}
 	}
 	return systemState{Name: s.path, Enabled: !s.off}
 }
@@ -158,4 +169,13 @@ func (s *System) setState(state systemState) {
 		i, _ := slices.BinarySearchFunc(*states, s.path, func(old systemState, name string) int { return strings.Compare(old.Name, name) })
 		*states = slices.Insert(*states, i, state)
 	}
+}
+
+// freePath returns a path that no system has: the given one, or that with a number.
+func (s *schedule) freePath(path string) string {
+	free := path
+	for n := 2; s.paths[free] != nil; n++ {
+		free = path + "#" + strconv.Itoa(n)
+	}
+	return free
 }

@@ -22,20 +22,48 @@ func (w *World) Update(dt time.Duration) {
 	if w.s.Busy() {
 		panic("ecs: Update was called inside a query loop; call it after the loop")
 	}
-	w.s.Commands.Admit()
-	if w.recording != nil {
-		w.recording.add(dt)
+	w.s.Commands.AdmitForTick()
+	recording := w.recording
+	if recording != nil {
+		recording.beforeTick(dt)
 	}
-	w.advance(dt)
+	w.tick(dt)
+	if recording != nil {
+		recording.afterTick()
+	}
+	w.rest()
 }
 
-func (w *World) advance(dt time.Duration) {
-	w.tick(dt)
+// AfterTick calls f once, when the tick that is under way has ended, or else the next. The world is then at rest, so
+// this is the place for saving, loading and merging, which fail inside a system.
+func (w *World) AfterTick(f func()) {
+	if w.s.InParallel() {
+		panic("ecs: AfterTick is called inside Parallel, where it has no order; call it afterwards")
+	}
+	w.afterTick = append(w.afterTick, f)
+}
+
+// sweepEvery is how many ticks pass between two looks for tables that have become empty.
+const sweepEvery = 256
+
+// rest does what follows a whole tick.
+func (w *World) rest() {
+	if w.s.Tick%sweepEvery == 0 {
+		w.s.Sweep()
+	}
 	w.s.Rest(true)
+	// Those that these add wait for the next tick. If one panics, so do the rest.
+	for n := len(w.afterTick); n > 0 && len(w.afterTick) > 0; n-- {
+		f := w.afterTick[0]
+		w.afterTick[0] = nil
+		w.afterTick = w.afterTick[1:]
+		f()
+	}
 }
 
 func (w *World) tick(dt time.Duration) {
 	s := &w.s
+	w.ticks++
 	s.Ticking = true
 	s.Torn = true // until the tick is whole
 	w.delta = dt
@@ -48,7 +76,7 @@ func (w *World) tick(dt time.Duration) {
 		}
 	}()
 	w.settle("code between ticks", "")
-	w.root.runAll(w)
+	w.root.runAll(w, true)
 	s.Tick++
 	s.Torn = false
 }

@@ -1,7 +1,6 @@
 package ecs
 
 import (
-	"time"
 	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
@@ -15,7 +14,8 @@ type World struct {
 	observers
 	hierarchy Hierarchy
 	catalogue Catalogue
-	recording interface{ add(time.Duration) } // the one that is started
+	recording recorder // the one that is started
+	afterTick []func()
 }
 
 // NewWorld returns an empty world at tick 0.
@@ -40,14 +40,23 @@ func rawParts(parts []Part) []storage.Part {
 // is alive only when the loop ends.
 func (w *World) Spawn(parts ...Part) Entity { return Entity{w.s.Spawn(rawParts(parts))} }
 
+// SpawnTransient is [World.Spawn] for an entity that is never saved, such as a particle. It may have any components.
+// Whatever transient entities do, the saved ones keep their ids and their order, and loops visit those first.
+//
+// A reference to one is saved as none, and a map's entry is left out if its key has one. It may be the source of an
+// edge to any entity, and the target only of a transient one. A load or [World.Reset] ends it.
+func (w *World) SpawnTransient(parts ...Part) Entity {
+	return Entity{w.s.SpawnTransient(rawParts(parts))}
+}
+
 // Despawn ends an entity and its descendants, and drops their components and edges.
 func (w *World) Despawn(e Entity) { w.s.Despawn(e.id) }
 
 // Alive reports whether e was spawned and not despawned.
 func (w *World) Alive(e Entity) bool { return w.s.Find(e.id) != nil }
 
-// Len returns the number of living entities.
-func (w *World) Len() int { return w.s.Living }
+// Len returns the number of living entities, transient ones included.
+func (w *World) Len() int { return w.s.Living + w.s.Transients.Living }
 
 // Tick returns the number of completed calls of [World.Update], including those before a save.
 func (w *World) Tick() uint64 { return w.s.Tick }

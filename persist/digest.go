@@ -3,11 +3,8 @@ package persist
 import (
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/cairn-ecs/cairn/ecs"
-	"github.com/cairn-ecs/cairn/internal/slot/patch"
-	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
 )
 
@@ -36,14 +33,9 @@ func digestOf(w *ecs.World) (uint64, error) {
 	if b.World.Torn {
 		return 0, errTorn
 	}
-	a, _, err := b.Start(unlimited)
-	if err != nil {
-		return 0, err
-	}
-	return patch.Digest(a, nil), nil
+	b.World.Commands.Admit()
+	digest, _, err := b.Digest()
+	return digest, err
 }
 
 var errDigestBusy = errors.New("it was called inside a tick or a query loop; call it between ticks")
-
-// unlimited leaves it to a slot's options how large a world may be.
-var unlimited = archive.Limits{Bytes: math.MaxInt, Entities: math.MaxInt}

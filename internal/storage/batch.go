@@ -23,18 +23,19 @@ func (w *World) wholeTables(s Selection) ([]*Table, bool) {
 		panic("ecs: a batch is given a query of another world; make the query from this world's handles")
 	}
 	s.Query.update()
-	return s.Query.tables, w.Depth == 0 && !s.Query.rowWise
+	return s.Query.tables, w.Depth == 0 && !s.Query.rowWise && s.Query.Changes == nil
 }
 
 // list returns a copy of the entities, which is good until the next batch.
 func (w *World) list(s Selection) []Entity {
+	w.refuseInParallel()
 	w.scratch = append(w.scratch[:0], s.IDs...)
 	if s.Query != nil {
 		var c Cursor
-		for s.Query.Begin(&c); s.Query.Next(&c); {
+		for s.Query.beginReading(&c); s.Query.Next(&c); {
 			w.scratch = append(w.scratch, c.IDs...)
 		}
-		w.Depth--
+		w.endReading()
 	}
 	return w.scratch
 }
@@ -45,7 +46,7 @@ func (w *World) SpawnBatch(n int, parts []Part) []Entity {
 	if w.Depth > 0 {
 		return w.queueBatch(n, parts)
 	}
-	t := w.TableFor(parts)
+	t := w.tableFor(w.root, parts)
 	first := len(t.IDs)
 	t.Grow(n)
 	t.IDs = t.IDs[:first+n]
@@ -53,12 +54,13 @@ func (w *World) SpawnBatch(n int, parts []Part) []Entity {
 	w.Records = slices.Grow(w.Records, max(n-len(w.Free), 0))
 	for i := range ids {
 		e := w.Reserve()
-		ids[i], w.Records[e.Index()] = e, Record{e.Generation(), t.ID, uint32(first + i)}
+		ids[i] = e
+		w.Records[e.Index()] = Record{e.Generation(), t.ID, uint32(first + i)}
 	}
 	w.Living += n
 	for _, p := range parts {
 		if ty := w.Types[p.Type]; ty.Role == Component {
-			ty.fill(ty.Bases[t.ID], first, n, p.Value)
+			ty.fill(ty.Base(t.ID), first, n, p.Value)
 		}
 	}
 	if w.Journal.observers > 0 || slices.ContainsFunc(parts, func(p Part) bool { return w.Types[p.Type].Role != Component }) {
@@ -78,7 +80,7 @@ func (w *World) queueBatch(n int, parts []Part) []Entity {
 	ids := make([]Entity, n)
 	for i := range ids {
 		first := len(w.ops) + 1
-		ids[i] = w.queueSpawn(parts)
+		ids[i] = w.queueSpawn(&w.Allocator, parts)
 		for _, o := range w.ops[first:] {
 			o.ty.Unshare(o.item())
 		}
@@ -107,7 +109,7 @@ func (t *Type) fill(base unsafe.Pointer, first, n int, value unsafe.Pointer) {
 // DespawnBatch ends the selected entities.
 func (w *World) DespawnBatch(s Selection) {
 	tables, whole := w.wholeTables(s)
-	if !whole || w.ties > 0 {
+	if !whole || w.dependents > 0 {
 		for _, e := range w.list(s) {
 			w.Despawn(e)
 		}
@@ -115,18 +117,20 @@ func (w *World) DespawnBatch(s Selection) {
 	}
 	for _, t := range tables {
 		for _, ty := range w.sets {
-			for i := 0; i < len(t.IDs) && len(ty.Set.IDs) > 0; i++ {
-				if row := ty.Set.Row(t.IDs[i]); row >= 0 {
-					ty.Set.Remove(&ty.Layout, row)
-				}
+			set := ty.SetOf(t.allocator.kind)
+			for i := 0; i < len(t.IDs) && len(set.IDs) > 0; i++ {
+				set.drop(&ty.Layout, t.IDs[i])
 			}
 		}
-		free, records := slices.Grow(w.Free, len(t.IDs)), w.Records
+		// This is Allocator.free for each, with the slices in registers.
+		a := t.allocator
+		free, records := slices.Grow(a.Free, len(t.IDs)), a.Records
 		for _, e := range t.IDs {
-			records[e.Index()] = Record{Generation: e.Generation() + 1}
-			free = append(free, e+1<<32)
+			records[e.slot()] = Record{Generation: e.Generation() + 1}
+			free = append(free, e.successor())
 		}
-		w.Free, w.Living = free, w.Living-len(t.IDs)
+		a.Free = free
+		a.Living -= len(t.IDs)
 		t.empty()
 	}
 }
@@ -150,7 +154,7 @@ func (w *World) SetBatch(ty *Type, s Selection, value unsafe.Pointer) {
 			w.moveAll(t, to, t.sized)
 			t = to
 		}
-		ty.fill(ty.Bases[t.ID], len(t.IDs)-n, n, value)
+		ty.fill(ty.Base(t.ID), len(t.IDs)-n, n, value)
 	}
 }
 
@@ -175,9 +179,9 @@ func (w *World) RemoveBatch(ty *Type, s Selection) {
 func (w *World) moveAll(from, to *Table, shared []*Type) {
 	n := len(from.IDs)
 	first := w.Adopt(to, from.IDs)
-	w.Living -= n
+	to.allocator.Living -= n
 	for _, ty := range shared {
-		ty.CopyAll(ty.At(ty.Bases[to.ID], first), ty.Bases[from.ID], n)
+		ty.CopyAll(ty.At(ty.Base(to.ID), first), ty.Base(from.ID), n)
 	}
 	from.empty()
 }

@@ -20,22 +20,36 @@ func (w *World) TypeOf(p Part) *Type {
 // Spawn makes an entity, at once or, inside a loop, when that ends.
 func (w *World) Spawn(parts []Part) Entity {
 	if w.Depth|w.Journal.observers != 0 {
-		return w.spawnSlowly(parts)
+		return w.spawnSlowly(&w.Allocator, parts)
 	}
-	t := w.TableFor(parts)
+	t := w.tableFor(w.root, parts)
 	e := w.Reserve()
 	w.place(e, t, parts)
 	return e
 }
 
-func (w *World) spawnSlowly(parts []Part) Entity {
+// SpawnTransient is Spawn for an entity that is never saved.
+func (w *World) SpawnTransient(parts []Part) Entity { return w.spawnSlowly(&w.Transients, parts) }
+
+func (w *World) spawnSlowly(a *Allocator, parts []Part) Entity {
 	if w.Depth > 0 {
-		return w.queueSpawn(parts)
+		return w.queueSpawn(a, parts)
 	}
-	t := w.TableFor(parts)
-	e := w.Reserve()
+	t := w.tableFor(w.rootOf(a.kind), parts)
+	e := a.Reserve()
 	w.placeNoted(e, t, parts)
 	return e
+}
+
+// SpawnAs makes the given saved entity alive, with no components, unless it is. Any other of its index ends first.
+// It must not be called inside a loop.
+func (w *World) SpawnAs(e Entity) {
+	if w.Find(e) != nil {
+		return
+	}
+	w.DespawnAlone(livingAt(w.Records, int(e.Index())))
+	w.reserveExactly(e)
+	w.placeNoted(e, w.root, nil)
 }
 
 func (w *World) placeNoted(e Entity, t *Table, parts []Part) {
@@ -43,15 +57,30 @@ func (w *World) placeNoted(e Entity, t *Table, parts []Part) {
 	w.noteWhole(e, false)
 }
 
-// TableFor returns the table of an entity made of parts.
-func (w *World) TableFor(parts []Part) *Table {
-	t := w.root
+// tableFor returns the table of an entity made of parts, starting from the table of those with none.
+func (w *World) tableFor(root *Table, parts []Part) *Table {
+	t := root
 	for _, p := range parts {
 		ty := w.TypeOf(p)
-		if next := known(t.with, ty); next != nil {
+		if next := t.with.near(ty); next != nil {
 			t = next
 		} else if ty.Role == Component {
+			return w.tableForSlowly(root, parts)
+		} else if ty.Edges != nil {
+			ty.checkEdge(root.allocator.kind, TargetOf(p.Value))
+		}
+	}
+	return t
+}
+
+func (w *World) tableForSlowly(root *Table, parts []Part) *Table {
+	w.sweepIfCrowded()
+	t := root
+	for _, p := range parts {
+		if ty := w.TypeOf(p); ty.Role == Component {
 			t = w.With(t, ty)
+		} else if ty.Edges != nil {
+			ty.checkEdge(root.allocator.kind, TargetOf(p.Value))
 		}
 	}
 	return t
@@ -62,11 +91,11 @@ func (w *World) place(e Entity, t *Table, parts []Part) {
 		t.Grow(1)
 	}
 	row := t.push(e)
-	w.Records[e.Index()] = Record{e.Generation(), t.ID, uint32(row)}
-	w.Living++
+	t.allocator.Records[e.slot()] = Record{e.Generation(), t.ID, uint32(row)}
+	t.allocator.Living++
 	for _, p := range parts {
 		if ty := w.Types[p.Type]; ty.Role == Component {
-			ty.Copy(ty.At(ty.Bases[t.ID], row), p.Value)
+			ty.Copy(ty.At(ty.Base(t.ID), row), p.Value)
 		} else {
 			w.placeSparse(ty, e, p.Value)
 		}
@@ -83,43 +112,56 @@ func (w *World) placeSparse(ty *Type, e Entity, item unsafe.Pointer) {
 
 // Despawn ends an entity, at once or, inside a loop, when that ends. It ignores the dead.
 func (w *World) Despawn(e Entity) {
-	if w.Depth|w.ties != 0 {
+	if w.Depth|w.dependents != 0 {
 		w.despawnSlowly(e)
 	} else if r := w.Find(e); r != nil {
 		w.despawn(e, r)
 	}
 }
 
-// despawnSlowly follows the rules of relations, breadth first, so that no depth can overflow the stack.
 func (w *World) despawnSlowly(e Entity) {
 	if w.Depth > 0 {
-		w.ops = append(w.ops, op{kind: opDespawn, entity: e})
+		w.enqueue(op{kind: opDespawn, entity: e})
 		return
 	}
 	w.doomed = append(w.doomed[:0], e)
+	w.despawnDoomed(true)
+}
+
+// DespawnAlone is Despawn, outside a loop, except that no other saved entity ends by the rule of a relation.
+func (w *World) DespawnAlone(e Entity) {
+	if w.Find(e) == nil {
+		return
+	}
+	w.doomed = append(w.doomed[:0], e)
+	w.despawnDoomed(false)
+	w.Records[e.slot()].Row = uint32(len(w.Free) - 1)
+}
+
+// despawnDoomed follows the rules of relations, breadth first, so that no depth can overflow the stack.
+func (w *World) despawnDoomed(savedToo bool) {
 	for i := 0; i < len(w.doomed); i++ {
 		e := w.doomed[i]
-		if r := w.Find(e); r != nil {
-			for _, ty := range w.relations {
-				w.unlinkAll(ty, e)
-				w.orphan(ty, e)
-			}
-			w.noteWhole(e, true)
-			w.despawn(e, r)
+		r := w.Find(e)
+		if r == nil || i > 0 && !savedToo && !e.Transient() {
+			continue
 		}
+		for _, ty := range w.relations {
+			w.unlinkAll(ty, e)
+			w.orphan(ty, e)
+		}
+		w.noteWhole(e, true)
+		w.despawn(e, r)
 	}
 }
 
 func (w *World) despawn(e Entity, r *Record) {
 	for _, ty := range w.sets {
-		if row := ty.Set.Row(e); row >= 0 {
-			ty.Set.Remove(&ty.Layout, row)
-		}
+		ty.SetOf(e).drop(&ty.Layout, e)
 	}
-	w.removeRow(w.Tables[r.Table], int(r.Row))
-	*r = Record{Generation: r.Generation + 1}
-	w.Free = append(w.Free, e+1<<32)
-	w.Living--
+	t := w.Tables[r.Table]
+	w.removeRow(t, int(r.Row))
+	t.allocator.free(e)
 }
 
 // Slot returns where to write e's value of ty, whole, adding the component if need be. Inside a loop,
@@ -144,16 +186,22 @@ func (w *World) ensure(ty *Type, e Entity) unsafe.Pointer {
 		return nil
 	}
 	if ty.Role != Component {
-		if row := ty.Set.Row(e); row >= 0 {
-			return ty.At(ty.Set.Base, row)
+		set := ty.SetOf(e)
+		if row := set.Row(e); row >= 0 {
+			return ty.At(set.Base, row)
 		}
-		return ty.Set.Add(&ty.Layout, e)
+		return set.Add(&ty.Layout, e)
 	}
-	if ty.Bases[r.Table] == nil {
+	if ty.Base(r.Table) == nil {
 		from := w.Tables[r.Table]
-		w.move(e, r, from, w.With(from, ty), from.sized)
+		to := from.with.near(ty)
+		if to == nil {
+			w.sweepIfCrowded()
+			to = w.With(from, ty)
+		}
+		w.move(e, r, from, to, from.sized)
 	}
-	return ty.At(ty.Bases[r.Table], int(r.Row))
+	return ty.At(ty.Base(r.Table), int(r.Row))
 }
 
 // Remove takes a component from an entity, at once or, inside a loop, when that ends. It ignores an
@@ -167,12 +215,14 @@ func (w *World) Remove(ty *Type, e Entity) {
 		w.noteRemoval(ty, e, 0, ty.Get(e))
 	}
 	if ty.Role != Component {
-		if row := ty.Set.Row(e); row >= 0 {
-			ty.Set.Remove(&ty.Layout, row)
-		}
-	} else if r := w.Find(e); r != nil && ty.Bases[r.Table] != nil {
+		ty.SetOf(e).drop(&ty.Layout, e)
+	} else if r := w.Find(e); r != nil && ty.Base(r.Table) != nil {
 		from := w.Tables[r.Table]
-		to := w.Without(from, ty)
+		to := from.without.near(ty)
+		if to == nil {
+			w.sweepIfCrowded()
+			to = w.Without(from, ty)
+		}
 		w.move(e, r, from, to, to.sized)
 	}
 }

@@ -12,14 +12,16 @@ type Commands struct {
 	head  int // those before it have been taken
 	saved int // how many in the queue are not transient
 
-	mu        sync.Mutex // guards submitted, and the pending rows of command types
+	mu        sync.Mutex // guards what follows, and the pending rows of command types
 	submitted []Queued
+	unhandled map[*Type]int // how many of each type were submitted since the last tick began
 }
 
 // A Queued is one command.
 type Queued struct {
-	Type *Type
-	row  int
+	Type      *Type
+	row       int
+	submitted bool // it came by Submit, and no snapshot holds it
 }
 
 // Value returns the address of the command, which is good until the queue changes.
@@ -27,7 +29,7 @@ func (q Queued) Value() unsafe.Pointer { return q.Type.At(q.Type.Set.Base, q.row
 
 // Push adds a command, and returns its value, which the caller must write whole.
 func (c *Commands) Push(ty *Type) unsafe.Pointer {
-	c.queue = append(c.queue, Queued{ty, len(ty.Set.IDs)})
+	c.queue = append(c.queue, Queued{Type: ty, row: len(ty.Set.IDs)})
 	position := Entity(c.saved)
 	if !ty.Transient {
 		c.saved++
@@ -35,20 +37,45 @@ func (c *Commands) Push(ty *Type) unsafe.Pointer {
 	return ty.Set.Push(&ty.Layout, position)
 }
 
-// Submit keeps a command for [Commands.Admit]. Any goroutine may call it.
-func (c *Commands) Submit(ty *Type, value unsafe.Pointer) {
+// Submit keeps a command for [Commands.Admit], unless as many of its type as the limit were submitted since the last
+// tick began. Any goroutine may call it.
+func (c *Commands) Submit(ty *Type, value unsafe.Pointer, limit int) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.submitted = append(c.submitted, Queued{ty, len(ty.pending.IDs)})
+	if c.unhandled[ty] >= limit {
+		return false
+	}
+	if c.unhandled == nil {
+		c.unhandled = map[*Type]int{}
+	}
+	c.unhandled[ty]++
+	c.submitted = append(c.submitted, Queued{Type: ty, row: len(ty.pending.IDs)})
 	ty.Copy(ty.pending.Push(&ty.Layout, 0), value)
+	return true
 }
 
-// Admit moves the submitted commands to the queue.
+// Admit moves the submitted commands to the queue. Between ticks it comes before each Push, so that the queue has the
+// order in which commands arrived, whenever it is saved.
 func (c *Commands) Admit() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.admit()
+}
+
+// AdmitForTick is Admit at the start of a tick.
+func (c *Commands) AdmitForTick() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.admit()
+	if len(c.unhandled) > 0 {
+		clear(c.unhandled)
+	}
+}
+
+func (c *Commands) admit() {
 	for _, q := range c.submitted {
 		q.Type.Copy(c.Push(q.Type), q.Type.At(q.Type.pending.Base, q.row))
+		c.queue[len(c.queue)-1].submitted = true
 	}
 	c.dropSubmitted()
 }
@@ -75,7 +102,9 @@ func (c *Commands) Clear() {
 	for _, q := range c.queue {
 		q.Type.Set.Clear(&q.Type.Layout)
 	}
-	c.queue, c.head, c.saved = c.queue[:0], 0, 0
+	c.queue = c.queue[:0]
+	c.head = 0
+	c.saved = 0
 }
 
 // reorder makes the queue from rows that were loaded. Commands of unknown types leave gaps, which it closes.
@@ -83,10 +112,12 @@ func (c *Commands) reorder(types []*Type) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.dropSubmitted()
-	c.queue, c.head = c.queue[:0], 0
+	clear(c.unhandled)
+	c.queue = c.queue[:0]
+	c.head = 0
 	for _, ty := range types {
 		for row := 0; ty.Role == Command && row < len(ty.Set.IDs); row++ {
-			c.queue = append(c.queue, Queued{ty, row})
+			c.queue = append(c.queue, Queued{Type: ty, row: row})
 		}
 	}
 	position := func(i int) Entity { return c.queue[i].Type.Set.IDs[c.queue[i].row] }

@@ -72,6 +72,33 @@ func (t *Type) Same(a, b unsafe.Pointer) bool {
 	return t.encodings().same(reflect.NewAt(item, a).Elem(), reflect.NewAt(item, b).Elem(), 0)
 }
 
+// SameValue is Same for whole values, which differ from items for a relation with many targets.
+func (t *Type) SameValue(a, b unsafe.Pointer) bool {
+	return t.encodings().same(reflect.NewAt(t.Go, a).Elem(), reflect.NewAt(t.Go, b).Elem(), 0)
+}
+
+// deepValue is Deep for whole values.
+func (t *Type) deepValue() bool { return t.Edges != nil && t.Edges.Many || t.Deep() }
+
+// copyValues copies n whole values as a save and a load would, so that they share no saved memory.
+func (t *Type) copyValues(dst, src unsafe.Pointer, n int) {
+	t.CopyAll(dst, src, n)
+	if !t.deepValue() {
+		return
+	}
+	for i := range n {
+		if t.Edges == nil || !t.Edges.Many {
+			t.Unshare(t.At(dst, i))
+			continue
+		}
+		list := (*EdgeList)(t.At(dst, i))
+		*list = EdgeList{t.Edges.regrow(list.Data, list.Len, list.Len), list.Len, list.Len}
+		for j := range list.Len {
+			t.Unshare(t.Edges.At(list.Data, j))
+		}
+	}
+}
+
 // traits are what copying and comparing need to know of a Go type.
 type traits struct {
 	plain  bool  // assignment is a whole copy

@@ -27,7 +27,7 @@ type Edges struct {
 	Acyclic bool    // only without Many
 	Rule    Rule
 
-	sources  [][]Entity        // by the index of the target; each sorted by index
+	sources  [2][][]Entity     // by the kind and slot of the target; each sorted by index
 	count    int               // of edges
 	expected map[Entity]Entity // if Acyclic: the targets that queued changes will leave sources with
 	scratch  unsafe.Pointer    // one edge, which is zero but for its target
@@ -44,14 +44,18 @@ func TargetOf(edge unsafe.Pointer) Entity { return *(*Entity)(edge) }
 
 // From returns the edges of a source, sorted by the index of the target.
 func (t *Type) From(source Entity) EdgeList {
-	row := t.Set.Row(source)
-	switch {
-	case row < 0:
-		return EdgeList{}
-	case t.Edges.Many:
-		return *(*EdgeList)(t.At(t.Set.Base, row))
+	if row := t.Get(source); row != nil {
+		return t.EdgesIn(row)
 	}
-	return EdgeList{t.At(t.Set.Base, row), 1, 1}
+	return EdgeList{}
+}
+
+// EdgesIn returns the edges in a row of a relation.
+func (t *Type) EdgesIn(row unsafe.Pointer) EdgeList {
+	if t.Edges.Many {
+		return *(*EdgeList)(row)
+	}
+	return EdgeList{row, 1, 1}
 }
 
 // Target returns the first target of a source, or 0.
@@ -73,11 +77,14 @@ func (t *Type) Edge(source, target Entity) unsafe.Pointer {
 
 // Sources returns the sources of a living target, sorted by index. The caller must not change them.
 func (w *World) Sources(t *Type, target Entity) []Entity {
-	if i := uint(target.Index()); i < uint(len(t.Edges.sources)) && w.Find(target) != nil {
-		return t.Edges.sources[i]
+	if lists := *t.Edges.listsOf(target); uint(target.slot()) < uint(len(lists)) && w.Find(target) != nil {
+		return lists[target.slot()]
 	}
 	return nil
 }
+
+// listsOf returns the lists of sources for the targets of one kind.
+func (x *Edges) listsOf(target Entity) *[][]Entity { return &x.sources[target.Index()/transientBit] }
 
 func (x *Edges) search(list EdgeList, target Entity) (int, bool) {
 	i := sort.Search(list.Len, func(i int) bool { return TargetOf(x.At(list.Data, i)).Index() >= target.Index() })
@@ -97,8 +104,20 @@ func (x *Edges) insert(list *EdgeList, i int) unsafe.Pointer {
 	return x.At(list.Data, i)
 }
 
+// longList is the length from which a gap is closed from the nearer end, so that emptying a list in either order
+// takes linear time.
+const longList = 64
+
 func (x *Edges) delete(list *EdgeList, i int) {
-	if list.Len--; i < list.Len {
+	list.Len--
+	if list.Len > longList && i < list.Len/2 {
+		x.CopyAll(x.At(list.Data, 1), list.Data, i)
+		x.release(list.Data, 1)
+		list.Data = x.At(list.Data, 1)
+		list.cap--
+		return
+	}
+	if i < list.Len {
 		x.CopyAll(x.At(list.Data, i), x.At(list.Data, i+1), list.Len-i)
 	}
 	x.release(x.At(list.Data, list.Len), 1)
@@ -106,32 +125,36 @@ func (x *Edges) delete(list *EdgeList, i int) {
 
 func compareIndices(a, b Entity) int { return cmp.Compare(a.Index(), b.Index()) }
 
-func (w *World) addSource(x *Edges, source, target Entity) {
-	if need := int(target.Index()) + 1 - len(x.sources); need > 0 {
-		x.sources = append(x.sources, make([][]Entity, need)...)
+// sourcesOf returns the list of a target, for which it makes room.
+func (x *Edges) sourcesOf(target Entity) *[]Entity {
+	lists := x.listsOf(target)
+	if need := int(target.slot()) + 1 - len(*lists); need > 0 {
+		*lists = append(*lists, make([][]Entity, need)...)
 	}
-	list := &x.sources[target.Index()]
+	return &(*lists)[target.slot()]
+}
+
+func (w *World) addSource(x *Edges, source, target Entity) {
+	list := x.sourcesOf(target)
 	i := len(*list)
 	if i > 0 && (*list)[i-1].Index() > source.Index() {
 		i, _ = slices.BinarySearchFunc(*list, source, compareIndices)
 	}
 	*list = slices.Insert(*list, i, source)
 	x.count++
-	w.ties++
+	w.dependents++
 }
 
-// removeSource closes the gap from the nearer end of a long list, so that emptying it in either order is linear.
 func (w *World) removeSource(x *Edges, source, target Entity) {
-	const long = 64
-	list := &x.sources[target.Index()]
-	if i, _ := slices.BinarySearchFunc(*list, source, compareIndices); len(*list) > long && i < len(*list)/2 {
+	list := x.sourcesOf(target)
+	if i, _ := slices.BinarySearchFunc(*list, source, compareIndices); len(*list) > longList && i < len(*list)/2 {
 		copy((*list)[1:], (*list)[:i])
 		*list = (*list)[1:]
 	} else {
 		*list = slices.Delete(*list, i, i+1)
 	}
 	x.count--
-	w.ties--
+	w.dependents--
 }
 
 func (x *Edges) expect(source, target Entity) {

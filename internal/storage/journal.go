@@ -39,7 +39,7 @@ func (n *Note) Last() unsafe.Pointer {
 func (w *World) Watch(types []*Type, e Entity, delta int) {
 	j := &w.Journal
 	j.observers += delta
-	w.ties += delta
+	w.dependents += delta
 	for _, ty := range types {
 		if ty == nil {
 			j.lives += delta
@@ -56,7 +56,7 @@ func (w *World) Watch(types []*Type, e Entity, delta int) {
 		}
 	}
 	for _, ty := range w.Types {
-		ty.Watched = ty.observers > 0 || len(j.entities) > 0
+		ty.Watched = (ty.observers > 0 || len(j.entities) > 0) && !ty.Hidden
 	}
 }
 
@@ -79,8 +79,17 @@ func (w *World) note(n Note) {
 // Mark notes that a value which exists was written.
 func (w *World) Mark(ty *Type, e, target Entity) {
 	if ty.Watched {
-		w.note(Note{Entity: e, Target: target, Type: ty, Had: true})
+		w.noteMark(Note{Entity: e, Target: target, Type: ty, Had: true})
 	}
+}
+
+// noteMark is the one way to the journal that a parallel loop has. The notes are sorted before they are posted.
+func (w *World) noteMark(n Note) {
+	if w.inParallel {
+		w.shared.Lock()
+		defer w.shared.Unlock()
+	}
+	w.note(n)
 }
 
 func (w *World) noteSet(ty *Type, e Entity) {

@@ -1,83 +1,150 @@
 package storage
 
-import (
-	"slices"
-	"unsafe"
-)
+import "slices"
 
 // MaxTerms is how many values one query can yield.
 const MaxTerms = 8
 
-// A Query finds entities by the types that they have, in runs of contiguous rows.
+// A Query finds entities by the types that they have, in runs of contiguous rows. The saved ones come first.
 type Query struct {
-	World    *World
-	Terms    []*Type // the values to yield; each is also in With unless it is optional
-	With     []*Type
-	Without  []*Type
-	AnyOf    [][]*Type
-	tables   []*Table // those that can match, sorted
-	matches  []bool   // by table ID
-	rowWise  bool     // a sparse set takes part, so that rows of one table differ
-	oneByOne bool     // a term is in a sparse set, so that no two rows are contiguous
-}
+	World   *World
+	Terms   []*Type // the values to yield; each is also in With unless it is optional
+	With    []*Type
+	Without []*Type
+	AnyOf   [][]*Type
+	Changes *Changes // nil unless it keeps only what is modified
 
-// A Cursor is a position in a query, and the run of rows there.
-type Cursor struct {
-	IDs  []Entity
-	Base [MaxTerms]unsafe.Pointer // nil for an optional term that is absent
+	tables       []*Table // those that can match, sorted
+	saved        int      // how many of them are not transient
+	matches      []bool   // by table ID
+	seen, sweeps int      // how many of the world's live tables it has looked at, and since which sweep
 
-	absent     bool     // some optional term is
-	rest       []Entity // of a run that NextRows gives row by row
-	table, row int
-	driver     *Set // if not nil, the loop goes over this and not over tables
+	rowWise     bool    // a sparse set takes part, so that rows of one table differ
+	oneByOne    bool    // a term is in a sparse set, so that no two rows are contiguous
+	setsWith    []*Type // those in With that are not components
+	setsWithout []*Type
+	setsAnyOf   [][]*Type // the groups that have such a type
+	skipped     []place   // memory for [Cursor.places]
 }
 
 // Begin starts a loop, which the caller must end with [World.EndLoop]. c must be zero.
 func (q *Query) Begin(c *Cursor) {
-	w := q.World
-	q.update()
-	w.Depth++
-	if !q.rowWise {
+	if q.Changes == nil {
+		q.beginReading(c)
 		return
 	}
-	// The smallest side drives. Sizes are saved state, so a loaded world makes the same choice.
-	least := 0
-	for _, t := range q.tables {
-		least += len(t.IDs)
+	c.found = q.beginChanges(c)
+}
+
+// beginReading starts a loop that leaves the query's changes as they are.
+func (q *Query) beginReading(c *Cursor) {
+	if q.Changes != nil {
+		q.Changes.spare = q.beginChanges(c)
+		return
 	}
-	for _, ty := range q.With {
-		if ty.Role != Component && len(ty.Set.IDs) < least {
-			c.driver, least = &ty.Set, len(ty.Set.IDs)
-		}
+	q.update()
+	q.World.BeginLoop()
+	if q.rowWise {
+		q.chooseWalk(c)
 	}
 }
 
+func (q *Query) beginChanges(c *Cursor) *found {
+	if q.World.inParallel {
+		panic("ecs: a query with Modified is used inside Parallel, where no loop comes before another; use it before or after")
+	}
+	q.update()
+	q.World.BeginLoop()
+	f := q.Changes.findIn(q)
+	c.walk = onlyPlaces
+	c.places = f.modified
+	return f
+}
+
+// chooseWalk lets the smallest side drive. It goes by the saved entities alone, so a loaded world makes the same choice.
+func (q *Query) chooseWalk(c *Cursor) {
+	c.walk = eachRow
+	least := 0
+	for _, t := range q.tables[:q.saved] {
+		least += len(t.IDs)
+	}
+	for _, ty := range q.setsWith {
+		if len(ty.Set.IDs) < least {
+			c.walk = eachOfSet
+			c.driver = &ty.Set
+			least = len(ty.Set.IDs)
+		}
+	}
+	if !q.oneByOne && len(q.setsWith)+len(q.setsAnyOf) == 0 {
+		q.listSkipped(c, least)
+	}
+}
+
+// listSkipped finds the rows that a query is without, if they are so few that sorting them beats testing all.
+func (q *Query) listSkipped(c *Cursor, rows int) {
+	const few = 16
+	count := 0
+	for _, ty := range q.setsWithout {
+		count += len(ty.Set.IDs) + len(ty.TransientSet.IDs)
+	}
+	if count*few > rows && count > 0 {
+		return
+	}
+	w := q.World
+	// A loop of this query that is under way has listed the very same rows, so the memory can be shared.
+	var places []place
+	if !w.inParallel {
+		places = q.skipped[:0]
+	}
+	for _, ty := range q.setsWithout {
+		for _, set := range [...]*Set{&ty.Set, &ty.TransientSet} {
+			for _, e := range set.IDs {
+				if r := w.Find(e); q.matches[r.Table] {
+					places = append(places, placeOf(r.Table, int(r.Row)))
+				}
+			}
+		}
+	}
+	slices.Sort(places)
+	if !w.inParallel {
+		q.skipped = places
+	}
+	c.walk = aroundPlaces
+	c.places = places
+}
+
 func (q *Query) update() {
-	if len(q.matches) < len(q.World.Tables) {
+	w := q.World
+	if w.inParallel {
+		w.shared.Lock()
+		defer w.shared.Unlock()
+	}
+	if q.seen < len(w.live) || q.sweeps != w.Sweeps {
 		q.refresh()
 	}
 }
 
 // Count returns the number of entities that a loop would visit.
 func (q *Query) Count() (n int) {
-	if q.update(); !q.rowWise {
+	q.update()
+	if !q.rowWise && q.Changes == nil {
 		for _, t := range q.tables {
 			n += len(t.IDs)
 		}
 		return n
 	}
 	var c Cursor
-	for q.Begin(&c); q.Next(&c); {
+	for q.beginReading(&c); q.Next(&c); {
 		n += len(c.IDs)
 	}
-	q.World.Depth--
+	q.World.endReading()
 	return n
 }
 
 // First moves a zero cursor to the first run, and returns the first entity there, or 0.
 func (q *Query) First(c *Cursor) Entity {
-	q.Begin(c)
-	q.World.Depth--
+	q.beginReading(c)
+	q.World.endReading()
 	if !q.Next(c) {
 		return 0
 	}
@@ -86,8 +153,22 @@ func (q *Query) First(c *Cursor) Entity {
 
 // Contains reports whether a loop would visit e.
 func (q *Query) Contains(e Entity) bool {
+	if !q.Matches(e) {
+		return false
+	}
+	if q.Changes == nil {
+		return true
+	}
+	var c Cursor
+	q.beginReading(&c)
+	q.World.endReading()
 	r := q.World.Find(e)
-	return r != nil && q.acceptsRow(q.World.Tables[r.Table], e)
+	return slices.Contains(c.places, placeOf(r.Table, int(r.Row)))
+}
+
+// Matches reports whether e has the types that the query asks for, modified or not.
+func (q *Query) Matches(e Entity) bool {
+	return q.World.Find(e) != nil && q.Accepts(func(ty *Type) bool { return ty.Get(e) != nil })
 }
 
 // Accepts reports whether a living entity with the types that has reports would be visited.
@@ -98,18 +179,58 @@ func (q *Query) Types() []*Type {
 	return slices.Concat(q.Terms, q.With, q.Without, slices.Concat(q.AnyOf...))
 }
 
+func inSet(ty *Type) bool { return ty.Role != Component }
+
+func (q *Query) classify() {
+	q.oneByOne = slices.ContainsFunc(q.Terms, inSet)
+	q.rowWise = slices.ContainsFunc(q.Types(), inSet)
+	inTable := func(ty *Type) bool { return !inSet(ty) }
+	q.setsWith = slices.DeleteFunc(slices.Clone(q.With), inTable)
+	q.setsWithout = slices.DeleteFunc(slices.Clone(q.Without), inTable)
+	q.setsAnyOf = slices.DeleteFunc(slices.Clone(q.AnyOf), func(group []*Type) bool { return !slices.ContainsFunc(group, inSet) })
+}
+
+// refresh takes note of the tables that were made or dropped since the last.
 func (q *Query) refresh() {
-	sparse := func(ty *Type) bool { return ty.Role != Component }
-	q.oneByOne = slices.ContainsFunc(q.Terms, sparse)
-	q.rowWise = slices.ContainsFunc(q.Types(), sparse)
-	for _, t := range q.World.Tables[len(q.matches):] {
-		may := func(ty *Type) bool { return sparse(ty) || t.Has(ty) }
-		ok := t.ID != 0 && q.accepts(may, t.Has)
-		if q.matches = append(q.matches, ok); ok {
+	w := q.World
+	if q.seen == 0 {
+		q.classify()
+	}
+	if q.sweeps != w.Sweeps {
+		q.tables = nil
+		q.seen = 0
+		q.sweeps = w.Sweeps
+		clear(q.matches)
+	}
+	q.matches = append(q.matches, make([]bool, len(w.Tables)-len(q.matches))...)
+	sorted := len(q.tables)
+	for _, t := range w.live[q.seen:] {
+		if q.accepts(func(ty *Type) bool { return inSet(ty) || t.Has(ty) }, t.Has) {
+			q.matches[t.ID] = true
 			q.tables = append(q.tables, t)
 		}
 	}
-	slices.SortFunc(q.tables, (*Table).Compare)
+	q.seen = len(w.live)
+	SortTail(q.tables, sorted, (*Table).Compare)
+	q.saved = len(q.tables)
+	for q.saved > 0 && q.tables[q.saved-1].Transient {
+		q.saved--
+	}
+}
+
+// SortTail sorts a list whose first elements are sorted already. It compares little if the rest are few.
+func SortTail[E any](list []E, sorted int, compare func(a, b E) int) {
+	const few = 256
+	if len(list)-sorted > few {
+		slices.SortFunc(list, compare)
+		return
+	}
+	for i := sorted; i < len(list); i++ {
+		next := list[i]
+		at, _ := slices.BinarySearchFunc(list[:i], next, compare)
+		copy(list[at+1:i+1], list[at:i])
+		list[at] = next
+	}
 }
 
 // accepts applies the filters to something that may have some types, and surely has some.
@@ -127,78 +248,22 @@ func (q *Query) accepts(may, surely func(*Type) bool) bool {
 	return !slices.ContainsFunc(q.Without, surely)
 }
 
-func (q *Query) acceptsRow(t *Table, e Entity) bool {
-	has := func(ty *Type) bool { return t.Has(ty) || ty.Set.Row(e) >= 0 }
-	return q.accepts(has, has)
-}
-
-// Next moves to the next run, and reports whether there is one.
-func (q *Query) Next(c *Cursor) bool {
-	if c.driver != nil {
-		return q.nextOfSet(c)
-	}
-	for ; c.table < len(q.tables); c.table, c.row = c.table+1, 0 {
-		t := q.tables[c.table]
-		from, to := c.row, len(t.IDs)
-		if q.rowWise {
-			for from < to && !q.acceptsRow(t, t.IDs[from]) {
-				from++
-			}
-			to = min(from+1, to)
-			for !q.oneByOne && to < len(t.IDs) && q.acceptsRow(t, t.IDs[to]) {
-				to++
-			}
-		}
-		if from < to {
-			c.row = to
-			q.fill(c, t, from, to)
-			return true
+// acceptsRow is given an entity of one of the query's tables.
+func (q *Query) acceptsRow(e Entity) bool {
+	for _, ty := range q.setsWith {
+		if ty.SetOf(e).Row(e) < 0 {
+			return false
 		}
 	}
-	return false
-}
-
-// NextRows is Next for a loop that adds a row's offset to every base. A nil base must stay nil, so a
-// run that lacks an optional term comes one row at a time. Other loops then need no test or multiplication.
-func (q *Query) NextRows(c *Cursor) bool {
-	if len(c.rest) == 0 {
-		found := q.Next(c)
-		if found && c.absent {
-			c.IDs, c.rest = c.IDs[:1], c.IDs[1:]
+	for _, ty := range q.setsWithout {
+		if ty.SetOf(e).Row(e) >= 0 {
+			return false
 		}
-		return found
 	}
-	c.IDs, c.rest = c.rest[:1], c.rest[1:]
-	for i, ty := range q.Terms {
-		if c.Base[i] != nil {
-			c.Base[i] = ty.At(c.Base[i], 1)
+	for _, group := range q.setsAnyOf {
+		if !slices.ContainsFunc(group, func(ty *Type) bool { return ty.Get(e) != nil }) {
+			return false
 		}
 	}
 	return true
-}
-
-func (q *Query) nextOfSet(c *Cursor) bool {
-	for c.row < len(c.driver.IDs) {
-		e := c.driver.IDs[c.row]
-		c.row++
-		r := &q.World.Records[e.Index()]
-		if t := q.World.Tables[r.Table]; q.matches[r.Table] && q.acceptsRow(t, e) {
-			q.fill(c, t, int(r.Row), int(r.Row)+1)
-			return true
-		}
-	}
-	return false
-}
-
-func (q *Query) fill(c *Cursor, t *Table, from, to int) {
-	c.IDs, c.absent = t.IDs[from:to:to], false
-	for i, ty := range q.Terms {
-		if t.Has(ty) {
-			c.Base[i] = ty.At(ty.Bases[t.ID], from)
-		} else if row := ty.Set.Row(c.IDs[0]); row >= 0 {
-			c.Base[i] = ty.At(ty.Set.Base, row)
-		} else {
-			c.Base[i], c.absent = nil, true
-		}
-	}
 }

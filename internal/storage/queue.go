@@ -4,14 +4,16 @@ import "unsafe"
 
 // A queue holds the structural changes made inside loops, in order.
 type queue struct {
-	ops   []op
-	parts []Part
-	wake  bool
+	ops      []op
+	parts    []Part
+	wake     bool
+	spawning map[Entity]bool // the entities that are queued to be spawned; nil until someone asks
 }
 
 type op struct {
 	kind   opKind
 	entity Entity
+	other  Entity
 	ty     *Type
 	n      int // the row of the value in ty.pending; for opSpawn, how many opPart follow
 }
@@ -25,15 +27,27 @@ const (
 	opRemove
 	opDespawn
 	opLink
+	opMove   // of a child, to before the other entity
 	opUnlink // of the edge in ty.pending, or of all edges if its target is 0
 )
 
-func (w *World) queueSpawn(parts []Part) Entity {
-	for _, p := range parts {
-		w.TypeOf(p) // a bad part panics before anything is queued
+func (w *World) enqueue(o op) {
+	w.refuseInParallel()
+	w.ops = append(w.ops, o)
+}
+
+func (w *World) queueSpawn(a *Allocator, parts []Part) Entity {
+	w.refuseInParallel()
+	for _, p := range parts { // A bad part panics before anything is queued.
+		if ty := w.TypeOf(p); ty.Edges != nil {
+			ty.checkEdge(a.kind, TargetOf(p.Value))
+		}
 	}
-	e := w.Reserve()
-	w.ops = append(w.ops, op{kind: opSpawn, entity: e, n: len(parts)})
+	e := a.Reserve()
+	w.enqueue(op{kind: opSpawn, entity: e, n: len(parts)})
+	if w.spawning != nil {
+		w.spawning[e] = true
+	}
 	for _, p := range parts {
 		if ty := w.Types[p.Type]; ty.Edges != nil {
 			w.queueLink(opPart, ty, e, p.Value)
@@ -45,12 +59,12 @@ func (w *World) queueSpawn(parts []Part) Entity {
 }
 
 func (w *World) queueValue(kind opKind, ty *Type, e Entity) unsafe.Pointer {
-	w.ops = append(w.ops, op{kind, e, ty, len(ty.pending.IDs)})
+	w.enqueue(op{kind: kind, entity: e, ty: ty, n: len(ty.pending.IDs)})
 	return ty.pending.Push(ty.Item(), e)
 }
 
 func (w *World) queueRemove(ty *Type, e Entity) {
-	w.ops = append(w.ops, op{kind: opRemove, entity: e, ty: ty})
+	w.enqueue(op{kind: opRemove, entity: e, ty: ty})
 	ty.holdBack(e)
 }
 
@@ -72,19 +86,36 @@ func (o *op) item() unsafe.Pointer { return o.ty.Item().At(o.ty.pending.Base, o.
 
 // Spawning reports whether e is queued to be spawned.
 func (w *World) Spawning(e Entity) bool {
-	for i := len(w.ops) - 1; i >= 0; i-- {
-		if w.ops[i].kind == opSpawn && w.ops[i].entity == e {
-			return true
+	if w.spawning == nil && len(w.ops) > 0 {
+		w.spawning = map[Entity]bool{}
+		for _, o := range w.ops {
+			if o.kind == opSpawn {
+				w.spawning[o.entity] = true
+			}
 		}
 	}
-	return false
+	return w.spawning[e]
 }
 
 // BeginLoop starts a loop, which the caller must end with [World.EndLoop].
-func (w *World) BeginLoop() { w.Depth++ }
+func (w *World) BeginLoop() {
+	if !w.inParallel {
+		w.Depth++
+	}
+}
+
+// endReading ends a loop in which nothing can have been queued.
+func (w *World) endReading() {
+	if !w.inParallel {
+		w.Depth--
+	}
+}
 
 // EndLoop ends a query loop. The outermost applies the queued changes.
 func (w *World) EndLoop() {
+	if w.inParallel {
+		return
+	}
 	w.Depth--
 	if w.Depth < 0 {
 		w.Depth = 0
@@ -117,7 +148,7 @@ func (w *World) flush() {
 			for _, p := range w.ops[i+1:][:o.n] {
 				w.parts = append(w.parts, Part{p.item(), p.ty.ID, w.Serial})
 			}
-			w.placeNoted(o.entity, w.TableFor(w.parts), w.parts)
+			w.placeNoted(o.entity, w.tableFor(w.rootOf(o.entity), w.parts), w.parts)
 		case opSet:
 			if p := w.Slot(o.ty, o.entity); p != nil {
 				o.ty.Copy(p, o.item())
@@ -130,6 +161,8 @@ func (w *World) flush() {
 			w.link(o.ty, o.entity, o.item())
 		case opUnlink:
 			w.Unlink(o.ty, o.entity, TargetOf(o.item()))
+		case opMove:
+			w.MoveChild(o.entity, o.other)
 		case opPart:
 		}
 	}
@@ -143,4 +176,5 @@ func (w *World) flush() {
 		}
 	}
 	w.ops = w.ops[:0]
+	w.spawning = nil
 }

@@ -6,6 +6,9 @@ import "unsafe"
 // returns false, and does nothing, if the edge would close a cycle in an Acyclic relation.
 func (w *World) Link(ty *Type, source Entity, edge unsafe.Pointer) bool {
 	target := TargetOf(edge)
+	if !w.gone(source) {
+		ty.checkEdge(source, target)
+	}
 	if w.Depth == 0 || ty.Edge(source, target) != nil && !ty.leaving[source] {
 		return w.link(ty, source, edge)
 	}
@@ -19,9 +22,11 @@ func (w *World) Link(ty *Type, source Entity, edge unsafe.Pointer) bool {
 	return true
 }
 
-// gone reports whether e is surely neither alive nor queued to be spawned.
-func (w *World) gone(e Entity) bool {
-	return e == 0 || uint(e.Index()) >= uint(len(w.Records)) || w.Records[e.Index()].Generation != e.Generation()
+// checkEdge refuses an edge that a save would have to leave out. Only the kind of the source counts.
+func (t *Type) checkEdge(source, target Entity) {
+	if target.Transient() && !source.Transient() {
+		panic("ecs: a saved entity cannot have the transient entity as its target in " + t.Name + "; turn the edge around, or keep the entity in a transient component")
+	}
 }
 
 // reaches reports whether following edges from one entity leads to the other. expected overrides edges.
@@ -30,7 +35,7 @@ func (w *World) reaches(ty *Type, from, to Entity, expected map[Entity]Entity) b
 		return from == to
 	}
 	// The bound is for a cycle among expected edges, which takes an entity that was named before its spawn.
-	for steps := len(w.Records); from != 0 && from != to && steps > 0; steps-- {
+	for steps := len(w.Records) + len(w.Transients.Records); from != 0 && from != to && steps > 0; steps-- {
 		next, queued := expected[from]
 		if !queued {
 			next = ty.Target(from)
@@ -59,7 +64,8 @@ func (w *World) link(ty *Type, source Entity, edge unsafe.Pointer) bool {
 	switch {
 	case list.Len == 0:
 		w.note(Note{Entity: source, Type: ty})
-		if at = ty.Set.Add(&ty.Layout, source); x.Many {
+		at = ty.SetOf(source).Add(&ty.Layout, source)
+		if x.Many {
 			*(*EdgeList)(at) = EdgeList{}
 		}
 	case !x.Many:
@@ -71,6 +77,9 @@ func (w *World) link(ty *Type, source Entity, edge unsafe.Pointer) bool {
 	}
 	x.Copy(at, edge)
 	w.addSource(x, source, target)
+	if w.Order != nil && w.Order.parents == ty {
+		w.Order.putLast(w, source)
+	}
 	w.note(Note{Entity: source, Target: target, Type: ty})
 	return true
 }
@@ -80,6 +89,7 @@ func (w *World) link(ty *Type, source Entity, edge unsafe.Pointer) bool {
 func (w *World) Unlink(ty *Type, source, target Entity) {
 	switch {
 	case w.Depth > 0:
+		w.refuseInParallel()
 		*(*Entity)(ty.Edges.scratch) = target
 		w.queueLink(opUnlink, ty, source, ty.Edges.scratch)
 		ty.Edges.expect(source, 0)
@@ -103,13 +113,15 @@ func (w *World) unlink(ty *Type, source, target Entity) {
 		return
 	}
 	w.note(Note{Entity: source, Type: ty, Had: true})
-	ty.Set.Remove(&ty.Layout, ty.Set.Row(source))
+	ty.SetOf(source).drop(&ty.Layout, source)
+	if w.Order != nil && w.Order.parents == ty {
+		w.Order.forget(source)
+	}
 }
 
 func (w *World) unlinkAll(ty *Type, source Entity) {
-	list := ty.From(source)
-	for i := list.Len - 1; i >= 0; i-- {
-		w.unlink(ty, source, TargetOf(ty.Edges.At(list.Data, i)))
+	for list := ty.From(source); list.Len > 0; list = ty.From(source) {
+		w.unlink(ty, source, TargetOf(ty.Edges.At(list.Data, list.Len-1)))
 	}
 }
 
@@ -122,8 +134,13 @@ func (w *World) orphan(ty *Type, target Entity) {
 		}
 		source := sources[0]
 		w.unlink(ty, source, target)
-		if rule := ty.Edges.Rule; rule == DespawnSource || rule == DespawnOrphan && ty.Set.Row(source) < 0 {
+		if ty.dooms(source) {
 			w.doomed = append(w.doomed, source)
 		}
 	}
+}
+
+// dooms reports whether a source that has just lost a target dies by the relation's rule.
+func (t *Type) dooms(source Entity) bool {
+	return t.Edges.Rule == DespawnSource || t.Edges.Rule == DespawnOrphan && t.Get(source) == nil
 }

@@ -10,28 +10,42 @@ import (
 // already keep it are left as they are.
 func (w *World) relink(ty *Type) {
 	x := ty.Edges
-	w.ties -= x.count
+	w.dependents -= x.count
 	x.count = 0
-	for i := range x.sources {
-		x.sources[i] = x.sources[i][:0]
-	}
-	for row := len(ty.Set.IDs) - 1; row >= 0; row-- {
-		at := ty.At(ty.Set.Base, row)
-		if x.Many && w.tidy(x, (*EdgeList)(at)) == 0 || !x.Many && w.Find(TargetOf(at)) == nil {
-			ty.Set.Remove(&ty.Layout, row)
+	for _, lists := range x.sources {
+		for i := range lists {
+			lists[i] = lists[i][:0]
 		}
 	}
-	if len(ty.Set.IDs) == 0 {
-		return
+	sets := [...]*Set{&ty.Set, &ty.TransientSet}
+	for _, set := range sets {
+		for row := len(set.IDs) - 1; row >= 0; row-- {
+			at := ty.At(set.Base, row)
+			if x.Many && w.tidy(x, (*EdgeList)(at)) == 0 || !x.Many && w.Find(TargetOf(at)) == nil {
+				set.Remove(&ty.Layout, row)
+			}
+		}
 	}
-	if x.Acyclic {
-		w.breakCycles(ty)
+	if x.Acyclic && len(ty.Set.IDs) > 0 && w.findCycles(ty, ty.Set.IDs) != nil {
+		// Which edge of a cycle is cut must not depend on the order of the rows.
+		for _, e := range w.findCycles(ty, slices.SortedFunc(slices.Values(ty.Set.IDs), compareIndices)) {
+			ty.Set.drop(&ty.Layout, e)
+		}
 	}
-	for _, r := range ty.Set.index {
-		if r.Table != 0 {
-			source := ty.Set.IDs[r.Row]
-			for list, i := ty.From(source), 0; i < list.Len; i++ {
-				w.addSource(x, source, TargetOf(x.At(list.Data, i)))
+	for _, set := range sets {
+		for row, source := range set.IDs {
+			for list, i := ty.EdgesIn(ty.At(set.Base, row)), 0; i < list.Len; i++ {
+				sources := x.sourcesOf(TargetOf(x.At(list.Data, i)))
+				*sources = append(*sources, source)
+				x.count++
+			}
+		}
+	}
+	w.dependents += x.count
+	for _, lists := range x.sources {
+		for _, list := range lists {
+			if len(list) > 1 {
+				slices.SortFunc(list, compareIndices)
 			}
 		}
 	}
@@ -62,21 +76,25 @@ func (w *World) tidy(x *Edges, list *EdgeList) int {
 	return list.Len
 }
 
-// breakCycles walks from each source in the order of indices, and cuts the edge of the entity at which
-// a walk meets itself.
-func (w *World) breakCycles(ty *Type) {
-	walks := make([]uint32, len(w.Records)) // by entity index: where the walk that passed it began
-	for start := range ty.Set.index {
-		r := ty.Set.index[start]
-		if r.Table == 0 || walks[start] != 0 {
+// findCycles walks from each of some saved sources in turn, and returns the entities at which a walk meets itself.
+func (w *World) findCycles(ty *Type, sources []Entity) []Entity {
+	var found []Entity
+	// This is by entity index, and says where the walk that passed it began.
+	walks := slices.Grow(w.walks[:0], len(w.Records))[:len(w.Records)]
+	clear(walks)
+	w.walks = walks
+	for _, start := range sources {
+		if walks[start.Index()] != 0 {
 			continue
 		}
-		e := ty.Set.IDs[r.Row]
-		for ; e != 0 && walks[e.Index()] == 0; e = ty.Target(e) {
-			walks[e.Index()] = uint32(start)
+		e := start
+		for e != 0 && walks[e.Index()] == 0 {
+			walks[e.Index()] = start.Index()
+			e = ty.Target(e)
 		}
-		if e != 0 && walks[e.Index()] == uint32(start) {
-			ty.Set.Remove(&ty.Layout, ty.Set.Row(e))
+		if e != 0 && walks[e.Index()] == start.Index() {
+			found = append(found, e)
 		}
 	}
+	return found
 }

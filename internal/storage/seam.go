@@ -15,8 +15,10 @@ func Of(owner Owner) *World { return owner.storage() }
 
 // A Runtime is what package ecs keeps of a world outside its storage.
 type Runtime interface {
-	// BeforeSave writes into the storage whatever saved state is kept elsewhere.
-	BeforeSave()
+	// WritePrefabRows writes into the storage the saved state that is kept elsewhere.
+	WritePrefabRows()
+	// ReadPrefabRows is the reverse.
+	ReadPrefabRows()
 	// AfterReplace is called when a load or a reset has replaced the contents of the world.
 	AfterReplace()
 	// InLoop reports whether the calling goroutine is in the body of a loop.
@@ -27,7 +29,16 @@ type Runtime interface {
 type Binding interface {
 	// Storage returns the world that is bound.
 	Storage() *World
+	// Unknown returns the saved data that the game does not know and no entity holds, in a form that never changes.
+	Unknown() Unknown
+	// SetUnknown makes that the world's again. Nil is none.
+	SetUnknown(Unknown)
+	// Digest returns a hash of the saved state without the submitted commands, and about how many bytes it read.
+	Digest() (digest uint64, size int, err error)
 }
+
+// Unknown is from [Binding.Unknown].
+type Unknown interface{ IsUnknown() }
 
 // A Watcher is told when a world may be saved, and when it may not.
 type Watcher interface {
@@ -80,11 +91,13 @@ func (w *World) TickSet() {
 	}
 }
 
-// BeforeSave must be called before the world is read for saving.
-func (w *World) BeforeSave() {
+// WritePrefabRows puts the state of prefabs into the rows of its types, where it is read for saving.
+func (w *World) WritePrefabRows() {
 	if w.PrefabOwner != nil {
 		w.PrefabKeys = w.PrefabOwner.PrefabKeys
 	}
-	w.Commands.Admit()
-	w.runtime.BeforeSave()
+	w.runtime.WritePrefabRows()
 }
+
+// ReadPrefabRows is the reverse of [World.WritePrefabRows].
+func (w *World) ReadPrefabRows() { w.runtime.ReadPrefabRows() }

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"slices"
 	"unsafe"
 )
 
@@ -41,28 +40,88 @@ func (r *Rows) Clear(l *Layout) {
 // kinds of storage.
 type Set struct {
 	Rows
-	index []Record // by entity index
-	bases [2]unsafe.Pointer
+	// The index is flat where that is cheap or well used. The records past its end are in far.
+	index    []Record // by the entity's slot
+	far      map[uint32]Record
+	flatRoom *int // the world's; nil for the sets of transient entities
+	bases    [2]unsafe.Pointer
 }
+
+const (
+	// flatRecords is how many records a world's sets may have in all, however few of them are used.
+	flatRecords = 32 << 20 / 12
+	// flatSpread is how many records a set may have for each row, beyond that.
+	flatSpread = 16
+)
 
 // Row returns the row of e, or -1.
 func (s *Set) Row(e Entity) int {
-	if i := uint(e.Index()); i < uint(len(s.index)) {
-		if r := &s.index[i]; r.Table != 0 && r.Generation == e.Generation() {
-			return int(r.Row)
-		}
+	var r Record
+	if i := uint32(e) &^ transientBit; i < uint32(len(s.index)) {
+		r = s.index[i]
+	} else if s.far != nil {
+		r = s.far[i]
+	}
+	if r.Table != 0 && r.Generation == uint32(e>>32) {
+		return int(r.Row)
 	}
 	return -1
 }
 
-// link indexes a row that was just added.
+// link indexes a row that was just added or moved.
 func (s *Set) link(e Entity, row int) {
-	i := int(e.Index())
-	if i >= len(s.index) {
-		s.index = slices.Grow(s.index, i+1-len(s.index))
-		s.index = s.index[:cap(s.index)]
+	s.bases[1] = s.Base
+	if i := e.slot(); i < uint32(len(s.index)) {
+		s.index[i] = Record{e.Generation(), 1, uint32(row)}
+	} else {
+		s.linkFar(e, row)
 	}
-	s.index[i], s.bases[1] = Record{e.Generation(), 1, uint32(row)}, s.Base
+}
+
+func (s *Set) linkFar(e Entity, row int) {
+	i, record := int(e.slot()), Record{e.Generation(), 1, uint32(row)}
+	size := max(i+1, len(s.index)+len(s.index)/4, 64)
+	added := size - len(s.index)
+	switch {
+	case size <= flatSpread*len(s.IDs)+64:
+	case s.flatRoom != nil && added <= *s.flatRoom:
+		*s.flatRoom -= added
+	default:
+		if s.far == nil {
+			s.far = map[uint32]Record{}
+		}
+		s.far[e.slot()] = record
+		return
+	}
+	s.index = append(make([]Record, 0, size), s.index...)[:size]
+	for slot, r := range s.far {
+		if int(slot) < size {
+			s.index[slot] = r
+			delete(s.far, slot)
+		}
+	}
+	s.index[i] = record
+}
+
+func (s *Set) unlink(e Entity) {
+	if i := e.slot(); i < uint32(len(s.index)) {
+		s.index[i].Table = 0
+	} else {
+		delete(s.far, i)
+	}
+}
+
+// empty drops all rows, and keeps their memory.
+func (s *Set) empty(l *Layout) {
+	if len(s.index) > flatSpread*len(s.IDs) {
+		for _, e := range s.IDs {
+			s.unlink(e)
+		}
+	} else {
+		clear(s.index)
+	}
+	s.far = nil
+	s.Clear(l)
 }
 
 // Add gives e, which has no row, a value that the caller must write whole.
@@ -77,17 +136,26 @@ func (s *Set) Remove(l *Layout, row int) {
 	last := len(s.IDs) - 1
 	gone, moved := s.IDs[row], s.IDs[last]
 	l.swapRemove(s.Base, row, last)
-	s.IDs[row], s.index[moved.Index()].Row = moved, uint32(row)
-	s.IDs, s.index[gone.Index()].Table = s.IDs[:last], 0
+	s.IDs[row] = moved
+	s.link(moved, row)
+	s.unlink(gone)
+	s.IDs = s.IDs[:last]
 }
 
-// Adopt adds rows for ids to a type that is not a Component, and returns the first of their values,
+// drop removes e's row, if it has one.
+func (s *Set) drop(l *Layout, e Entity) {
+	if row := s.Row(e); row >= 0 {
+		s.Remove(l, row)
+	}
+}
+
+// Adopt adds rows for ids, which are not transient, to a type that is not a Component, and returns the first of their values,
 // which the caller must write whole.
 func (t *Type) Adopt(ids []Entity) unsafe.Pointer {
 	s, first := &t.Set, len(t.Set.IDs)
 	s.Grow(&t.Layout, len(ids))
 	s.IDs = append(s.IDs, ids...)
-	if t.Role <= Relation {
+	if t.Role.OnEntities() {
 		for i, e := range ids {
 			s.link(e, first+i)
 		}

@@ -18,17 +18,25 @@ const (
 	PrefabState             // in Set.Rows, whose IDs are prefabs
 )
 
+// OnEntities reports whether the values belong to entities.
+func (r Role) OnEntities() bool { return r == Component || r == Sparse || r == Relation }
+
 // A Type is a Go type registered with one world.
 type Type struct {
 	Layout
-	// Records locates an entity's value in Bases: the columns by table ID, nil where absent. They are the
-	// world's records for a Component, and otherwise those of Set.
+	// Records locates a saved entity's value in Bases: the columns by table ID, nil where absent. They are the
+	// world's records for a Component, and otherwise those of Set. An entity past their end takes a longer way.
 	Records *[]Record
 	Bases   []unsafe.Pointer
-	Set     Set
-	Value   unsafe.Pointer // of a Resource; it never moves
-	ID      uint32
-	Role    Role
+	// thin takes the place of Bases, and leaves Records empty, for a Component that few of very many tables have.
+	thin    map[uint32]unsafe.Pointer
+	columns int // how many tables have it
+
+	Set          Set
+	TransientSet Set            // the rows of transient entities
+	Value        unsafe.Pointer // of a Resource; it never moves
+	ID           uint32
+	Role         Role
 	// Watched means that changes of this type may be wanted in the journal.
 	Watched bool
 	Edges   *Edges // of a Relation that is not Opaque
@@ -38,6 +46,7 @@ type Type struct {
 	RenamedFrom []string
 	Version     int
 	Transient   bool
+	Hidden      bool // it is a part of another type, and no observer hears of it
 	Opaque      bool // stands for a saved type that the game does not know
 	// Declared is the type that the game named. It differs from Go only for a relation, where it is
 	// the payload, and Go is struct{Target Entity; Value Declared}, a slice of that, or either without Value.
@@ -51,6 +60,45 @@ type Type struct {
 	observers int
 	world     *World
 	traits    *traits // of an item, once [Type.Deep] has asked
+}
+
+// Get returns the address of e's value of a type that lives on entities, or nil.
+func (t *Type) Get(e Entity) unsafe.Pointer { return t.GetOr(e, GetSlowly) }
+
+// GetOr is Get, given [GetSlowly]. It is written to stay within the compiler's budget for inlining, together with its
+// callers in package ecs: a call of a parameter counts for a third of any other.
+func (t *Type) GetOr(e Entity, slowly func(*Type, Entity) unsafe.Pointer) unsafe.Pointer {
+	if uint32(e) < uint32(len(*t.Records)) {
+		r := (*t.Records)[uint32(e)]
+		if t.Bases[r.Table] != nil && r.Generation == uint32(e>>32) {
+			return unsafe.Add(t.Bases[r.Table], uintptr(r.Row)*t.Size)
+		}
+		return nil
+	}
+	return slowly(t, e)
+}
+
+// GetSlowly is [Type.Get] for any entity and any form of storage.
+func GetSlowly(t *Type, e Entity) unsafe.Pointer {
+	if t.Role != Component {
+		set := t.SetOf(e)
+		if row := set.Row(e); row >= 0 {
+			return t.At(set.Base, row)
+		}
+	} else if r := t.world.Find(e); r != nil {
+		if base := t.Base(r.Table); base != nil {
+			return t.At(base, int(r.Row))
+		}
+	}
+	return nil
+}
+
+// SetOf returns the set that holds e's row of a type that is not a Component, if e has one.
+func (t *Type) SetOf(e Entity) *Set {
+	if e.Transient() {
+		return &t.TransientSet
+	}
+	return &t.Set
 }
 
 // Item returns the layout of what is set or removed in one step: an edge of a relation, or else a value.

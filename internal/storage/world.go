@@ -5,44 +5,25 @@
 package storage
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"sync/atomic"
-	"unsafe"
 )
-
-// An Entity has its index, counted from 1, in the low half and its generation in the high half.
-// A struct with one field of this type is saved as a reference to an entity.
-type Entity uint64
-
-// Index returns the low half.
-func (e Entity) Index() uint32 { return uint32(e) }
-
-// Generation returns the high half.
-func (e Entity) Generation() uint32 { return uint32(e >> 32) }
-
-// Compare orders entities by index and then by generation.
-func (e Entity) Compare(other Entity) int { return cmp.Compare(e<<32|e>>32, other<<32|other>>32) }
 
 // A Prefab is a position in [World.PrefabKeys] counted from 1, or 0 for none. A struct with one field
 // of this type is saved as a reference to a prefab.
 type Prefab uint32
 
-// A Record locates an entity. Table 0 has no rows, and stands for the dead and the not yet spawned.
-type Record struct{ Generation, Table, Row uint32 }
-
 // A World must not be copied after Init.
 type World struct {
-	Records []Record // by entity index
-	Tables  []*Table // by ID
-	Types   []*Type  // by ID
-	Depth   int      // of query loops under way
-	ties    int      // edges and observers; while there are none, despawning concerns no other entity
-	Free    []Entity // the next to be spawned is last
-	Living  int
-	Serial  uint32 // tells worlds apart
-	Tick    uint64
+	Allocator  // of the saved entities
+	Transients Allocator
+	Tables     []*Table // by ID; the place of one that was dropped holds table 0
+	Types      []*Type  // by ID
+	Depth      int      // of query loops under way
+	dependents int      // edges and observers; while there are none, despawning concerns no other entity
+	Serial     uint32   // tells worlds apart
+	Tick       uint64
 
 	Ticking bool
 	Torn    bool   // the last tick panicked, so the world is not at a whole tick
@@ -68,13 +49,16 @@ type World struct {
 
 	Journal  Journal
 	Commands Commands
+	Order    *Order // of children; nil unless the game has asked for one
 
-	root      *Table
+	tableIndex
+	parallel
+	flatRoom  int      // how many more records the indices of sparse sets may take, however few of them are used
 	sets      []*Type  // the types that keep rows by entity in their Set, but for relations
 	relations []*Type  // sorted by name
 	scratch   []Entity // for batches
 	doomed    []Entity // for cascades
-	byKey     map[string]*Table
+	walks     []uint32 // for finding cycles
 	prefabs   map[string]Prefab
 	queue
 }
@@ -86,10 +70,10 @@ func (w *World) Init(runtime Runtime) Anchor {
 	w.runtime = runtime
 	w.Serial = serials.Add(1)
 	w.Records = make([]Record, 1)
-	w.Tables = []*Table{{}}
-	w.byKey = map[string]*Table{}
+	w.Transients = Allocator{Records: make([]Record, 1), kind: transientBit}
 	w.prefabs = map[string]Prefab{}
-	w.root = w.TableOf(nil)
+	w.flatRoom = flatRecords
+	w.initTables()
 	return Anchor{w}
 }
 
@@ -104,17 +88,20 @@ func (w *World) Register(t *Type) {
 		panic(fmt.Sprintf("ecs: %v is registered after a save was opened, loaded or merged; register it before, or make it ecs.Transient()", t.Declared))
 	}
 	t.world = w
-	t.Records, t.Bases = &t.Set.index, t.Set.bases[:]
-	t.ID, w.Types = uint32(len(w.Types)), append(w.Types, t)
-	t.Watched = len(w.Journal.entities) > 0
+	t.Set.flatRoom = &w.flatRoom
+	t.Records = &t.Set.index
+	t.Bases = t.Set.bases[:]
+	t.ID = uint32(len(w.Types))
+	t.Watched = len(w.Journal.entities) > 0 && !t.Hidden
+	w.Types = append(w.Types, t)
 	switch {
 	case t.Role == Component:
-		t.Records, t.Bases = &w.Records, make([]unsafe.Pointer, len(w.Tables))
+		t.makeDense()
 	case t.Edges != nil:
 		t.Edges.scratch = t.Edges.Make(1)
 		w.relations = append(w.relations, t)
 		slices.SortFunc(w.relations, compareTypes)
-	case t.Role <= Relation:
+	case t.Role.OnEntities():
 		w.sets = append(w.sets, t)
 	case t.Role == Resource:
 		t.Value = t.Make(1)
@@ -123,7 +110,7 @@ func (w *World) Register(t *Type) {
 
 // Busy reports whether a tick or a query loop is under way. First it ends the loops that a panic left open.
 func (w *World) Busy() bool {
-	if !w.Ticking && w.Depth > 0 && !w.runtime.InLoop() {
+	if !w.Ticking && w.Depth > 0 && !w.inParallel && !w.runtime.InLoop() {
 		w.AbandonLoops()
 	}
 	return w.MayBeBusy()
@@ -132,39 +119,6 @@ func (w *World) Busy() bool {
 // MayBeBusy is [World.Busy] for a caller that may have interrupted the world's goroutine, as a browser's
 // callback can. It changes nothing, and so counts a loop that a panic left open.
 func (w *World) MayBeBusy() bool { return w.Ticking || w.Depth > 0 }
-
-// Find returns the record of a living entity, or nil.
-func (w *World) Find(e Entity) *Record {
-	if i := uint(e.Index()); i < uint(len(w.Records)) {
-		if r := &w.Records[i]; r.Generation == e.Generation() && r.Table != 0 {
-			return r
-		}
-	}
-	return nil
-}
-
-// Get returns the address of e's value of a type that lives on entities, or nil. It is written
-// to stay within the compiler's budget for inlining, together with its callers in package ecs.
-func (t *Type) Get(e Entity) unsafe.Pointer {
-	if records := *t.Records; uint(uint32(e)) < uint(len(records)) {
-		r := &records[uint32(e)]
-		if base := t.Bases[r.Table]; base != nil && r.Generation == uint32(e>>32) {
-			return unsafe.Add(base, uintptr(r.Row)*t.Size)
-		}
-	}
-	return nil
-}
-
-// Reserve takes the next entity from the allocator. It is not alive until it is put in a table.
-func (w *World) Reserve() Entity {
-	if last := len(w.Free) - 1; last >= 0 {
-		e := w.Free[last]
-		w.Free = w.Free[:last]
-		return e
-	}
-	w.Records = append(w.Records, Record{})
-	return Entity(len(w.Records) - 1)
-}
 
 // Prefab returns the prefab with the given key, adding the key if it is new.
 func (w *World) Prefab(key string) Prefab {
@@ -186,12 +140,17 @@ func (w *World) FindPrefab(key string) Prefab { return w.prefabs[key] }
 // Clear empties the world, but for transient resources, and keeps its memory. It leaves the indices
 // from 1 to size reserved: the caller must pass each to [World.Adopt] or [World.AdoptFree].
 func (w *World) Clear(size int) {
-	for _, t := range w.Tables {
+	for _, t := range w.live {
+		if t.Transient {
+			for _, e := range t.IDs {
+				w.Transients.free(e)
+			}
+		}
 		t.empty()
 	}
 	for _, ty := range w.Types {
-		ty.Set.Clear(&ty.Layout)
-		clear(ty.Set.index)
+		ty.Set.empty(&ty.Layout)
+		ty.TransientSet.empty(&ty.Layout)
 		if ty.Role == Resource && !ty.Transient {
 			ty.ClearAll(ty.Value, 1)
 		}
@@ -199,8 +158,11 @@ func (w *World) Clear(size int) {
 	if size >= cap(w.Records) {
 		w.Records = make([]Record, size+1)
 	}
-	w.Records, w.Free = w.Records[:size+1], w.Free[:0]
-	w.Living, w.Tick, w.Torn = 0, 0, false
+	w.Records = w.Records[:size+1]
+	w.Free = w.Free[:0]
+	w.Living = 0
+	w.Tick = 0
+	w.Torn = false
 	w.Epoch++
 }
 
@@ -218,6 +180,7 @@ func (w *World) Loaded(merged []Entity) {
 	for _, ty := range w.relations {
 		w.relink(ty)
 	}
+	w.catchUpOrder()
 	if merged == nil {
 		w.Commands.reorder(w.Types)
 		w.Journal.Drop(w.Types)

@@ -48,6 +48,14 @@ type Bound struct {
 // Of returns the binding of an *ecs.World, or an error that names each field which cannot be saved.
 func Of(world storage.Owner) (*Binding, error) {
 	b := Declarations(world)
+	if err := b.compile(); err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+// compile binds the types that were registered since it last did.
+func (b *Binding) compile() error {
 	if b.compiled != b.revision && !b.World.Sealed {
 		b.byID = nil
 		b.known = nil
@@ -62,7 +70,7 @@ func Of(world storage.Owner) (*Binding, error) {
 		added = append(added, bound)
 	}
 	if err := problems.Err(); err != nil {
-		return nil, err
+		return err
 	}
 	b.byID = append(b.byID, added...)
 	count := len(b.known)
@@ -75,7 +83,7 @@ func Of(world storage.Owner) (*Binding, error) {
 		sortBounds(b.known)
 		b.view.all = nil
 	}
-	return b, nil
+	return nil
 }
 
 // bind compiles a type. It returns nil for a transient one.

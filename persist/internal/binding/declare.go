@@ -83,7 +83,7 @@ func (b *Binding) Drop(name string) {
 	}
 	if ty := b.unknown[i].Type; ty != nil {
 		holders := slices.Clone(ty.Set.IDs)
-		for _, t := range slices.SortedFunc(slices.Values(b.World.Tables[1:]), (*storage.Table).Compare) {
+		for _, t := range slices.SortedFunc(slices.Values(b.World.LiveTables()), (*storage.Table).Compare) {
 			if t.Has(ty) {
 				holders = append(holders, t.IDs...)
 			}

@@ -55,11 +55,16 @@ func (k *Keys) placeholders(dst []archive.ID) []archive.ID {
 
 // Start is [Binding.Snapshot] for a new lineage: its keys are only those in use, sorted.
 func (b *Binding) Start(limits archive.Limits) (*archive.Archive, *Keys, error) {
+	b.World.Commands.Admit()
+	return b.start(limits)
+}
+
+func (b *Binding) start(limits archive.Limits) (*archive.Archive, *Keys, error) {
 	keys := b.NewKeys(nil)
-	a, err := b.Snapshot(keys, limits)
+	a, err := b.snapshot(keys, limits)
 	if err == nil && !slices.IsSorted(a.Prefabs) {
 		keys = b.NewKeys(slices.Sorted(slices.Values(a.Prefabs)))
-		a, err = b.Snapshot(keys, limits)
+		a, err = b.snapshot(keys, limits)
 	}
 	return a, keys, err
 }

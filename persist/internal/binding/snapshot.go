@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/govalue"
@@ -12,9 +13,10 @@ import (
 // A view is the archive that Snapshot returns, kept so that the next one needs no allocation.
 type view struct {
 	archive.Archive
-	all     []*source // one for each table that the world can have, in the archive's order; nil when stale
-	tables  int       // how many tables the world had when all was made
-	encoder govalue.Encoder
+	all            []*source // one for each table that the world can have, in the archive's order; nil when stale
+	tables, sweeps int       // how many of the world's live tables are in all, and since which sweep
+	scrubber       encoded.Scrubber
+	encoder        govalue.Encoder
 }
 
 // A source is where the rows of one of the archive's tables come from.
@@ -30,9 +32,15 @@ var resourceIDs = []archive.ID{0}
 // Snapshot returns the world as an archive, with references to prefabs as keys numbers them. The
 // archive shares memory with the world and with the next snapshot, so use or clone it at once.
 func (b *Binding) Snapshot(keys *Keys, limits archive.Limits) (*archive.Archive, error) {
+	b.World.Commands.Admit()
+	return b.snapshot(keys, limits)
+}
+
+// snapshot leaves out the commands that were submitted and are not yet in the queue.
+func (b *Binding) snapshot(keys *Keys, limits archive.Limits) (*archive.Archive, error) {
 	w, v := b.World, &b.view
-	w.BeforeSave()
-	if v.all == nil || v.tables != len(w.Tables) {
+	w.WritePrefabRows()
+	if v.all == nil || v.tables != len(w.LiveTables()) || v.sweeps != w.Sweeps {
 		b.findSources()
 	}
 	limits = limits.WithDefaults()
@@ -40,7 +48,9 @@ func (b *Binding) Snapshot(keys *Keys, limits archive.Limits) (*archive.Archive,
 	v.encoder.Limits = limits
 	v.encoder.Memory = 0
 	for _, s := range v.all {
-		if err := b.read(s, keys); err != nil {
+		if s.table != nil && len(s.table.IDs) == 0 {
+			s.IDs = nil
+		} else if err := b.read(s, keys); err != nil {
 			return nil, err
 		}
 	}
@@ -84,8 +94,15 @@ func (b *Binding) findSources() {
 		}
 		v.all = append(v.all, s)
 	}
+	if v.sweeps != b.World.Sweeps {
+		v.all = slices.DeleteFunc(v.all, func(s *source) bool { return s.table != nil })
+		v.tables = 0
+		v.sweeps = b.World.Sweeps
+	}
+	sorted := len(v.all)
 	if v.all == nil {
-		v.Schemas, v.tables = nil, 1
+		v.Schemas = nil
+		v.tables = 0
 		add(archive.Free, &source{})
 		bounds := slices.Concat(b.known, b.unknown)
 		sortBounds(bounds)
@@ -100,15 +117,18 @@ func (b *Binding) findSources() {
 			}
 		}
 	}
-	for _, t := range b.World.Tables[v.tables:] {
+	for _, t := range b.World.LiveTables()[v.tables:] {
+		if t.Transient {
+			continue
+		}
 		s := &source{table: t}
 		for _, ty := range t.Types {
 			s.bounds = append(s.bounds, b.byID[ty.ID])
 		}
 		add(archive.Component, s)
 	}
-	v.tables = len(b.World.Tables)
-	slices.SortFunc(v.all, func(x, y *source) int { return x.Compare(&y.Table) })
+	v.tables = len(b.World.LiveTables())
+	storage.SortTail(v.all, sorted, func(x, y *source) int { return x.Compare(&y.Table) })
 }
 
 func (b *Binding) read(s *source, keys *Keys) error {
@@ -139,15 +159,23 @@ func (b *Binding) read(s *source, keys *Keys) error {
 	}
 	for i, bound := range s.bounds {
 		if s.table != nil {
-			base = bound.Type.Bases[s.table.ID]
+			base = bound.Type.Base(s.table.ID)
 		}
 		if err := b.readColumn(s, &s.Columns[i], bound, base); err != nil {
 			return err
 		}
 		b.view.encoder.Memory += bound.memory(len(s.IDs))
 		keys.remapper.Column(&s.Columns[i], len(s.IDs))
+		b.scrub(&s.Columns[i], len(s.IDs))
 	}
 	return nil
+}
+
+// scrub takes the references to transient entities out of a column, which then has memory of its own.
+func (b *Binding) scrub(c *archive.Column, rows int) {
+	if len(b.World.Transients.Records) > 1 {
+		b.view.scrubber.Column(c, rows, func(ref uint64) bool { return storage.Entity(ref).Transient() })
+	}
 }
 
 func (b *Binding) readColumn(s *source, c *archive.Column, bound *Bound, base unsafe.Pointer) error {

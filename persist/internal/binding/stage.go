@@ -88,7 +88,9 @@ func (s *Staged) Replace() {
 	}
 	w.Clear(size)
 	w.Tick, w.Sealed = s.a.Tick, true
-	b.unknown, b.carried, b.view.all = nil, nil, nil
+	b.unknown = nil
+	b.carried = nil
+	b.view.all = nil
 	for _, t := range s.tables {
 		s.install(t)
 	}
@@ -123,7 +125,7 @@ func (s *Staged) install(t stagedTable) {
 		table := w.TableOf(types)
 		first := w.Adopt(table, ids)
 		for i, bound := range bounds {
-			t.fill(i, bound, bound.Type.At(bound.Type.Bases[table.ID], first))
+			t.fill(i, bound, bound.Type.At(bound.Type.Base(table.ID), first))
 		}
 	case types[0] == nil:
 		s.b.carried = append(s.b.carried, t.Clone())

@@ -50,17 +50,14 @@ type Callback func() // → Callback: a func cannot be saved
 type Trusted struct{ Item any }
 
 // ↓ //cairn:componnet is no directive
-//
 //cairn:componnet
 type A struct{}
 
 // ↓ "many" is no option of a component
-//
 //cairn:component many name=Same
 type B struct{}
 
 // ↓ B and C are both saved as "Same"
-//
 //cairn:resource name=Same
 type C struct{}
 
@@ -69,33 +66,27 @@ type C struct{}
 type D struct{}
 
 // ↓ E is generic
-//
 //cairn:component
 type E[T any] struct{}
 
 // ↓ F is an alias
-//
 //cairn:component
 type F = D
 
-// ↓ G is marked twice
-//
 //cairn:component
+// ↓ G is marked twice
 //cairn:resource
 type G struct{}
 
 // ↓ H cannot be an enum
-//
 //cairn:enum
 type H string
 
 // ↓ //cairn:component marks nothing
-//
 //cairn:component
 func notAType() {}
 
 // ↓ limit is a member of no saved enum
-//
 //cairn:was Max
 const limit = 3
 

@@ -1,0 +1,312 @@
+package storage
+
+import (
+	"math/bits"
+	"reflect"
+	"unsafe"
+)
+
+// Changes finds the entities of a query whose values differ from those of its last complete loop. It keeps a copy of
+// each table, and compares row by row, so that a table in which nothing has moved is compared as blocks of memory.
+type Changes struct {
+	types  []watched
+	epoch  uint64
+	copies map[*Table]*tableCopy
+	round  uint64 // counts the calls of find
+	spare  *found
+
+	// These are find and advance. A query calls them as values, so that only a game which asks for
+	// changes links them.
+	findIn    func(*Query) *found
+	advanceIn func(*World, *found)
+}
+
+// NewChanges returns changes that watch no type yet.
+func NewChanges() *Changes {
+	c := &Changes{}
+	c.findIn = c.find
+	c.advanceIn = c.advance
+	return c
+}
+
+type watched struct {
+	*Type
+	exact bool // two values are the same just if their bytes are
+	deep  bool // two values with the same bytes may differ
+}
+
+// A tableCopy is what the query saw of a table. Where it did not match a row, the ID is 0.
+type tableCopy struct {
+	ids     []Entity
+	columns []unsafe.Pointer // for each type, with the capacity of ids
+	present [][]bool         // for each type and row
+	round   uint64           // the last in which the table was among the query's
+}
+
+// found is the result of a comparison.
+type found struct {
+	modified []place            // in the order of the loop
+	moved    []place            // rows that hold another entity than their copy does, or none that matches
+	left     map[Entity]copyRow // the entities that are no longer in their rows
+}
+
+type copyRow struct {
+	of  *tableCopy
+	row int
+}
+
+// Watch adds a type to those that are compared.
+func (c *Changes) Watch(ty *Type) {
+	// What a transient value refers to may be anything, so only its own bytes are compared.
+	deep := ty.deepValue()
+	shallow := ty.Transient && !deep && !traitsOf(ty.Go).plain
+	c.types = append(c.types, watched{Type: ty, exact: shallow || isExact(ty.Go), deep: deep})
+}
+
+// isExact reports whether every byte of a type is a part of its saved value.
+func isExact(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Struct:
+		size := uintptr(0)
+		for _, i := range traitsOf(t).saved {
+			if !isExact(t.Field(i).Type) {
+				return false
+			}
+			size += t.Field(i).Type.Size()
+		}
+		return size == t.Size()
+	case reflect.Array:
+		return isExact(t.Elem())
+	default:
+		return t.Kind() != reflect.String && traitsOf(t).plain
+	}
+}
+
+func sameBytes(a, b unsafe.Pointer, size uintptr) bool {
+	return unsafe.String((*byte)(a), size) == unsafe.String((*byte)(b), size)
+}
+
+func (ty *watched) same(a, b unsafe.Pointer) bool {
+	if !ty.deep && sameBytes(a, b, ty.Size) {
+		return true
+	}
+	return !ty.exact && ty.SameValue(a, b)
+}
+
+// find compares the query's tables with their copies, and changes none of those.
+func (c *Changes) find(q *Query) *found {
+	f := c.spare
+	c.spare = nil // A loop within this one must not share it.
+	if f == nil {
+		f = &found{left: map[Entity]copyRow{}}
+	}
+	f.modified = f.modified[:0]
+	f.moved = f.moved[:0]
+	clear(f.left)
+	if c.copies == nil || c.epoch != q.World.Epoch {
+		c.copies = map[*Table]*tableCopy{}
+		c.epoch = q.World.Epoch
+	}
+	c.round++
+	for _, t := range q.tables {
+		c.compareTable(q, t, f)
+	}
+	for _, seen := range c.copies {
+		if seen.round != c.round { // Its table was dropped.
+			f.noteLeft(seen, 0)
+		}
+	}
+	if len(f.left) > 0 {
+		c.dropUnchangedArrivals(q.World, f)
+	}
+	return f
+}
+
+func (f *found) noteLeft(seen *tableCopy, from int) {
+	for row := from; row < len(seen.ids); row++ {
+		if e := seen.ids[row]; e != 0 {
+			f.left[e] = copyRow{seen, row}
+		}
+	}
+}
+
+// blockRows is how many rows are compared at a time, where their bytes tell. It is the number of bits in a word.
+const blockRows = 64
+
+func (c *Changes) compareTable(q *Query, t *Table, f *found) {
+	seen := c.copies[t]
+	if seen == nil {
+		if len(t.IDs) == 0 {
+			return
+		}
+		seen = &tableCopy{columns: make([]unsafe.Pointer, len(c.types)), present: make([][]bool, len(c.types))}
+		c.copies[t] = seen
+	}
+	seen.round = c.round
+	row := 0
+	if shared := min(len(t.IDs), len(seen.ids)); !q.rowWise && c.bytesTell() {
+		for ; row+blockRows <= shared; row += blockRows {
+			c.compareBlock(q, t, seen, row, f)
+		}
+	}
+	for ; row < len(t.IDs); row++ {
+		c.compareRow(q, t, seen, row, f)
+	}
+	f.noteLeft(seen, len(t.IDs))
+}
+
+func (c *Changes) bytesTell() bool {
+	for i := range c.types {
+		if c.types[i].deep || inSet(c.types[i].Type) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *Changes) compareBlock(q *Query, t *Table, seen *tableCopy, first int, f *found) {
+	if !sameBytes(unsafe.Pointer(&t.IDs[first]), unsafe.Pointer(&seen.ids[first]), 8*blockRows) {
+		for row := first; row < first+blockRows; row++ {
+			c.compareRow(q, t, seen, row, f)
+		}
+		return
+	}
+	var differing uint64 // a bit for each row
+	for i := range c.types {
+		ty := &c.types[i]
+		if base := ty.Base(t.ID); base != nil && ty.Size > 0 {
+			differing |= differingRows(ty.At(base, first), ty.At(seen.columns[i], first), ty.Size)
+		}
+	}
+	for ; differing != 0; differing &= differing - 1 {
+		c.compareRow(q, t, seen, first+bits.TrailingZeros64(differing), f)
+	}
+}
+
+// differingRows returns a bit for each row of a block whose bytes differ.
+func differingRows(a, b unsafe.Pointer, size uintptr) (rows uint64) {
+	const group = 8
+	for first := uintptr(0); first < blockRows; first += group {
+		if sameBytes(unsafe.Add(a, first*size), unsafe.Add(b, first*size), group*size) {
+			continue
+		}
+		for row := first; row < first+group; row++ {
+			if !sameBytes(unsafe.Add(a, row*size), unsafe.Add(b, row*size), size) {
+				rows |= 1 << row
+			}
+		}
+	}
+	return rows
+}
+
+func (c *Changes) compareRow(q *Query, t *Table, seen *tableCopy, row int, f *found) {
+	var now, was Entity
+	if e := t.IDs[row]; !q.rowWise || q.acceptsRow(e) {
+		now = e
+	}
+	if row < len(seen.ids) {
+		was = seen.ids[row]
+	}
+	at := placeOf(t.ID, row)
+	switch {
+	case now == was && (now == 0 || c.unchanged(now, copyRow{seen, row})):
+	case now == 0:
+		f.moved = append(f.moved, at|unmatched)
+	default:
+		f.modified = append(f.modified, at)
+	}
+	if was != 0 && was != now {
+		f.left[was] = copyRow{seen, row}
+	}
+}
+
+// unmatched marks a place among the moved ones whose entity the query does not match. No row has that bit.
+const unmatched place = 1 << 31
+
+func (c *Changes) unchanged(e Entity, old copyRow) bool {
+	for i := range c.types {
+		ty := &c.types[i]
+		value := ty.Get(e)
+		if (value != nil) != old.of.present[i][old.row] || value != nil && !ty.same(value, ty.At(old.of.columns[i], old.row)) {
+			return false
+		}
+	}
+	return true
+}
+
+// dropUnchangedArrivals takes out of the modified rows those whose entity has only moved there.
+func (c *Changes) dropUnchangedArrivals(w *World, f *found) {
+	modified := f.modified[:0]
+	for _, at := range f.modified {
+		e := w.Tables[at.table()].IDs[at.row()]
+		if old, ok := f.left[e]; ok && c.unchanged(e, old) {
+			f.moved = append(f.moved, at)
+		} else {
+			modified = append(modified, at)
+		}
+	}
+	f.modified = modified
+}
+
+// advance brings the copies up to date after a complete loop, before its queued changes are applied. It copies only
+// the rows that were found, so the loop's writes to those do not count, and its writes to any other do.
+func (c *Changes) advance(w *World, f *found) {
+	for t, seen := range c.copies {
+		if t.ID == 0 {
+			delete(c.copies, t)
+		} else {
+			c.resize(seen, len(t.IDs))
+		}
+	}
+	for _, places := range [...][]place{f.moved, f.modified} {
+		var t *Table
+		var seen *tableCopy
+		for _, at := range places {
+			if t == nil || t.ID != at.table() {
+				t = w.Tables[at.table()]
+				seen = c.copies[t]
+			}
+			if at&unmatched != 0 {
+				seen.ids[(at &^ unmatched).row()] = 0
+			} else {
+				c.copyRow(seen, at.row(), t.IDs[at.row()])
+			}
+		}
+	}
+	c.spare = f
+}
+
+func (c *Changes) resize(seen *tableCopy, rows int) {
+	old := len(seen.ids)
+	if rows > cap(seen.ids) {
+		seen.ids = grownIDs(seen.ids, rows-old)
+		for i := range c.types {
+			seen.columns[i] = c.types[i].regrow(seen.columns[i], old, cap(seen.ids))
+			seen.present[i] = append(seen.present[i], make([]bool, cap(seen.ids)-len(seen.present[i]))...)
+		}
+	}
+	if rows < old {
+		clear(seen.ids[rows:])
+		for i := range c.types {
+			c.types[i].release(c.types[i].At(seen.columns[i], rows), old-rows)
+		}
+	}
+	seen.ids = seen.ids[:rows]
+}
+
+func (c *Changes) copyRow(seen *tableCopy, row int, e Entity) {
+	seen.ids[row] = e
+	for i := range c.types {
+		ty := &c.types[i]
+		value := ty.Get(e)
+		seen.present[i][row] = value != nil
+		if value == nil {
+			continue
+		}
+		if to := ty.At(seen.columns[i], row); ty.deep {
+			ty.copyValues(to, value, 1)
+		} else {
+			ty.Copy(to, value)
+		}
+	}
+}

@@ -1,0 +1,106 @@
+package storage
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A Rank places a child among its siblings. Ties go by index.
+type Rank struct {
+	Number uint64
+	// after orders transient children behind the saved one with that number, and takes none of the saved numbers.
+	after uint64 `cairn:"-"`
+}
+
+// An Order ranks the children in a hierarchy. A child with no rank, as from an earlier release of the game, comes first.
+type Order struct {
+	parents *Type
+	Ranks   *Type   // a sparse Rank
+	last    *uint64 // the highest number so far, in a saved resource
+	after   uint64
+}
+
+// NewOrder returns the order of a hierarchy, which keeps its data in two types.
+func NewOrder(parents, ranks, last *Type) *Order {
+	return &Order{parents: parents, Ranks: ranks, last: (*uint64)(last.Value)}
+}
+
+func (o *Order) rank(e Entity) Rank {
+	if r := (*Rank)(o.Ranks.Get(e)); r != nil {
+		return *r
+	}
+	return Rank{}
+}
+
+func (o *Order) compare(a, b Entity) int {
+	x, y := o.rank(a), o.rank(b)
+	return cmp.Or(cmp.Compare(x.Number, y.Number), cmp.Compare(x.after, y.after), compareIndices(a, b))
+}
+
+func (o *Order) putLast(w *World, child Entity) {
+	rank := (*Rank)(w.ensure(o.Ranks, child))
+	if child.Transient() {
+		o.after++
+		*rank = Rank{Number: *o.last, after: o.after}
+		return
+	}
+	*o.last++
+	*rank = Rank{Number: *o.last}
+}
+
+func (o *Order) forget(child Entity) { o.Ranks.SetOf(child).drop(&o.Ranks.Layout, child) }
+
+// catchUpOrder keeps the next child behind those that were merged or loaded.
+func (w *World) catchUpOrder() {
+	if o := w.Order; o != nil {
+		for _, e := range o.Ranks.Set.IDs {
+			*o.last = max(*o.last, o.rank(e).Number)
+		}
+	}
+}
+
+// Children returns the sources of a target in a hierarchy, in their order. The caller must not change them.
+func (w *World) Children(parents *Type, e Entity) []Entity {
+	children := w.Sources(parents, e)
+	if w.Order == nil || slices.IsSortedFunc(children, w.Order.compare) {
+		return children
+	}
+	return slices.SortedFunc(slices.Values(children), w.Order.compare)
+}
+
+// MoveChild puts a child just before a sibling, or last if that is 0, at once or, inside a loop, when that ends. It
+// does nothing if the two have different parents.
+func (w *World) MoveChild(child, sibling Entity) {
+	if w.Depth > 0 {
+		w.enqueue(op{kind: opMove, entity: child, other: sibling})
+		return
+	}
+	o := w.Order
+	parent := o.parents.Target(child)
+	if parent == 0 || child == sibling || sibling != 0 && o.parents.Target(sibling) != parent {
+		return
+	}
+	w.Mark(o.parents, child, parent)
+	if sibling == 0 {
+		o.putLast(w, child)
+		return
+	}
+	others := slices.DeleteFunc(slices.Clone(w.Children(o.parents, parent)), func(e Entity) bool { return e == child })
+	at := slices.Index(others, sibling)
+	if !child.Transient() {
+		for _, e := range slices.Insert(others, at, child) {
+			o.putLast(w, e)
+		}
+		return
+	}
+	// The saved siblings keep their ranks.
+	var number uint64
+	for _, e := range slices.Insert(others, at, child) {
+		if !e.Transient() {
+			number = o.rank(e).Number
+			continue
+		}
+		o.after++
+		*(*Rank)(w.ensure(o.Ranks, e)) = Rank{Number: number, after: o.after}
+	}
+}

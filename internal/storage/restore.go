@@ -1,0 +1,156 @@
+package storage
+
+import (
+	"slices"
+	"unsafe"
+)
+
+// Restore makes the saved state of the world that of s. It keeps transient entities, the transient values of saved
+// entities that live on, and the commands that were submitted since s was taken.
+func (w *World) Restore(s *Snapshot) {
+	w.releaseTransients(s)
+	var before *observed
+	if w.Journal.observers > 0 {
+		before = w.observe(s)
+	}
+	submitted := w.takeSubmitted()
+	w.Tick = s.tick
+	w.Torn = s.torn
+	w.Records = append(w.Records[:0], s.records...)
+	w.Free = append(w.Free[:0], s.free...)
+	w.Living = s.living
+	w.restoreTables(s)
+	for i, ty := range w.Types {
+		var rows Rows // A type that was registered since has none.
+		if i < len(s.rows) {
+			rows = s.rows[i]
+		}
+		w.restoreRows(ty, rows)
+	}
+	for _, ty := range w.relations {
+		if ty.Edges.count+len(ty.Set.IDs) > 0 {
+			w.relink(ty)
+		}
+	}
+	w.Commands.restore(s.commands, submitted)
+	w.ReadPrefabRows()
+	if w.Binding != nil {
+		w.Binding.SetUnknown(s.unknown)
+	}
+	if before != nil {
+		w.noteDifferences(before)
+	}
+	w.TickSet()
+}
+
+func (w *World) restoreTables(s *Snapshot) {
+	for _, t := range w.live {
+		if !t.Transient {
+			t.empty()
+		}
+	}
+	for i := range s.tables {
+		c := &s.tables[i]
+		if len(c.ids) == 0 {
+			continue
+		}
+		t := c.table
+		if t.ID == 0 { // It was dropped since.
+			t = w.TableOf(slices.Clone(t.Types))
+		}
+		t.Grow(len(c.ids))
+		t.IDs = append(t.IDs, c.ids...)
+		for i, ty := range t.Types {
+			ty.copyValues(ty.Base(t.ID), c.columns[i], len(c.ids))
+		}
+		if t.ID != c.id {
+			for _, e := range c.ids {
+				w.Records[e.Index()].Table = t.ID
+			}
+		}
+	}
+}
+
+func (w *World) restoreRows(ty *Type, rows Rows) {
+	switch {
+	case ty.Transient || ty.Role == Component:
+	case ty.Role == Resource && len(rows.IDs) == 0:
+		ty.ClearAll(ty.Value, 1)
+	case ty.Role == Resource:
+		ty.copyValues(ty.Value, rows.Base, 1)
+	case len(rows.IDs)+len(ty.Set.IDs) > 0:
+		ty.Set.empty(&ty.Layout)
+		if len(rows.IDs) > 0 {
+			ty.copyValues(ty.Adopt(rows.IDs), rows.Base, len(rows.IDs))
+		}
+	}
+}
+
+// releaseTransients parts whatever is transient from the saved entities that s lacks, as despawning those would.
+func (w *World) releaseTransients(s *Snapshot) {
+	lost := func(e Entity) bool { return !e.Transient() && !s.has(e) }
+	for _, ty := range w.sets {
+		if !ty.Transient {
+			continue
+		}
+		for row := len(ty.Set.IDs) - 1; row >= 0; row-- {
+			if e := ty.Set.IDs[row]; lost(e) {
+				w.Remove(ty, e)
+			}
+		}
+	}
+	w.doomed = w.doomed[:0]
+	for _, ty := range w.relations {
+		w.releaseEdges(ty, &ty.TransientSet, lost)
+		if ty.Transient {
+			w.releaseEdges(ty, &ty.Set, lost)
+		}
+	}
+	w.despawnDoomed(false)
+}
+
+func (w *World) releaseEdges(ty *Type, set *Set, lost func(Entity) bool) {
+	for row := len(set.IDs) - 1; row >= 0; row-- {
+		source := set.IDs[row]
+		for i := ty.From(source).Len - 1; i >= 0; i-- {
+			target := TargetOf(ty.Edges.At(ty.From(source).Data, i))
+			if !lost(source) && !lost(target) {
+				continue
+			}
+			w.unlink(ty, source, target)
+			if source.Transient() && ty.dooms(source) {
+				w.doomed = append(w.doomed, source)
+			}
+		}
+	}
+}
+
+// A keptCommand is one that outlasts a restore.
+type keptCommand struct {
+	ty    *Type
+	value unsafe.Pointer
+}
+
+// takeSubmitted empties the queue, and returns copies of the commands in it that were submitted.
+func (w *World) takeSubmitted() []keptCommand {
+	var kept []keptCommand
+	for _, q := range w.Commands.Waiting() {
+		if q.submitted {
+			value := q.Type.Make(1)
+			q.Type.Copy(value, q.Value())
+			kept = append(kept, keptCommand{q.Type, value})
+		}
+	}
+	w.Commands.Clear()
+	return kept
+}
+
+// restore makes the queue of commands whose rows are in place, followed by those that were submitted.
+func (c *Commands) restore(queue []Queued, submitted []keptCommand) {
+	c.queue = append(c.queue, queue...)
+	c.saved = len(queue)
+	for _, kept := range submitted {
+		kept.ty.Copy(c.Push(kept.ty), kept.value)
+		c.queue[len(c.queue)-1].submitted = true
+	}
+}
