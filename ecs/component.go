@@ -48,7 +48,8 @@ func (c *Component[T]) Set(e Entity, v T) {
 	}
 }
 
-// MarkModified tells observers that e's value was written through a pointer. Saving needs no mark.
+// MarkModified tells observers that e's value was written through a pointer. Saving needs no mark, unless
+// the type is [Tracked].
 func (c *Component[T]) MarkModified(e Entity) {
 	if c.t.Watched && c.Has(e) {
 		c.w.Mark(c.t, e.id, 0)

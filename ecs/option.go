@@ -47,6 +47,13 @@ func Transient() Option {
 	})
 }
 
+// Tracked spares an open slot the comparing of a type's values, for a very large world. A value is then taken as written by
+// Set, by MarkModified, and by a loop that yields it without [ReadOnly]; a write through Get needs MarkModified.
+//
+// A forgotten mark loses nothing for good. Each commit compares a sixty-fourth of the values all the same, saves what it
+// finds and reports the type through persist.OnError. Commit, Flush, Save and Close compare everything.
+func Tracked() Option { return option(func(t *storage.Type) { t.Tracked = true }) }
+
 // Many lets each source of a relation have any number of targets, and not just one.
 func Many() Option { return relationOption("Many", func(e *storage.Edges) { e.Many = true }) }
 
@@ -83,6 +90,7 @@ func configure(t *storage.Type, opts []Option) *storage.Type {
 	for _, o := range opts {
 		o.apply(t)
 	}
+	t.Tracked = t.Tracked && !t.Transient && (t.Role.OnEntities() || t.Role == storage.Resource)
 	if t.Name == "" || !utf8.ValidString(t.Name) || t.Version < 0 {
 		panic(fmt.Sprintf("ecs: %v is given the name %q and version %d; a name is UTF-8 and not empty, and a version is not negative", t.Declared, t.Name, t.Version))
 	}

@@ -48,6 +48,12 @@ func Optional(components ...Term) Filter {
 	})
 }
 
+// ReadOnly promises that loops will not write some of the query's own components. It keeps every entity. It matters for a
+// [Tracked] type, whose values a loop is otherwise taken to write.
+func ReadOnly(components ...Term) Filter {
+	return filter(func(q *query) { q.readOnly = append(q.readOnly, q.types(components)...) })
+}
+
 // Modified keeps the entities for which the value of any of the terms is new, or differs, since the last complete loop
 // over this query. They must have the terms, unless those are [Optional]. It needs no marks: it compares with a copy,
 // bit by bit and deeply, except that it does not look behind the pointers of a transient type.
@@ -73,6 +79,7 @@ type query struct {
 	world    *World
 	optional []*storage.Type
 	modified []*storage.Type
+	readOnly []*storage.Type
 }
 
 func newQuery(filters []Filter, terms ...Term) query {
@@ -85,6 +92,11 @@ func newQuery(filters []Filter, terms ...Term) query {
 	for _, t := range slices.Concat(q.Terms, q.modified) {
 		if !slices.Contains(q.optional, t) {
 			q.With = append(q.With, t)
+		}
+	}
+	for _, t := range q.Terms {
+		if t.Tracked && !slices.Contains(q.readOnly, t) {
+			q.Written = append(q.Written, t)
 		}
 	}
 	return q

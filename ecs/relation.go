@@ -45,6 +45,13 @@ func (r *Relation[T]) payload(edge unsafe.Pointer) *T {
 	return (*T)(unsafe.Add(edge, r.t.Edges.Payload))
 }
 
+// yielded takes the payloads of a source as written, if the relation is tracked.
+func (r *Relation[T]) yielded(source storage.Entity) {
+	if r.t.Writes != nil && r.t.Get(source) != nil {
+		r.w.Yielded(r.t, source)
+	}
+}
+
 // Set makes an edge, or replaces its payload. Without [Many] it replaces the source's other edge. It does
 // nothing if either entity is dead.
 func (r *Relation[T]) Set(source, target Entity, v T) {
@@ -79,6 +86,7 @@ func (r *Relation[T]) Target(source Entity) Entity { return Entity{r.t.Target(so
 func (r *Relation[T]) Targets(source Entity) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) {
 		r.w.BeginLoop()
+		r.yielded(source.id)
 		for list, i := r.t.From(source.id), 0; i < list.Len; i++ {
 			if at := r.t.Edges.At(list.Data, i); !yield(Entity{storage.TargetOf(at)}, r.payload(at)) {
 				break
@@ -93,6 +101,7 @@ func (r *Relation[T]) Sources(target Entity) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) {
 		r.w.BeginLoop()
 		for _, source := range r.w.Sources(r.t, target.id) {
+			r.yielded(source)
 			if !yield(Entity{source}, r.Get(Entity{source}, target)) {
 				break
 			}
@@ -107,7 +116,8 @@ func (r *Relation[T]) CountTargets(source Entity) int { return r.t.From(source.i
 // CountSources returns the number of edges to target.
 func (r *Relation[T]) CountSources(target Entity) int { return len(r.w.Sources(r.t, target.id)) }
 
-// MarkModified tells observers that a payload was written through a pointer. Saving needs no mark.
+// MarkModified tells observers that a payload was written through a pointer. Saving needs no mark, unless
+// the type is [Tracked].
 func (r *Relation[T]) MarkModified(source, target Entity) {
 	if r.t.Watched && r.Has(source, target) {
 		r.w.Mark(r.t, source.id, target.id)
@@ -132,6 +142,7 @@ type Edge[T any] struct {
 func Edges[T, Row any](r *Relation[T], rows iter.Seq2[Entity, Row]) iter.Seq2[Row, Edge[T]] {
 	return func(yield func(Row, Edge[T]) bool) {
 		for source, row := range rows {
+			r.yielded(source.id)
 			list := r.t.From(source.id)
 			for i := range list.Len {
 				at := r.t.Edges.At(list.Data, i)

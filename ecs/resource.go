@@ -21,7 +21,8 @@ func (r *Resource[T]) Set(v T) {
 	r.MarkModified()
 }
 
-// MarkModified tells observers that the value was written through its pointer. Saving needs no mark.
+// MarkModified tells observers that the value was written through its pointer. Saving needs no mark, unless
+// the type is [Tracked].
 func (r *Resource[T]) MarkModified() { r.h.w.Mark(r.h.t, 0, 0) }
 
 // Observe calls f with the value when it is set or marked, and at a [Reset].

@@ -2,6 +2,7 @@ package persist
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -33,8 +34,9 @@ type capturer struct {
 	pin         bool       // the lineage that is replaced next is never pruned
 	last        slot.Stamp // of the last commit
 	pacer       pacer
-	wanted      bool // Commit was called at a moment when the world could not be captured
-	told        bool // the game has heard that capturing fails
+	wanted      bool     // Commit was called at a moment when the world could not be captured
+	unannounced []string // the tracked types whose audit has failed
+	told        bool     // the game has heard that capturing fails
 }
 
 var patchPool bytebufferpool.Pool
@@ -66,7 +68,7 @@ func (w *watcher) AtRest(ticked bool) {
 	if status.Fenced || status.Backlog > maxBacklog {
 		return
 	}
-	size, err := s.capture(status, start, s.config.everyTick)
+	size, err := s.capture(status, start, paced)
 	s.tellNew(err)
 	if s.config.everyTick {
 		return
@@ -121,7 +123,7 @@ func (s *Slot) commit() error {
 		return errTorn
 	}
 	s.wanted = false
-	_, err := s.capture(s.writer.Status(), time.Now(), true)
+	_, err := s.capture(s.writer.Status(), time.Now(), exact)
 	s.writer.Hurry()
 	return err
 }
@@ -134,9 +136,17 @@ func (s *Slot) tellNew(err error) {
 	s.told = err != nil
 }
 
+// A thoroughness says who asks for a capture.
+type thoroughness int
+
+const (
+	paced thoroughness = iota // Update does, so tracked types are trusted
+	exact                     // the game does
+)
+
 // capture queues the difference between the world and the last commit, and returns its size, which is 0 if nothing was
-// queued. If only the tick differs, that is queued just once in maxGap, unless exact.
-func (s *Slot) capture(status slot.Status, now time.Time, exact bool) (size int, err error) {
+// queued. If only the tick differs, Update queues that just once in maxGap.
+func (s *Slot) capture(status slot.Status, now time.Time, how thoroughness) (size int, err error) {
 	returned := false
 	defer func() {
 		if !returned {
@@ -147,7 +157,7 @@ func (s *Slot) capture(status slot.Status, now time.Time, exact bool) (size int,
 		s.setCaptureErr(err)
 	}()
 	if s.followsLog(status) {
-		size, err = s.advance(status, now, exact)
+		size, err = s.advance(status, now, how)
 	} else {
 		err = s.restart(now)
 	}
@@ -195,25 +205,29 @@ func (s *Slot) restart(now time.Time) error {
 	return nil
 }
 
-func (s *Slot) advance(status slot.Status, now time.Time, exact bool) (int, error) {
-	a, err := s.binding.Snapshot(s.keys, s.config.slot.Env.Limits)
+func (s *Slot) advance(status slot.Status, now time.Time, how thoroughness) (int, error) {
+	// Commit is never skipped. When commits pile up, one that holds the whole world takes their place.
+	whole := status.Backlog > maxBacklog && status.Backlog > 2*(maxBacklog+s.shadow.Size())
+	a, hints, err := s.binding.Changes(s.keys, s.config.slot.Env.Limits, how == exact || whole || !status.Format2)
 	if err == nil && len(a.Prefabs) != s.checkedKeys {
 		err = s.config.describe(a) // A key that could not be read back would spoil the whole log.
 	}
 	if err != nil {
+		s.binding.Distrust()
 		return 0, err
 	}
 	s.checkedKeys = len(a.Prefabs)
-	// Commit is never skipped. When commits pile up, one that holds the whole world takes their place.
-	whole := status.Backlog > 2*(maxBacklog+s.shadow.Size())
+	if hints != nil {
+		s.binding.Audit(s.shadow.Archive(), s.tellUnannounced)
+	}
 	if whole {
 		s.shadow.Forget()
 	}
 	buf := patchPool.Get()
 	defer patchPool.Put(buf)
-	commit, changed := s.diff(buf, a, status.Format2)
+	commit, changed := s.diff(buf, a, hints, status.Format2)
 	branches := s.epoch != s.world.Epoch
-	if !changed && !branches && !exact && !s.pacer.overdue(now) {
+	if !changed && !branches && how == paced && !s.config.everyTick && !s.pacer.overdue(now) {
 		return 0, nil
 	}
 	commit.Stamp = s.config.stamp(a.Tick, now)
@@ -229,14 +243,26 @@ func (s *Slot) advance(status slot.Status, now time.Time, exact bool) (int, erro
 	return len(commit.Patch), nil
 }
 
+// tellUnannounced reports a tracked type once.
+func (s *Slot) tellUnannounced(name string, e archive.ID) {
+	if slices.Contains(s.unannounced, name) {
+		return
+	}
+	s.unannounced = append(s.unannounced, name)
+	if e != 0 {
+		name += " of entity " + e.String()
+	}
+	s.tell(fmt.Errorf("%s is tracked, and was written without Set or MarkModified, or by a loop with ReadOnly; it is saved now, but such writes are saved late", name))
+}
+
 // diff makes the shadow equal to now, and returns the patch as a commit without a stamp.
-func (s *Slot) diff(buf *bytebufferpool.ByteBuffer, now *archive.Archive, format2 bool) (commit chunk.Commit, changed bool) {
+func (s *Slot) diff(buf *bytebufferpool.ByteBuffer, now *archive.Archive, hints patch.Hints, format2 bool) (commit chunk.Commit, changed bool) {
 	if !format2 {
 		buf.B, changed = s.shadow.Advance(buf.B, now)
 		return chunk.Commit{Patch: buf.B, Cost: len(buf.B)}, changed
 	}
 	var result patch.Result
-	buf.B, result = s.shadow.Diff(buf.B, now, patch.Options{})
+	buf.B, result = s.shadow.Diff(buf.B, now, patch.Options{Hints: hints})
 	return chunk.Commit{Patch: buf.B, Cost: result.Cost, Digest: s.shadow.Digest(nil), Checked: true}, result.Changed
 }
 

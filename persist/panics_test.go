@@ -8,7 +8,6 @@ import (
 	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/store"
-	"github.com/cairn-ecs/cairn/store/file"
 	"github.com/cairn-ecs/cairn/store/mem"
 )
 
@@ -71,7 +70,7 @@ func TestPanickingTicksAreAFailureToSave(t *testing.T) {
 }
 
 func TestCloseSavesAndLetsGoDuringAPanicInALoop(t *testing.T) {
-	s := file.New(t.TempDir())
+	s := mem.New()
 	g := openBuggyGame(t, s)
 	for range 5 {
 		g.Update(1)
@@ -121,7 +120,7 @@ func TestCallsWorkAfterAPanicInALoopButNotInsideOne(t *testing.T) {
 }
 
 func TestAPanickingLabelIsAFailureToSaveAndLosesNothing(t *testing.T) {
-	ctx, s := context.Background(), file.New(t.TempDir())
+	ctx, s := context.Background(), mem.New()
 	broken := false
 	g := openBuggyGame(t, s, persist.EveryTick(), persist.Label(func() string {
 		if broken {

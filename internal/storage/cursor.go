@@ -36,6 +36,7 @@ type Cursor struct {
 	table, row int
 	driver     *Set
 	places     []place
+	written    []*Type
 	found      *found // of a loop that is to advance the query's changes
 }
 
@@ -147,6 +148,9 @@ func (q *Query) nextPlace(c *Cursor) bool {
 func (q *Query) fill(c *Cursor, t *Table, from, to int) {
 	c.IDs = t.IDs[from:to:to]
 	c.absent = false
+	for _, ty := range c.written {
+		q.World.Yielded(ty, c.IDs...)
+	}
 	for i, ty := range q.Terms {
 		var at unsafe.Pointer
 		if ty.Role != Component {

@@ -56,7 +56,7 @@ func (w *World) Watch(types []*Type, e Entity, delta int) {
 		}
 	}
 	for _, ty := range w.Types {
-		ty.Watched = (ty.observers > 0 || len(j.entities) > 0) && !ty.Hidden
+		ty.Watched = (ty.observers > 0 || len(j.entities) > 0) && !ty.Hidden || ty.Writes != nil
 	}
 }
 
@@ -69,6 +69,9 @@ func (w *World) Observed(ty *Type, e Entity) bool {
 }
 
 func (w *World) note(n Note) {
+	if n.Type != nil && n.Type.Writes != nil {
+		n.Type.Writes.add(n.Entity)
+	}
 	if j := &w.Journal; w.Observed(n.Type, n.Entity) {
 		n.Seq = j.Next
 		j.Next++

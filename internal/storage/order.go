@@ -14,7 +14,7 @@ type Rank struct {
 
 // An Order ranks the children in a hierarchy. A child with no rank, as from an earlier release of the game, comes first.
 type Order struct {
-	parents *Type
+	Parents *Type
 	Ranks   *Type   // a sparse Rank
 	last    *uint64 // the highest number so far, in a saved resource
 	after   uint64
@@ -22,7 +22,7 @@ type Order struct {
 
 // NewOrder returns the order of a hierarchy, which keeps its data in two types.
 func NewOrder(parents, ranks, last *Type) *Order {
-	return &Order{parents: parents, Ranks: ranks, last: (*uint64)(last.Value)}
+	return &Order{Parents: parents, Ranks: ranks, last: (*uint64)(last.Value)}
 }
 
 func (o *Order) rank(e Entity) Rank {
@@ -76,16 +76,16 @@ func (w *World) MoveChild(child, sibling Entity) {
 		return
 	}
 	o := w.Order
-	parent := o.parents.Target(child)
-	if parent == 0 || child == sibling || sibling != 0 && o.parents.Target(sibling) != parent {
+	parent := o.Parents.Target(child)
+	if parent == 0 || child == sibling || sibling != 0 && o.Parents.Target(sibling) != parent {
 		return
 	}
-	w.Mark(o.parents, child, parent)
+	w.Mark(o.Parents, child, parent)
 	if sibling == 0 {
 		o.putLast(w, child)
 		return
 	}
-	others := slices.DeleteFunc(slices.Clone(w.Children(o.parents, parent)), func(e Entity) bool { return e == child })
+	others := slices.DeleteFunc(slices.Clone(w.Children(o.Parents, parent)), func(e Entity) bool { return e == child })
 	at := slices.Index(others, sibling)
 	if !child.Transient() {
 		for _, e := range slices.Insert(others, at, child) {

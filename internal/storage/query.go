@@ -12,6 +12,7 @@ type Query struct {
 	With    []*Type
 	Without []*Type
 	AnyOf   [][]*Type
+	Written []*Type  // the tracked terms that a loop may write
 	Changes *Changes // nil unless it keeps only what is modified
 
 	tables       []*Table // those that can match, sorted
@@ -29,6 +30,7 @@ type Query struct {
 
 // Begin starts a loop, which the caller must end with [World.EndLoop]. c must be zero.
 func (q *Query) Begin(c *Cursor) {
+	c.written = q.Written
 	if q.Changes == nil {
 		q.beginReading(c)
 		return
@@ -147,6 +149,9 @@ func (q *Query) First(c *Cursor) Entity {
 	q.World.endReading()
 	if !q.Next(c) {
 		return 0
+	}
+	for _, ty := range q.Written {
+		q.World.Yielded(ty, c.IDs[0])
 	}
 	return c.IDs[0]
 }

@@ -77,7 +77,7 @@ func (w *World) link(ty *Type, source Entity, edge unsafe.Pointer) bool {
 	}
 	x.Copy(at, edge)
 	w.addSource(x, source, target)
-	if w.Order != nil && w.Order.parents == ty {
+	if w.Order != nil && w.Order.Parents == ty {
 		w.Order.putLast(w, source)
 	}
 	w.note(Note{Entity: source, Target: target, Type: ty})
@@ -107,6 +107,7 @@ func (w *World) unlink(ty *Type, source, target Entity) {
 		return
 	}
 	w.noteRemoval(ty, source, target, x.At(list.Data, i))
+	w.Yielded(ty, source)
 	w.removeSource(x, source, target)
 	if list.Len > 1 {
 		x.delete((*EdgeList)(ty.Get(source)), i)
@@ -114,7 +115,7 @@ func (w *World) unlink(ty *Type, source, target Entity) {
 	}
 	w.note(Note{Entity: source, Type: ty, Had: true})
 	ty.SetOf(source).drop(&ty.Layout, source)
-	if w.Order != nil && w.Order.parents == ty {
+	if w.Order != nil && w.Order.Parents == ty {
 		w.Order.forget(source)
 	}
 }

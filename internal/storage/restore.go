@@ -40,6 +40,7 @@ func (w *World) Restore(s *Snapshot) {
 	if before != nil {
 		w.noteDifferences(before)
 	}
+	w.everythingWritten()
 	w.TickSet()
 }
 

@@ -37,10 +37,12 @@ type Type struct {
 	Value        unsafe.Pointer // of a Resource; it never moves
 	ID           uint32
 	Role         Role
-	// Watched means that changes of this type may be wanted in the journal.
+	// Watched means that changes of this type may be wanted, in the journal or in Writes.
 	Watched bool
-	Edges   *Edges // of a Relation that is not Opaque
-	Handle  any    // belongs to package ecs
+	Tracked bool    // the game announces its writes
+	Writes  *Writes // nil until a slot relies on that
+	Edges   *Edges  // of a Relation that is not Opaque
+	Handle  any     // belongs to package ecs
 
 	Name        string
 	RenamedFrom []string

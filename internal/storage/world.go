@@ -181,6 +181,7 @@ func (w *World) Loaded(merged []Entity) {
 		w.relink(ty)
 	}
 	w.catchUpOrder()
+	w.everythingWritten()
 	if merged == nil {
 		w.Commands.reorder(w.Types)
 		w.Journal.Drop(w.Types)

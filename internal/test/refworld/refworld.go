@@ -88,13 +88,13 @@ type World struct {
 	moving *ecs.Query2[Position, Velocity]
 }
 
-// New returns W(n). W(0) is ready to load any other.
-func New(n int) *World {
+// New returns W(n). W(0) is ready to load any other. Each type gets the options.
+func New(n int, opts ...ecs.Option) *World {
 	e := ecs.NewWorld()
 	w := &World{
-		World: e, Position: ecs.Register[Position](e), Velocity: ecs.Register[Velocity](e),
-		Health: ecs.Register[Health](e), Marked: ecs.Register[Marked](e), Name: ecs.Register[Name](e),
-		Target: ecs.Register[Target](e), Inventory: ecs.Register[Inventory](e),
+		World: e, Position: ecs.Register[Position](e, opts...), Velocity: ecs.Register[Velocity](e, opts...),
+		Health: ecs.Register[Health](e, opts...), Marked: ecs.Register[Marked](e, opts...), Name: ecs.Register[Name](e, opts...),
+		Target: ecs.Register[Target](e, opts...), Inventory: ecs.Register[Inventory](e, opts...),
 	}
 	w.moving = ecs.NewQuery2(w.Position, w.Velocity)
 	w.Fill(n)

@@ -34,6 +34,7 @@ type Binding struct {
 	// carried holds their tables that do not belong to entities. Prefab references are the world's.
 	carried []*archive.Table
 	view    view
+	tracker tracker
 }
 
 // A Bound is a saved type.

@@ -41,6 +41,13 @@ func (r *ColumnReader) Read(bound *Bound, visit func(ids []archive.ID, rows *arc
 	}
 }
 
+// Row returns one value of a type as an encoded row, which is good until the next call.
+func (r *ColumnReader) Row(bound *Bound, value unsafe.Pointer) ([]byte, error) {
+	var row []byte
+	err := r.read(bound, resourceIDs, value, func(_ []archive.ID, rows *archive.Column) { row = rows.Row(0) })
+	return row, err
+}
+
 func (r *ColumnReader) read(bound *Bound, ids []archive.ID, base unsafe.Pointer, visit func([]archive.ID, *archive.Column)) error {
 	r.buffer.Schema = bound.Schema
 	r.encoder.Memory = 0

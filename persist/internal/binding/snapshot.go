@@ -17,6 +17,7 @@ type view struct {
 	tables, sweeps int       // how many of the world's live tables are in all, and since which sweep
 	scrubber       encoded.Scrubber
 	encoder        govalue.Encoder
+	maps           govalue.MapCache
 }
 
 // A source is where the rows of one of the archive's tables come from.
@@ -25,6 +26,7 @@ type source struct {
 	table   *storage.Table // for components
 	bounds  []*Bound       // for each column
 	carried *archive.Table
+	tracked *tracked // nil unless a slot has asked for the changes of one of its types
 }
 
 var resourceIDs = []archive.ID{0}
@@ -33,6 +35,10 @@ var resourceIDs = []archive.ID{0}
 // archive shares memory with the world and with the next snapshot, so use or clone it at once.
 func (b *Binding) Snapshot(keys *Keys, limits archive.Limits) (*archive.Archive, error) {
 	b.World.Commands.Admit()
+	// Only an open slot reads the same world again and again.
+	b.view.maps.NextRound()
+	b.view.encoder.Maps = &b.view.maps
+	defer func() { b.view.encoder.Maps = nil }()
 	return b.snapshot(keys, limits)
 }
 
@@ -40,9 +46,7 @@ func (b *Binding) Snapshot(keys *Keys, limits archive.Limits) (*archive.Archive,
 func (b *Binding) snapshot(keys *Keys, limits archive.Limits) (*archive.Archive, error) {
 	w, v := b.World, &b.view
 	w.WritePrefabRows()
-	if v.all == nil || v.tables != len(w.LiveTables()) || v.sweeps != w.Sweeps {
-		b.findSources()
-	}
+	b.updateSources()
 	limits = limits.WithDefaults()
 	v.Archive = archive.Archive{Tick: w.Tick, Schemas: v.Schemas, Tables: v.Tables[:0]}
 	v.encoder.Limits = limits
@@ -83,6 +87,12 @@ func (b *Binding) Schemas() []*archive.Schema {
 		b.findSources()
 	}
 	return b.view.Schemas
+}
+
+func (b *Binding) updateSources() {
+	if v := &b.view; v.all == nil || v.tables != len(b.World.LiveTables()) || v.sweeps != b.World.Sweeps {
+		b.findSources()
+	}
 }
 
 func (b *Binding) findSources() {
@@ -161,10 +171,19 @@ func (b *Binding) read(s *source, keys *Keys) error {
 		if s.table != nil {
 			base = bound.Type.Base(s.table.ID)
 		}
+		encoder := &b.view.encoder
+		if b.tracker.unchanged(s, i) && !bound.Plan.Plain() {
+			encoder.Memory += s.tracked.columns[i].memory
+			continue
+		}
+		before := encoder.Memory
 		if err := b.readColumn(s, &s.Columns[i], bound, base); err != nil {
 			return err
 		}
-		b.view.encoder.Memory += bound.memory(len(s.IDs))
+		encoder.Memory += bound.memory(len(s.IDs))
+		if s.tracked != nil {
+			s.tracked.columns[i].memory = encoder.Memory - before
+		}
 		keys.remapper.Column(&s.Columns[i], len(s.IDs))
 		b.scrub(&s.Columns[i], len(s.IDs))
 	}

@@ -49,6 +49,7 @@ func (d *Decoder) Column(p *Plan, base unsafe.Pointer, c *archive.Column, ids []
 		if err == nil {
 			break
 		}
+		row = min(row, len(ids)-1) // that the data ran out is noticed only after the last row
 		err = Locate(err, c.Schema.Name, c.Schema.Role, ids[row])
 		if err := d.Salvage(err, p, p.element(base, row), c.Row(row)); err != nil {
 			return err

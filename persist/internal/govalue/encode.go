@@ -17,6 +17,9 @@ type Encoder struct {
 	// Memory grows by what a [Decoder] would count for the values.
 	Memory int64
 
+	// Maps, if not nil, spares the sorting of large maps that have not changed.
+	Maps *MapCache
+
 	unchecked bool // marshaled values are not tried for whether they load
 	sorter    wire.Sorter
 	failure
@@ -163,19 +166,32 @@ func (e *Encoder) entries(dst []byte, p *Plan, m reflect.Value, depth int) []byt
 	dst = wire.AppendLen(dst, m.Len(), p.Key.Min+p.Elem.Min)
 	key, elem := p.Key.borrow(), p.Elem.borrow()
 	handle := e.sorter.Open()
+	cached := e.Maps != nil && m.Len() >= largeMap
+	contents := mapContents{plan: p, entries: m.Len()}
 	key.iter.Reset(m)
 	for e.err == nil && key.iter.Next() {
 		key.SetIterKey(&key.iter)
 		elem.SetIterValue(&key.iter)
 		e.sorter.Mark(dst)
+		entry := len(dst)
 		dst = e.entry(dst, p, key, elem, depth)
+		if cached {
+			contents.sum += e.Maps.hash(dst[entry:])
+		}
 	}
 	key.iter.Reset(reflect.Value{})
 	p.Key.giveBack(key)
 	p.Elem.giveBack(elem)
+	if cached && e.err == nil && e.Maps.copySorted(dst[start:], contents) {
+		e.sorter.Drop(handle)
+		return dst
+	}
 	e.sorter.Sort(dst, handle)
 	if p.Key.lossy && m.Len() > 1 && e.err == nil {
 		e.fail(p.try(dst[start:])) // two keys may load as one
+	}
+	if cached && e.err == nil {
+		e.Maps.keep(dst[start:], contents)
 	}
 	return dst
 }

@@ -1,0 +1,144 @@
+package replica
+
+import (
+	"slices"
+
+	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/replica/internal/exchange"
+)
+
+// install makes the changes of a delta. It cannot fail. Everything goes through the world's ordinary
+// operations, so observers and filters see it as they would the game's own changes.
+func (m *Mirror) install(d *delta) {
+	m.world.Sealed = true
+	if d.whole() {
+		m.startOver(d)
+	}
+	for _, index := range d.leavers {
+		m.vacate(index)
+	}
+	for _, id := range d.arrivals {
+		m.admit(id)
+	}
+	for kind, t := range d.types {
+		if t.Type != nil {
+			m.installColumn(t.Type, &d.columns[kind])
+		}
+	}
+	for _, next := range d.bases {
+		m.bases.put(next)
+	}
+	m.last, m.types, m.epoch = d.header, d.types, m.world.Epoch
+}
+
+// startOver drops what a message with the whole world does not have. The entities that it does have stay,
+// with whatever the game has added to them.
+func (m *Mirror) startOver(d *delta) {
+	w := m.world
+	for _, e := range w.SavedEntities() {
+		if !d.willHave(archive.ID(e)) {
+			w.DespawnAlone(e)
+		}
+	}
+	for _, old := range m.types {
+		stillShared := slices.ContainsFunc(d.types, func(t *exchange.Incoming) bool { return t.Type == old.Type })
+		if old.Type != nil && old.Schema.Role.OnEntities() && !stillShared {
+			m.remove(old.Type, d.arrivals)
+		}
+	}
+	m.ids = m.ids[:0]
+	m.living = 0
+	m.bases = bases{}
+}
+
+// vacate despawns the server's entity at an index, if there is one.
+func (m *Mirror) vacate(index uint32) {
+	id := m.id(index)
+	if id == 0 {
+		return
+	}
+	m.world.DespawnAlone(storage.Entity(id))
+	m.ids[index] = 0
+	m.living--
+	delete(m.bases, index)
+}
+
+// admit makes sure that the world has an entity.
+func (m *Mirror) admit(id archive.ID) {
+	index := id.Index()
+	if m.id(index) != id {
+		m.vacate(index)
+		if missing := int(index) + 1 - len(m.ids); missing > 0 {
+			m.ids = append(m.ids, make([]archive.ID, missing)...)
+		}
+		m.ids[index] = id
+		m.living++
+	}
+	delete(m.bases, index)
+	m.world.SpawnAs(storage.Entity(id))
+}
+
+func (m *Mirror) remove(ty *storage.Type, ids []archive.ID) {
+	for _, id := range ids {
+		if ty.Edges != nil {
+			m.world.Unlink(ty, storage.Entity(id), 0)
+		} else {
+			m.world.Remove(ty, storage.Entity(id))
+		}
+	}
+}
+
+func (m *Mirror) installColumn(ty *storage.Type, c *column) {
+	w := m.world
+	m.remove(ty, c.removed)
+	if c.values == nil {
+		return
+	}
+	switch ty.Role {
+	case storage.Relation:
+		m.installEdges(ty, c)
+	case storage.Resource:
+		ty.Copy(ty.Value, c.values.At(0))
+		w.Mark(ty, 0, 0)
+	case storage.PrefabState:
+		w.WritePrefabRows() // so that the state of other types survives being read back
+		ty.Set.Clear(&ty.Layout)
+		for i, prefab := range c.values.IDs {
+			ty.Copy(ty.Set.Push(&ty.Layout, storage.Entity(prefab)), c.values.At(i))
+		}
+		w.ReadPrefabRows()
+	default:
+		for i, id := range c.values.IDs {
+			ty.Copy(w.Slot(ty, storage.Entity(id)), c.values.At(i))
+		}
+	}
+}
+
+// installEdges removes all the edges that go before it adds any, so that a hierarchy has no cycle midway.
+func (m *Mirror) installEdges(ty *storage.Type, c *column) {
+	w := m.world
+	for i, id := range c.values.IDs {
+		source, wanted := storage.Entity(id), ty.EdgesIn(c.values.At(i))
+		had, next := ty.From(source), wanted.Len-1
+		for j := had.Len - 1; j >= 0; j-- {
+			target := storage.TargetOf(ty.Edges.At(had.Data, j))
+			for next >= 0 && storage.TargetOf(ty.Edges.At(wanted.Data, next)).Index() > target.Index() {
+				next--
+			}
+			if next < 0 || storage.TargetOf(ty.Edges.At(wanted.Data, next)) != target {
+				w.Unlink(ty, source, target)
+				had = ty.From(source)
+			}
+		}
+	}
+	for i, id := range c.values.IDs {
+		source, wanted := storage.Entity(id), ty.EdgesIn(c.values.At(i))
+		for j := range wanted.Len {
+			edge := ty.Edges.At(wanted.Data, j)
+			if had := ty.Edge(source, storage.TargetOf(edge)); had == nil || !ty.Same(had, edge) {
+				w.Link(ty, source, edge)
+			}
+		}
+	}
+}
