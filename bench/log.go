@@ -1,12 +1,10 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"log"
 	"strings"
-	"sync/atomic"
 
+	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/internal/test/refworld"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/store"
@@ -15,58 +13,39 @@ import (
 
 func logWork() []work {
 	return []work{
-		{"capture, 1% changed, W(100k)", capturing(count), []peer{copyAndHash(count, 1)}},
-		{"capture, 1% changed, W(1M)", capturing(10 * count), []peer{copyAndHash(10*count, 1)}},
-		{"recovery, longest log, W(100k)", recovering(true), []peer{{"its checkpoint alone", 3, recovering(false)}}},
+		{"capture, 1% changed, W(100k)", capturing(count), []peer{copyAndHash(count, wasmOr(1.2, 0.7))}},
+		{"capture, 1% changed, W(1M)", capturing(10 * count), []peer{copyAndHash(10*count, wasmOr(1.2, 0.7))}},
+		{"capture, 1% changed, W(1M) tracked", capturing(10*count, ecs.Tracked()), []peer{copyAndHash(10*count, wasmOr(0.3, 0.15))}},
+		{"recovery, longest log, W(100k)", recovering(true), []peer{{"its checkpoint alone", 5, recovering(false)}}},
 	}
 }
 
-// noFolds is a store in which only the first checkpoint is written. A fold waits at its first read,
-// so it neither shortens the log nor competes for the processor.
-type noFolds struct {
-	*mem.Store
-	held atomic.Bool
-}
-
-func (s *noFolds) Get(ctx context.Context, name string) ([]byte, store.Version, error) {
-	if s.held.Load() {
-		<-ctx.Done()
-		return nil, "", errors.New("folds are held back")
-	}
-	return s.Store.Get(ctx, name)
-}
-
-func openWithoutFolds(n int) (*refworld.World, *persist.Slot, *mem.Store) {
-	w, s := refworld.New(n), &noFolds{Store: mem.New()}
-	slot := must(persist.Open(ctx, w.World, s, "w", persist.EveryTick(), persist.OnError(func(error) {})))
-	check(slot.Flush(ctx))
-	s.held.Store(true)
-	return w, slot, s.Store
-}
-
-func capturing(n int) func() side {
+// capturing times a tick that does nothing but commit. The game has changed every 100th position by its handle.
+func capturing(n int, opts ...ecs.Option) func() side {
 	return func() side {
-		w, slot, _ := openWithoutFolds(n)
+		w := refworld.New(n, opts...)
+		var all []ecs.Entity
+		for e := range ecs.NewQuery1(w.Position).All() {
+			all = append(all, e)
+		}
+		slot := must(persist.Open(ctx, w.World, mem.New(), "w", persist.EveryTick()))
 		return side{
 			before: func() {
 				check(slot.Flush(ctx))
-				w.Move(100)
+				for i := int(w.Tick() % 100); i < n; i += 100 {
+					w.Position.Set(all[i], refworld.Position{X: float64(i), Y: float64(w.Tick())})
+				}
 			},
 			run: func() { w.Update(0) },
 		}
 	}
 }
 
-// recovering loads a slot whose log, of commits that each move 1% of the entities, is as large as
-// its checkpoint: the point at which a fold starts. Without the log, it loads the same world folded.
+// recovering loads a slot, of commits that each move 1% of the entities, as it was just before its first
+// fold. Without the log, it loads the same world from a checkpoint.
 func recovering(withLog bool) func() side {
 	return func() side {
-		w, slot, s := openWithoutFolds(count)
-		for checkpoint := must(s.Stat(ctx, "w")).Size; logSize(s) < checkpoint; {
-			w.Move(100)
-			w.Update(0)
-			check(slot.Flush(ctx))
-		}
+		w, s := beforeTheFirstFold()
 		if !withLog {
 			s = mem.New()
 			check(persist.Save(ctx, w.World, s, "w"))
@@ -85,11 +64,37 @@ func recovering(withLog bool) func() side {
 	}
 }
 
-func logSize(s store.Store) (size int64) {
-	for _, info := range must(s.List(ctx, "w.")) {
-		if strings.Contains(info.Name, ".wal.") {
-			size += info.Size
+// beforeTheFirstFold returns the slot with the longest log that the writer leaves, and its world.
+func beforeTheFirstFold() (*refworld.World, store.Store) {
+	w, s := refworld.New(count), mem.New()
+	slot := must(persist.Open(ctx, w.World, s, "w", persist.EveryTick()))
+	check(slot.Flush(ctx))
+	first, before := must(s.Stat(ctx, "w")).Version, mem.New()
+	for {
+		w.Move(100)
+		w.Update(0)
+		check(slot.Flush(ctx))
+		now := must(s.List(ctx, "w"))
+		if must(s.Stat(ctx, "w")).Version != first {
+			break
+		}
+		copyBlobs(before, s, now)
+	}
+	check(slot.Close(ctx))
+	w = refworld.New(0)
+	must(persist.Load(ctx, w.World, before, "w"))
+	return w, before
+}
+
+// copyBlobs copies those of the checkpoint and its chunks that the target lacks. One that a compaction
+// has deleted meanwhile is left out, since the chunk that took its place comes with the next list.
+func copyBlobs(to, from store.Store, blobs []store.Info) {
+	for _, blob := range blobs {
+		if _, err := to.Stat(ctx, blob.Name); err == nil || blob.Name != "w" && !strings.Contains(blob.Name, ".wal.") {
+			continue
+		}
+		if data, _, err := from.Get(ctx, blob.Name); err == nil {
+			must(to.Put(ctx, blob.Name, data, store.IfAbsent()))
 		}
 	}
-	return size
 }
