@@ -3,6 +3,7 @@ package main
 import (
 	"log"
 	"strings"
+	"sync"
 
 	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/internal/test/refworld"
@@ -45,7 +46,7 @@ func capturing(n int, opts ...ecs.Option) func() side {
 // fold. Without the log, it loads the same world from a checkpoint.
 func recovering(withLog bool) func() side {
 	return func() side {
-		w, s := beforeTheFirstFold()
+		w, s := longestLog()
 		if !withLog {
 			s = mem.New()
 			check(persist.Save(ctx, w.World, s, "w"))
@@ -63,6 +64,9 @@ func recovering(withLog bool) func() side {
 		}
 	}
 }
+
+// longestLog is shared by both sides, since the moment of a fold differs from run to run.
+var longestLog = sync.OnceValues(beforeTheFirstFold)
 
 // beforeTheFirstFold returns the slot with the longest log that the writer leaves, and its world.
 func beforeTheFirstFold() (*refworld.World, store.Store) {

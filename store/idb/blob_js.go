@@ -10,6 +10,7 @@ import (
 	"syscall/js"
 	"time"
 
+	"github.com/cairn-ecs/cairn/internal/platform/jsawait"
 	"github.com/cairn-ecs/cairn/store"
 )
 
@@ -29,9 +30,12 @@ const (
 
 var errDamaged = classify(errors.New("the database is damaged, or was written by something else"))
 
+// thisPage starts each version that this program writes.
+var thisPage = strconv.FormatUint(rand.Uint64(), 36) + "-"
+
 // newVersion is random, so that it is new even after the site's storage was cleared.
 func newVersion() store.Version {
-	return store.Version(strconv.FormatUint(rand.Uint64(), 36) + "-" + strconv.FormatUint(rand.Uint64(), 36))
+	return store.Version(thisPage + strconv.FormatUint(rand.Uint64(), 36))
 }
 
 func formatHead(info store.Info) string {
@@ -128,49 +132,65 @@ func (d *database) list(ctx context.Context, prefix string) (infos []store.Info,
 }
 
 func (d *database) put(ctx context.Context, name string, data []byte, cond store.Condition) (store.Version, error) {
+	if err := d.mayWrite(ctx, name); err != nil {
+		return "", err
+	}
 	info := store.Info{Name: name, Size: int64(len(data)), Version: newVersion(), Modified: time.Now()}
-	err := d.run(ctx, "readwrite", func(t *transaction) {
-		// A creation needs no read, so a small chunk is on its way before the current event ends.
-		if cond == store.IfAbsent() {
-			t.heads.Call("add", formatHead(info), name)
-			t.write(info.Version, data, 0)
-			return
-		}
-		t.head(name, func(old store.Info) {
-			if !cond.Holds(old.Version) {
-				t.fail(store.ErrConflict)
-				return
-			}
-			t.heads.Call("put", formatHead(info), name)
-			t.pieces.Call("delete", piecesOf(old))
-			t.write(info.Version, data, 0)
-		})
-	})
+	write := func(t *transaction) { t.put(info, data, cond) }
+	err := d.run(ctx, "readwrite", write)
+	// Firefox spends the first transaction after a full quota on tidying up, and refuses puts in it.
+	if thrown, ok := errors.AsType[*jsawait.Exception](err); ok && thrown.Name == "InvalidStateError" {
+		err = d.run(ctx, "readwrite", write)
+	}
 	if err != nil {
 		return "", err
 	}
 	return info.Version, nil
 }
 
-// write puts the pieces from the offset at, and commits.
+func (t *transaction) put(info store.Info, data []byte, cond store.Condition) {
+	// A creation needs no read, so a small chunk is on its way before the current event ends.
+	if cond == store.IfAbsent() && len(data) <= pieceSize {
+		piece := t.putPiece(info.Version, data, 0)
+		t.commit(piece, t.heads.Call("add", formatHead(info), info.Name))
+		return
+	}
+	t.head(info.Name, func(old store.Info) {
+		if !cond.Holds(old.Version) {
+			t.fail(store.ErrConflict)
+			return
+		}
+		t.heads.Call("put", formatHead(info), info.Name)
+		t.pieces.Call("delete", piecesOf(old))
+		t.write(info.Version, data, 0)
+	})
+}
+
+// write puts the pieces from the offset at. It leaves the commit to the browser, which then aborts
+// if any request failed.
 func (t *transaction) write(v store.Version, data []byte, at int) {
+	request := t.putPiece(v, data, at)
+	if at+pieceSize < len(data) {
+		t.then(request, func(js.Value) { t.write(v, data, at+pieceSize) })
+	}
+}
+
+// putPiece returns the request that stores the piece at an offset.
+func (t *transaction) putPiece(v store.Version, data []byte, at int) js.Value {
 	end := min(at+pieceSize, len(data))
 	piece := js.Global().Get("Uint8Array").New(end - at)
 	js.CopyBytesToJS(piece, data[at:end])
-	request := t.pieces.Call("put", piece, []any{string(v), at})
-	if end == len(data) {
-		t.commit()
-		return
-	}
-	t.then(request, func(js.Value) { t.write(v, data, end) })
+	return t.pieces.Call("put", piece, []any{string(v), at})
 }
 
 func (d *database) delete(ctx context.Context, name string) error {
+	if err := d.mayWrite(ctx, name); err != nil {
+		return err
+	}
 	return d.run(ctx, "readwrite", func(t *transaction) {
 		t.head(name, func(old store.Info) {
 			t.heads.Call("delete", name)
 			t.pieces.Call("delete", piecesOf(old))
-			t.commit()
 		})
 	})
 }

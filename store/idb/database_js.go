@@ -19,6 +19,7 @@ type database struct {
 	name       string
 	connection js.Value
 	opening    chan struct{} // holds a token while the connection is being made
+	locks      []*webLock
 }
 
 func newDatabase(name string) database { return database{name: name, opening: make(chan struct{}, 1)} }
@@ -72,7 +73,10 @@ func (d *database) disconnect() {
 }
 
 func (d *database) open(ctx context.Context) (js.Value, error) {
-	factory := js.Global().Get("indexedDB")
+	var factory js.Value
+	if err := jsawait.Try(func() { factory = jsawait.Global("indexedDB") }); err != nil {
+		return js.Undefined(), classify(err)
+	}
 	if !factory.Truthy() {
 		return js.Undefined(), classify(errors.New("this browser has none, or it is switched off"))
 	}

@@ -19,10 +19,21 @@ import (
 )
 
 // Store implements [store.Store] and [store.Locker].
-type Store struct{ db database }
+type Store struct {
+	db       database
+	askLater bool
+}
 
 // New returns the store in the named database, which the first call creates.
-func New(name string) *Store { return &Store{newDatabase(name)} }
+func New(name string) *Store { return &Store{db: newDatabase(name)} }
+
+// AskLater keeps [Store.Lock], and so persist.Open, from asking the browser for persistent storage, and
+// returns s. Firefox puts that question to the player, so a game may prefer to call [Store.Persistent]
+// from a button.
+func (s *Store) AskLater() *Store {
+	s.askLater = true
+	return s
+}
 
 func do(ctx context.Context, op, name string, f func() error) error {
 	err := cmp.Or(ctx.Err(), store.CheckName(name))
@@ -80,8 +91,14 @@ func (s *Store) Delete(ctx context.Context, name string) error {
 
 // Lock implements [store.Locker] with a Web Lock. It waits a second or so, since a page that was just
 // reloaded may still hold its own. A page served over plain HTTP has no Web Locks; there, of two tabs,
-// the one that writes second is fenced. Lock also asks the browser to make the site's storage persistent.
+// the one that writes second is fenced. A page that returns from the back/forward cache takes its lock
+// again, and is fenced if another tab has it or has written meanwhile.
+//
+// Lock also asks the browser to make the site's storage persistent, unless [Store.AskLater] was called.
 func (s *Store) Lock(ctx context.Context, name string) (unlock func(), err error) {
+	if !s.askLater {
+		go func() { _, _ = s.Persistent(context.WithoutCancel(ctx)) }()
+	}
 	err = do(ctx, "lock", name, func() (err error) {
 		unlock, err = s.db.lock(ctx, name)
 		return err
@@ -91,4 +108,7 @@ func (s *Store) Lock(ctx context.Context, name string) (unlock func(), err error
 
 // Persistent asks the browser never to evict the site's storage, and returns its answer. Some browsers
 // ask the player first. When the answer is no, offer an export.
-func (s *Store) Persistent(ctx context.Context) (bool, error) { return s.db.persistent(ctx) }
+func (s *Store) Persistent(ctx context.Context) (bool, error) { return s.db.persistent(ctx, true) }
+
+// Persisted reports whether the browser has promised never to evict the site's storage. It asks nobody.
+func (s *Store) Persisted(ctx context.Context) (bool, error) { return s.db.persistent(ctx, false) }

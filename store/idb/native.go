@@ -22,7 +22,7 @@ func (database) stat(context.Context, string) (store.Info, error)   { return sto
 func (database) list(context.Context, string) ([]store.Info, error) { return nil, errNative }
 func (database) delete(context.Context, string) error               { return errNative }
 func (database) lock(context.Context, string) (func(), error)       { return nil, errNative }
-func (database) persistent(context.Context) (bool, error)           { return false, errNative }
+func (database) persistent(context.Context, bool) (bool, error)     { return false, errNative }
 
 func (database) put(context.Context, string, []byte, store.Condition) (store.Version, error) {
 	return "", errNative

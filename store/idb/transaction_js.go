@@ -19,6 +19,7 @@ type transaction struct {
 	tx, heads, pieces js.Value
 	listener          js.Func
 	steps             []func(result js.Value) // requests succeed in the order in which they were made
+	beforeCommit      []js.Value              // the requests whose failure an explicit commit may hide
 	progress          time.Time
 	err               error
 }
@@ -42,7 +43,9 @@ func (d *database) run(ctx context.Context, mode string, first func(*transaction
 			t.do(func() { step(target.Get("result")) })
 			return nil
 		case "abort":
-			t.err = cmp.Or(t.err, classify(jsawait.ExceptionOf(tx.Get("error"))))
+			t.err = cmp.Or(t.err, t.requestError(), classify(jsawait.ExceptionOf(tx.Get("error"))))
+		default:
+			t.err = cmp.Or(t.err, t.requestError())
 		}
 		t.listener.Release()
 		close(done)
@@ -91,5 +94,23 @@ func (t *transaction) fail(err error) {
 }
 
 // commit ends the transaction without waiting for the events of its requests. Only with this does a
-// write land when the page is about to go.
-func (t *transaction) commit() { t.tx.Call("commit") }
+// write land when the page is about to go. Firefox then aborts only if the last request fails, so the
+// one that decides must be made last.
+func (t *transaction) commit(requests ...js.Value) {
+	t.beforeCommit = requests
+	t.tx.Call("commit")
+}
+
+// requestError returns why a request before an explicit commit failed. Firefox and WebKit give the
+// transaction itself an error that does not say.
+func (t *transaction) requestError() error {
+	for _, request := range t.beforeCommit {
+		if request.Get("readyState").String() != "done" {
+			continue
+		}
+		if cause := request.Get("error"); cause.Truthy() && cause.Get("name").String() != "AbortError" {
+			return classify(jsawait.ExceptionOf(cause))
+		}
+	}
+	return nil
+}

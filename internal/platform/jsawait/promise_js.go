@@ -39,6 +39,10 @@ func Try(f func()) (err error) {
 	return nil
 }
 
+// Global returns a global variable whose getter may throw, as localStorage's does where site data is blocked.
+// [Try] catches that, whereas with js.Value.Get it would end the program.
+func Global(name string) js.Value { return js.Global().Get("Reflect").Call("get", js.Global(), name) }
+
 // Promise waits for the promise that start returns. It must not be called from a js.FuncOf callback.
 func Promise(ctx context.Context, start func() js.Value) (js.Value, error) {
 	var promise js.Value

@@ -1,0 +1,5 @@
+.PHONY: test-browsers
+
+test-browsers:
+	@scripts/need-browsers
+	go test -tags browsers -count 1 -timeout 30m ./e2e/engines
