@@ -9,8 +9,8 @@ CORE := ./ecs/... ./persist/... ./internal/... ./store/mem/...
 test: test-native test-wasm test-e2e
 
 test-native:
-	go test -race -timeout 30m $$(go list ./... | grep -v -e /e2e -e /internal/test/checks)
-	go test -count 1 -timeout 30m ./internal/test/checks
+	go test -race -short -timeout 30m $$(go list ./... | grep -v -e /e2e -e /internal/test/checks)
+	go test -count 1 -timeout 30m ./persist ./internal/test/checks
 
 test-wasm:
 	$(WASM) go test -timeout 30m -exec "$(CURDIR)/scripts/wasm-exec" $(CORE)

@@ -31,6 +31,14 @@ var (
 	crashSeed   = flag.Uint64("crashseed", 0, "the seed of the first script")
 )
 
+// scaled returns a quarter of n in a short run. The race detector gets one, since it makes these tests ten times slower.
+func scaled(n int) int {
+	if testing.Short() {
+		return n / 4
+	}
+	return n
+}
+
 // A crashState is a state of the slot in the model. The world is that of an uninterrupted game at the tick.
 type crashState struct{ tick, version int }
 
@@ -386,10 +394,15 @@ func (h *crashHarness) checkHistory(setup crashSetup, point crashPoint, r *rand.
 	return h.checkWorld(game)
 }
 
-// crashUntil runs seeded scripts until it has recovered from enough crash points, or failed to.
-func crashUntil(t *testing.T, points int, spoil func(*crashSetup)) (*crashHarness, error) {
+// crashUntil runs seeded scripts until it has recovered from enough crash points, or failed to. What a script
+// comes to do depends on scheduling, so it goes on for a while if one of the wanted activities has not come up.
+func crashUntil(t *testing.T, points int, spoil func(*crashSetup), wanted ...string) (*crashHarness, error) {
 	h := &crashHarness{t: t, digests: map[int]uint64{}, count: map[string]int{}}
-	for seed := *crashSeed; h.total < points; seed++ {
+	missing := func(doing string) bool { return h.count[doing] == 0 }
+	for seed := *crashSeed; h.total < points || slices.ContainsFunc(wanted, missing); seed++ {
+		if h.total > points+50_000 {
+			return h, fmt.Errorf("no crash came during %s", wanted[slices.IndexFunc(wanted, missing)])
+		}
 		setup := crashSetup{seed: seed, locks: seed%2 == 0, twoStores: seed%3 == 2, faulty: seed%5 == 4, history: []int{0, 1, 3, 0}[seed/2%4]}
 		setup.compacts = seed%7 < 3
 		if seed%7 == 3 || seed%7 == 1 {
@@ -408,14 +421,16 @@ func crashUntil(t *testing.T, points int, spoil func(*crashSetup)) (*crashHarnes
 }
 
 func TestLossOfPowerLeavesAWholeAcknowledgedTick(t *testing.T) {
-	h, err := crashUntil(t, *crashPoints, nil)
+	h, err := crashUntil(t, scaled(*crashPoints), nil,
+		"play", "migrate", "manual", "rewind", "reset", "delete", "save", "import", "open to play", "recovery", "go back", "format 1", "compaction")
 	noError(t, err)
 	t.Logf("%d crash points: %v", h.total, h.count)
-	for _, doing := range []string{"play", "migrate", "manual", "rewind", "reset", "delete", "save", "import", "open to play", "recovery", "go back", "format 1", "compaction", "giving way"} {
-		if h.count[doing] == 0 {
-			t.Errorf("no crash came during %s", doing)
-		}
-	}
+}
+
+func TestLossOfPowerIsHarmlessWhileHistoryGivesWay(t *testing.T) {
+	h, err := crashUntil(t, *crashPoints/10, func(s *crashSetup) { s.room, s.history, s.faulty = 8000, 3, false }, "giving way")
+	noError(t, err)
+	t.Logf("%d crash points: %v", h.total, h.count)
 }
 
 // In this script the sync of a new folder fails, and then so does its removal.

@@ -269,7 +269,7 @@ func (c *chronicle) checkEveryMoment() (count int) {
 func TestEveryKeptMomentIsTheWorldThatWasCaptured(t *testing.T) {
 	const steps = 700
 	dropped := 0
-	for seed := range uint64(*historyScripts) {
+	for seed := range uint64(scaled(*historyScripts)) {
 		synctest.Test(t, func(t *testing.T) {
 			c := &chronicle{t: t, r: rand.New(rand.NewPCG(seed, 5)), store: mem.New(), digests: map[string]uint64{}}
 			c.opts = slices.Clip([]persist.Option{

@@ -89,8 +89,8 @@ func wantLoadsAs(t *testing.T, s store.Store, want, into *ecs.World, opts ...per
 
 func TestSmallStoreSavesForEver(t *testing.T) {
 	for _, c := range []struct{ world, changing, room int }{
-		{1 << 20, 1 << 20, 8 << 20}, {1 << 20, 200 << 10, 8 << 20}, {1 << 20, 200 << 10, 3500 << 10}, {40 << 10, 16 << 10, 500 << 10},
-	} {
+		{40 << 10, 16 << 10, 500 << 10}, {1 << 20, 1 << 20, 8 << 20}, {1 << 20, 200 << 10, 8 << 20}, {1 << 20, 200 << 10, 3500 << 10},
+	}[:scaled(4)] {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				var game hearing
@@ -113,7 +113,7 @@ func TestSmallStoreSavesForEver(t *testing.T) {
 func TestStoreThatALogOfFormat1FilledSavesAgain(t *testing.T) {
 	for _, locks := range []bool{true, false} {
 		synctest.Test(t, func(t *testing.T) {
-			base, w := mem.New(), newField(1<<20, 1<<20)
+			base, w := mem.New(), newField(scaled(1<<20), scaled(1<<20))
 			playField(t, w, base, 10, persist.WithCodec(ownCodec{archive.Binary}))
 			s := withQuota(base, roomOf(usedBytes(base)))
 			if !locks {

@@ -190,6 +190,44 @@ func TestWriterThatStallsAcrossACompactionIsFenced(t *testing.T) {
 	}
 }
 
+func TestFoldThatStallsAcrossACompactionLeavesNoGap(t *testing.T) {
+	copies := func(c storehook.Call) bool { return c.Op == "put" && strings.Contains(c.Name, ".ckpt.") }
+	replaces := func(c storehook.Call) bool { return c.Op == "put" && c.Name == "w" }
+	for _, stalls := range []func(storehook.Call) bool{copies, replaces} {
+		synctest.Test(t, func(t *testing.T) {
+			var folding atomic.Bool
+			s := mem.New()
+			slow := storehook.Wrap(s, false, func(c storehook.Call) error {
+				if folding.Load() && stalls(c) {
+					time.Sleep(time.Hour)
+				}
+				return c.Run(c.Ctx)
+			})
+			write := func(s store.Store, letters string, opts ...persist.Option) *persist.Slot {
+				w, d := newDiary()
+				open, err := persist.Open(t.Context(), w, leaky{s}, "w", append(opts, persist.OnError(func(error) {}))...)
+				noError(t, err)
+				t.Cleanup(func() { persist.Abandon(open) })
+				for _, letter := range letters {
+					d.Text += string(letter)
+					noError(t, open.Flush(t.Context()))
+					synctest.Wait()
+				}
+				return open
+			}
+			first := write(slow, "aaa", persist.Tune(slot.Tuning{Timeout: 100 * time.Hour}))
+			folding.Store(true)
+			go func() { _ = first.Save(t.Context()) }()
+			synctest.Wait()
+			write(s, "bbbbbb", compacting)
+			time.Sleep(2 * time.Hour)
+			if got, err := readDiary(t, s); err != nil || got != "aaabbbbbb" {
+				t.Errorf("the slot holds %q, %v", got, err)
+			}
+		})
+	}
+}
+
 func TestRaceNoticesACompactionThatRaisesNoFloor(t *testing.T) {
 	withoutFloors := func(s store.Store) store.Store {
 		return storehook.Wrap(s, true, func(c storehook.Call) error {
@@ -210,7 +248,7 @@ func TestRaceNoticesACompactionThatRaisesNoFloor(t *testing.T) {
 
 // Writers open at random moments, on a store whose calls take random times, while a reader looks on.
 func TestRacingWritersLoseNothingAcknowledged(t *testing.T) {
-	for seed := range uint64(*writerRaces) {
+	for seed := range uint64(scaled(*writerRaces)) {
 		synctest.Test(t, func(t *testing.T) { raceWriters(t, seed) })
 		if t.Failed() {
 			t.Fatalf("seed %d", seed)

@@ -34,6 +34,8 @@ type fold struct {
 	slot    *Slot
 	to      position
 	upgrade bool // NAME is to state format 2
+	// checkFloor fails if another writer's compaction has reached a chunk (rule 8).
+	checkFloor func(ctx context.Context, seq uint64) error
 
 	copied   bool // the old NAME is kept as an earlier checkpoint
 	doubtful bool // a put of NAME failed in such a way that it may yet land
@@ -70,6 +72,9 @@ func (f *fold) attempt(ctx context.Context) (head, error) {
 	// again all the same, since the failure may have been the sync.
 	if len(st.Chunks) > 0 {
 		if err := f.keepOld(ctx, st); err != nil {
+			return head{}, err
+		}
+		if err := f.checkFloor(ctx, f.to.seq); err != nil {
 			return head{}, err
 		}
 	}

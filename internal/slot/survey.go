@@ -6,8 +6,8 @@ import (
 	"maps"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
-	"github.com/cairn-ecs/cairn/store"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/store"
 )
 
 // attempts bounds the loops that start over when another writer gets in between.

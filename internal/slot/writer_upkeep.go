@@ -20,6 +20,7 @@ type upkeep struct {
 	// doubtful means that NAME may yet change, by a put that reported failure or by a writer that was just fenced.
 	// Only a fold that succeeds settles that, and until then nothing is pruned or compacted.
 	doubtful bool
+	leftCopy bool // a fold of this writer's copied NAME, and then failed
 
 	untidy      bool              // a pass is due
 	newOutlines map[Blob]*outline // of the chunks since the last pass began
@@ -113,7 +114,7 @@ func (w *Writer) foldIf(ctx context.Context, wanted func() bool) error {
 	}
 	defer w.endTurn()
 	w.mu.Lock()
-	f := &fold{slot: &w.slot, to: positionOf(&w.end), upgrade: w.config.Upgrade}
+	f := &fold{slot: &w.slot, to: positionOf(&w.end), upgrade: w.config.Upgrade, checkFloor: w.checkFloor}
 	needed := len(w.log) > 0 || w.config.Upgrade && w.head.envelope.Format != wire.Format2
 	needed = needed && !w.config.Manual && wanted()
 	broken := w.broken
@@ -132,6 +133,7 @@ func (w *Writer) foldIf(ctx context.Context, wanted func() bool) error {
 func (w *Writer) foldFailed(ctx context.Context, f *fold, err error) error {
 	w.mu.Lock()
 	w.doubtful = w.doubtful || f.doubtful
+	w.leftCopy = w.leftCopy || f.copied
 	w.mu.Unlock()
 	if errors.Is(err, errNotOurs) {
 		if err := w.checkHead(ctx); err != nil {
@@ -157,6 +159,7 @@ func (w *Writer) folded(f *fold, result head) {
 	w.format2 = w.format2 || w.end.Format == wire.Format2
 	w.hasReserve = f.copied
 	w.doubtful = false
+	w.leftCopy = false
 	w.untidy = true
 }
 
@@ -279,7 +282,35 @@ func (w *Writer) compacted(ctx context.Context, floor Blob, outputs []Blob) erro
 		}
 	}
 	w.mu.Unlock()
-	return w.checkHead(ctx, append(slices.Clip(outputs), floor)...)
+	rival, err := w.rivalFold(ctx, outputs)
+	if err != nil {
+		return err
+	}
+	if err := w.checkHead(ctx, append(slices.Clip(outputs), floor)...); err != nil {
+		return err
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if rival || w.version != w.head.version {
+		w.doubtful = len(w.log) > 0
+		return errMoved
+	}
+	return nil
+}
+
+// rivalFold reports whether another writer has begun a fold that may yet put NAME in the middle of one of the
+// outputs. A fold copies NAME and then looks at the floor, and a compaction raises the floor and then looks for
+// the copy, so one of them sees the other (rule 8).
+func (w *Writer) rivalFold(ctx context.Context, outputs []Blob) (bool, error) {
+	w.mu.Lock()
+	folded, leftCopy := w.head.envelope, w.leftCopy
+	w.mu.Unlock()
+	inLog := func(b Blob) bool { return b.Lineage == folded.Lineage && b.Seq > folded.Seq }
+	if leftCopy || !slices.ContainsFunc(outputs, inLog) {
+		return false, nil
+	}
+	version, err := w.slot.blobVersion(ctx, Blob{Slot: w.slot.Name, Lineage: folded.Lineage, Seq: folded.Seq})
+	return version != "", err
 }
 
 // replaceLogged is called with the mutex held, and the turn.
