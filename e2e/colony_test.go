@@ -3,9 +3,11 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 
@@ -170,8 +172,11 @@ func TestNewGameReplacesTheColonyAndBadImportsDoNot(t *testing.T) {
 		"wrong game": saveBytes(t, ecs.NewWorld(), persist.Game("chess", 1)),
 	} {
 		p.Upload("#file", tempFile(t, "bad.cairn", data))
-		p.WaitText("#notice", want)
-		p.WaitText("#notice", "bad.cairn")
+		p.WaitText("#news", want)
+		p.WaitText("#news", "bad.cairn was not imported, and your colony is as it was.")
+		if text := p.Text("#news"); strings.Contains(text, "persist") {
+			t.Errorf("a player is told %q", text)
+		}
 	}
 	p.Screenshot("colony-notice")
 	wantSameColony(t, exported(t, p, "#export-history"), colonyAt(farTick))
@@ -183,6 +188,14 @@ func TestNewGameReplacesTheColonyAndBadImportsDoNot(t *testing.T) {
 	if tick := waitSaved(p, 0); tick >= farTick {
 		t.Fatalf("the old colony is back, at tick %d", tick)
 	}
+	p.Wait(`document.querySelector("#tower").disabled && document.querySelector("#house").checked`)
+
+	p.Click("#earlier")
+	p.WaitText("#earlier-list li", fmt.Sprintf("Colony %d: ", seed+1))
+	p.Screenshot("colony-earlier")
+	p.Exec(`for (const _ of [1, 2]) document.querySelector("#earlier-list button").click()`)
+	waitSaved(p, farTick)
+	wantSameColony(t, exported(t, p, "#export-history"), colonyAt(farTick))
 }
 
 func TestColonyWithoutStoragePlaysInMemoryAndExports(t *testing.T) {
@@ -196,12 +209,45 @@ func TestColonyWithoutStoragePlaysInMemoryAndExports(t *testing.T) {
 	wantSameColony(t, exported(t, p, "#export"), colonyAt(farTick))
 }
 
+func TestColonyPlaysWhenChromiumsSettingsBlockSiteData(t *testing.T) {
+	b := browser.Start(t)
+	b.Kill()
+	preferences := filepath.Join(b.Profile, "Default", "Preferences")
+	const blocked = `{"profile": {"default_content_setting_values": {"cookies": 2}}}`
+	if err := errors.Join(os.MkdirAll(filepath.Dir(preferences), 0o777), os.WriteFile(preferences, []byte(blocked), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	b.Restart()
+	p := b.Open(serveColony(t))
+	p.WaitText("#notice", "storage is unavailable")
+	p.WaitText("footer", "lost when the tab closes")
+	p.Wait(`Number(document.querySelector("#tick").innerText) > 5`)
+	if g := exported(t, p, "#export"); g.Tick() <= 5 {
+		t.Errorf("the export is at tick %d", g.Tick())
+	}
+	p.WaitText("#notice", "storage is unavailable")
+}
+
+func TestColonyPlaysWhileTheCloudHangs(t *testing.T) {
+	p := browser.Start(t).NewPage()
+	p.BeforeLoad(`localStorage["cairn-colony-cloud-address"] = location.origin + "/cloud";
+		const online = fetch;
+		fetch = (request, ...more) => String(request.url ?? request).includes("/cloud") ? new Promise(() => {}) : online(request, ...more)`)
+	p.Do(chromedp.Navigate(serveColony(t)))
+	waitSaved(p, 5)
+	if status := p.Text("#cloud-status"); status != "Asking the cloud…" {
+		t.Errorf("play began only after the cloud gave up: %q", status)
+	}
+}
+
 func TestSecondColonyTabWaitsItsTurn(t *testing.T) {
 	b, url := browser.Start(t), serveColony(t)
 	first := b.Open(url)
 	saved := waitSaved(first, 5)
 	second := b.Open(url)
 	second.WaitText("#notice", "open in another tab")
+	exported(t, second, "#export")
+	second.WaitText("#notice", "Try again")
 	first.Close()
 	second.Click("#retry")
 	if tick := waitSaved(second, 0); tick < saved {
@@ -213,6 +259,9 @@ func TestInspectOpensTheRunningColonyInTheViewer(t *testing.T) {
 	b := browser.Start(t)
 	p := b.Open(serveColony(t))
 	waitSaved(p, 1)
+	p.Exec(`window.open = (...args) => (window.opened = args)`)
+	p.Click("#inspect")
+	p.Wait(`window.opened?.[2].startsWith("popup,")`) // a tab would hide the game, and so pause it
 	viewer := b.Open(browser.Eval[string](p, `document.querySelector("#inspect").href`))
 	viewer.WaitText("body", "Colonist")
 	viewer.Screenshot("colony-inspect")

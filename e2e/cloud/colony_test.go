@@ -158,7 +158,7 @@ func TestTwoBrowsersContinueOneColonyThroughTheWorker(t *testing.T) {
 		d.WaitText("#summary-local", fmt.Sprintf("tick %d,", own))
 		d.WaitText("#summary-remote", first.Summary()+"\ntick 5000,")
 		d.Screenshot("colony-choice")
-		d.Click("#choose-remote")
+		d.Exec(`for (const _ of [1, 2]) document.querySelector("#choose-remote").click()`)
 		d.shows("Continued from the cloud at tick 5000.")
 		d.Screenshot("colony-chosen")
 		kept, memory := game.New(), mem.New()
@@ -213,4 +213,31 @@ func TestTwoBrowsersContinueOneColonyThroughTheWorker(t *testing.T) {
 	}
 	laptop.Click("#cloud-sync")
 	laptop.WaitText("#tick", fmt.Sprint(tick))
+
+	// Play reaches the cloud unasked.
+	phone.Exec(`document.querySelector("#cloud-dialog").close()`)
+	phone.WaitText("#cloud-status", "s behind")
+	tick = phone.play()
+	phone.shows("In the cloud at tick %d.", tick)
+	laptop.WaitText("#tick", fmt.Sprint(tick))
+
+	// A new game on the phone replaces the laptop's colony only if its player agrees, and there is a way back.
+	phone.Click("#cloud-close")
+	phone.Click("#new")
+	phone.WaitText("#confirm", "in the cloud too")
+	phone.Click("#confirm-new")
+	laptop.shows("until you choose")
+	laptop.WaitText("#summary-local", fmt.Sprintf("tick %d,", tick))
+	phone.Close()
+	laptop.Click("#cloud-sync")
+	laptop.shows("until you choose")
+	laptop.Click("#choose-remote")
+	laptop.Wait(`Number(document.querySelector("#tick").innerText) < 5000`)
+	laptop.Click("#cloud-close")
+	laptop.Click("#earlier")
+	laptop.WaitText("#earlier-list", "kept in the cloud")
+	laptop.WaitText("#earlier-list li", fmt.Sprintf("tick %d,", tick))
+	laptop.Screenshot("colony-kept")
+	laptop.Click("#earlier-list button")
+	laptop.Wait(fmt.Sprintf(`Number(document.querySelector("#tick").innerText) >= %d`, tick))
 }

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"encoding/base64"
+	"fmt"
+	"strings"
 	"syscall/js"
 
 	"github.com/cairn-ecs/cairn/examples/colony/game"
@@ -45,7 +48,7 @@ type canvas struct {
 	element, pen js.Value
 	scale        float64
 	sprites      map[string]js.Value
-	drawn        uint64 // the tick on the screen, plus 1
+	drawn        string // the tick and the colony on the screen
 }
 
 func newCanvas() *canvas {
@@ -78,10 +81,11 @@ func (c *canvas) point(click js.Value) game.Position {
 }
 
 func (c *canvas) draw(g *game.Game) {
-	if c.drawn == g.Tick()+1 {
+	now := fmt.Sprint(g.Tick(), g.Label())
+	if c.drawn == now {
 		return
 	}
-	c.drawn = g.Tick() + 1
+	c.drawn = now
 	c.pen.Call("clearRect", 0, 0, game.Width, game.Height)
 	for _, s := range g.Sprites() {
 		if sprite, ok := c.sprites[s.Name]; ok {
@@ -97,4 +101,19 @@ func (c *canvas) draw(g *game.Game) {
 func (c *canvas) bar(at game.Position, part float64, fill string) {
 	c.pen.Set("fillStyle", fill)
 	c.pen.Call("fillRect", at.X-18, at.Y+4, 36*part, 4)
+}
+
+const jpegURL = "data:image/jpeg;base64,"
+
+// thumbnail returns a small JPEG of the map.
+func (c *canvas) thumbnail() ([]byte, error) {
+	const width, height = game.Width / 8, game.Height / 8
+	small := document.Call("createElement", "canvas")
+	small.Set("width", width)
+	small.Set("height", height)
+	pen := small.Call("getContext", "2d")
+	pen.Set("fillStyle", "#94bb67")
+	pen.Call("fillRect", 0, 0, width, height)
+	pen.Call("drawImage", c.element, 0, 0, width, height)
+	return base64.StdEncoding.DecodeString(strings.TrimPrefix(small.Call("toDataURL", "image/jpeg").String(), jpegURL))
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"syscall/js"
 
 	"github.com/cairn-ecs/cairn/internal/platform/jsawait"
@@ -15,6 +16,23 @@ func setText(id, text string) {
 	if e := element(id); e.Get("textContent").String() != text {
 		e.Set("textContent", text)
 	}
+}
+
+func setShown(id string, shown bool) { element(id).Set("hidden", !shown) }
+
+// appendNew adds an element with the given text to a parent.
+func appendNew(parent js.Value, tag, text string) js.Value {
+	e := parent.Call("appendChild", document.Call("createElement", tag))
+	e.Set("textContent", text)
+	return e
+}
+
+// openBeside opens a page in a window of its own. As a tab it would hide this one, which would pause.
+func openBeside(url js.Value) (opened bool) {
+	screen := js.Global().Get("screen")
+	half := screen.Get("availWidth").Int() / 2
+	features := fmt.Sprintf("popup,left=%d,top=0,width=%d,height=%d", half, half, screen.Get("availHeight").Int())
+	return js.Global().Call("open", url, "cairn-viewer", features).Truthy()
 }
 
 // on calls f for each event, for the life of the page. f must not wait.

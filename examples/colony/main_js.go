@@ -12,36 +12,45 @@ import (
 
 const database = "cairn-colony"
 
-// An app is the page. Callbacks from JavaScript must not wait, so they pass whatever does to main's
+// An action is something that may wait. Callbacks from JavaScript must not, so they pass actions to main's
 // goroutine, which also runs the ticks.
+type action func(context.Context)
+
+// An app is all the state of the page. Actions change it, and [app.show] draws the page from it.
 type app struct {
 	game    *game.Game
 	saves   *idb.Store
 	slot    *persist.Slot // nil while nothing is being saved
 	playing bool
-	actions chan func(context.Context) error
-	canvas  *canvas
+	trouble error  // why the stored colony is not open
+	news    notice // how the player's last request ended, if that needs saying
+	working string // what the player is waiting for
+	lasting bool   // the browser has promised to keep the save
 	account account
+	earlier []earlierColony // as listed in their dialog
+
+	actions chan action
+	canvas  *canvas
 }
 
 func main() {
 	ctx := context.Background()
-	a := &app{game: game.New(), saves: idb.New(database), actions: make(chan func(context.Context) error, 8), canvas: newCanvas()}
+	a := &app{game: game.New(), saves: idb.New(database).AskLater(), actions: make(chan action, 16), canvas: newCanvas()}
 	a.listen()
 	a.listenToCloud()
-	a.actions <- a.start
-	go a.showPersistence(ctx)
-	frames, last := animationFrames(), time.Now()
+	a.open(ctx)
+	a.startSyncing(ctx)
+	a.lasting, _ = a.saves.Persisted(ctx)
+	frames, last, pictures := animationFrames(), time.Now(), time.NewTimer(time.Second)
 	for {
 		select {
 		case act := <-a.actions:
-			showNotice(act(ctx))
+			act(ctx)
 		case <-a.account.due.C:
 			a.sync(ctx)
-		case <-a.account.leaving:
-			a.sync(ctx)
-		case finish := <-a.account.finished:
-			finish(ctx)
+		case <-pictures.C:
+			a.attachThumbnail(ctx)
+			pictures.Reset(thumbnailEvery)
 		case <-frames:
 		}
 		// After a pause the colony goes on from where it was, and does not race to catch up.
@@ -49,12 +58,18 @@ func main() {
 			last = floor
 		}
 		for ; time.Since(last) >= game.TickTime; last = last.Add(game.TickTime) {
-			if a.playing && !paused() {
+			if a.playing && !a.paused() {
 				a.game.Update(game.TickTime)
 			}
 		}
 		a.show()
 	}
+}
+
+// paused reports whether time stands still. Play that nobody sees would make this device diverge from
+// the one that the player has moved to, and so would play before the cloud's first answer.
+func (a *app) paused() bool {
+	return document.Call("querySelector", "dialog[open]").Truthy() || document.Get("hidden").Bool() || time.Now().Before(a.account.awaited)
 }
 
 // animationFrames signals each frame that the browser draws.
@@ -74,37 +89,57 @@ func animationFrames() <-chan struct{} {
 }
 
 func (a *app) listen() {
-	action := func(id string, act func(context.Context) error) {
-		on(element(id), "click", func(js.Value) { a.queue(act) })
-	}
-	action("export", a.export)
-	action("export-history", a.exportHistory)
-	action("inspect", a.inspect)
-	action("retry", func(ctx context.Context) error { return a.open(ctx) })
-	action("salvage", func(ctx context.Context) error { return a.open(ctx, persist.Salvage()) })
+	a.onClick("export", a.export)
+	a.onClick("export-history", a.exportHistory)
+	a.onClick("retry", func(ctx context.Context) { a.open(ctx) })
+	a.onClick("salvage", func(ctx context.Context) { a.open(ctx, persist.Salvage()) })
+	a.onClick("dismiss", func(context.Context) { a.news = notice{} })
+	a.onClick("confirm-new", a.newGame)
+	a.onClick("earlier", a.listEarlier)
+	a.onClick("keep", a.askToKeep)
+	a.onClick("inspect", a.flush) // so that the viewer has something to show
+	on(element("inspect"), "click", func(event js.Value) {
+		if openBeside(element("inspect").Get("href")) {
+			event.Call("preventDefault")
+		}
+	})
 	on(element("new"), "click", func(js.Value) { element("confirm").Call("showModal") })
-	action("confirm-new", a.newGame)
 	on(element("import"), "click", func(js.Value) { element("file").Call("click") })
 	on(element("file"), "change", func(js.Value) {
 		if file := element("file").Get("files").Index(0); file.Truthy() {
 			element("file").Set("value", "")
-			a.queue(func(ctx context.Context) error { return a.importFile(ctx, file) })
+			a.queue(func(ctx context.Context) { a.importFile(ctx, file) })
+		}
+	})
+	on(element("earlier-list"), "click", func(event js.Value) {
+		if button := event.Get("target").Call("closest", "button"); button.Truthy() {
+			a.queue(func(ctx context.Context) { a.restore(ctx, button.Get("index").Int()) })
 		}
 	})
 	on(element("map"), "click", func(event js.Value) {
-		if !a.playing {
-			return
-		}
 		plan := document.Call("querySelector", "[name=plan]:checked").Get("value").String()
-		a.game.Order(game.Order{At: a.canvas.point(event), Plan: plan})
-		if a.slot != nil {
-			a.slot.Commit() // the order is safe even if the tab closes before the next tick
-		}
+		order := game.Order{At: a.canvas.point(event), Plan: plan}
+		a.queue(func(context.Context) { a.order(order) })
 	})
 }
 
+func (a *app) order(o game.Order) {
+	if !a.playing {
+		return
+	}
+	a.game.Order(o)
+	if a.slot != nil {
+		a.slot.Commit() // the order is safe even if the tab closes before the next tick
+		a.account.hurry()
+	}
+}
+
+func (a *app) onClick(id string, act action) {
+	on(element(id), "click", func(js.Value) { a.queue(act) })
+}
+
 // queue passes an action to main's goroutine. It drops clicks that pile up behind a slow one.
-func (a *app) queue(act func(context.Context) error) {
+func (a *app) queue(act action) {
 	select {
 	case a.actions <- act:
 	default:

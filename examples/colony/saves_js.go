@@ -19,22 +19,21 @@ func (a *app) options(more ...persist.Option) []persist.Option {
 }
 
 // open resumes the colony, or founds one. Where the browser gives no storage, the colony lives in memory.
-func (a *app) open(ctx context.Context, more ...persist.Option) error {
+func (a *app) open(ctx context.Context, more ...persist.Option) {
 	if a.slot != nil {
-		return nil
+		return
 	}
-	slot, err := persist.Open(ctx, a.game.World, a.saves, game.SlotName, a.options(more...)...)
-	a.slot, a.playing = slot, err == nil || errors.Is(err, persist.ErrUnavailable)
+	a.slot, a.trouble = persist.Open(ctx, a.game.World, a.saves, game.SlotName, a.options(more...)...)
+	a.playing = a.trouble == nil || errors.Is(a.trouble, persist.ErrUnavailable)
 	if a.playing && a.game.Len() == 0 {
 		a.game.Found(uint64(time.Now().UnixNano()))
 	}
-	if err != nil {
-		return openError{err}
+	if a.trouble != nil {
+		return
 	}
-	if loss := slot.Report().Salvaged; loss != nil {
-		return fmt.Errorf("the colony goes on from tick %d, and %d later ticks are lost: %w", loss.Tick, loss.Ticks, loss.Cause)
+	if loss := a.slot.Report().Salvaged; loss != nil {
+		a.news = notice{text: fmt.Sprintf("The colony goes on from tick %d. %d later ticks could not be salvaged.", loss.Tick, loss.Ticks)}
 	}
-	return nil
 }
 
 // reopen closes the slot for a job that needs its lock, and opens it again whatever comes of that.
@@ -47,52 +46,8 @@ func (a *app) reopen(ctx context.Context, job func() error) error {
 		_ = a.slot.Close(ctx)
 		a.slot = nil
 	}
-	if err := job(); err != nil {
-		_ = a.open(ctx)
-		return err
-	}
-	return a.open(ctx)
-}
-
-func (a *app) newGame(ctx context.Context) error {
-	if !a.playing {
-		// Replace sets aside a save that does not load, and keeps it.
-		if err := a.open(ctx, persist.Replace()); !a.playing {
-			return err
-		}
-	}
-	a.game.Reset()
-	a.game.Found(uint64(time.Now().UnixNano()))
-	if a.slot == nil {
-		return nil
-	}
-	return a.slot.Flush(ctx)
-}
-
-// export downloads the colony as it is now. That needs no storage, so it works when saving does not.
-func (a *app) export(ctx context.Context) error {
-	if !a.playing {
-		return a.exportHistory(ctx)
-	}
-	memory := mem.New()
-	if err := persist.Save(ctx, a.game.World, memory, game.SlotName, a.options()...); err != nil {
-		return err
-	}
-	data, _, err := memory.Get(ctx, game.SlotName)
-	if err == nil {
-		download(game.SlotName, data)
-	}
-	return err
-}
-
-// exportHistory downloads the slot with its log, even if that does not load: the file for a bug report.
-func (a *app) exportHistory(ctx context.Context) error {
-	a.flush(ctx)
-	data, err := persist.Export(ctx, a.saves, game.SlotName)
-	if err == nil {
-		download("colony-history.cairn", data)
-	}
-	return err
+	defer a.open(ctx)
+	return job()
 }
 
 // flush brings the stored slot up to date if it can. The status shows why not.
@@ -102,18 +57,72 @@ func (a *app) flush(ctx context.Context) {
 	}
 }
 
-func (a *app) importFile(ctx context.Context, file js.Value) error {
-	data, err := readFile(ctx, file)
-	if err == nil {
-		err = a.importData(ctx, data)
+// attempt does what the player asked for. It shows the text working meanwhile, and failed if it fails.
+func (a *app) attempt(working, failed string, job func() error) {
+	a.working, a.news = working, notice{}
+	a.show()
+	if err := job(); err != nil {
+		a.news = notice{failed + " " + explain(err), err, time.Now()}
 	}
-	if err != nil {
-		return fmt.Errorf("%s was not imported: %w", file.Get("name").String(), err)
+	a.working = ""
+}
+
+func (a *app) newGame(ctx context.Context) {
+	if a.news = (notice{}); !a.playing {
+		// Replace sets aside a save that does not load, and keeps it.
+		if a.open(ctx, persist.Replace()); !a.playing {
+			return
+		}
 	}
-	return nil
+	a.game.Reset()
+	a.game.Found(uint64(time.Now().UnixNano()))
+	a.flush(ctx)
+	a.account.hurry()
+}
+
+// export downloads the colony as it is now. That needs no storage, so it works when saving does not.
+func (a *app) export(ctx context.Context) {
+	if !a.playing {
+		a.exportHistory(ctx)
+		return
+	}
+	a.attempt("Exporting…", "Nothing was exported.", func() error {
+		memory := mem.New()
+		if err := persist.Save(ctx, a.game.World, memory, game.SlotName, a.options()...); err != nil {
+			return err
+		}
+		data, _, err := memory.Get(ctx, game.SlotName)
+		if err == nil {
+			download(game.SlotName, data)
+		}
+		return err
+	})
+}
+
+// exportHistory downloads the slot with its log, even if that does not load: the file for a bug report.
+func (a *app) exportHistory(ctx context.Context) {
+	a.attempt("Exporting…", "Nothing was exported.", func() error {
+		a.flush(ctx)
+		data, err := persist.Export(ctx, a.saves, game.SlotName)
+		if err == nil {
+			download("colony-history.cairn", data)
+		}
+		return err
+	})
+}
+
+func (a *app) importFile(ctx context.Context, file js.Value) {
+	a.attempt("Importing…", file.Get("name").String()+" was not imported, and your colony is as it was.", func() error {
+		data, err := readFile(ctx, file)
+		if err != nil {
+			return err
+		}
+		return a.importData(ctx, data)
+	})
 }
 
 func (a *app) importData(ctx context.Context, data []byte) error {
+	defer a.account.hurry()
 	if a.playing && a.slot == nil {
 		memory := mem.New()
 		if err := persist.Import(ctx, a.game.World, memory, game.SlotName, data, a.options()...); err != nil {
@@ -127,8 +136,14 @@ func (a *app) importData(ctx context.Context, data []byte) error {
 	})
 }
 
-// inspect makes sure that the viewer, which the link opens in a new tab, has something to show.
-func (a *app) inspect(ctx context.Context) error {
-	a.flush(ctx)
-	return nil
+// askToKeep asks the browser never to clear the save. It may ask the player, and the game goes on meanwhile.
+func (a *app) askToKeep(ctx context.Context) {
+	go func() {
+		lasting, _ := a.saves.Persistent(ctx)
+		a.actions <- func(context.Context) {
+			if a.lasting = lasting; !lasting {
+				a.news = notice{text: "This browser makes no promise to keep the save. Export keeps a copy."}
+			}
+		}
+	}()
 }

@@ -93,7 +93,7 @@ func (g *Game) definePrefabs() {
 
 // Options are those with which every program opens, loads and saves a colony.
 func (g *Game) Options() []persist.Option {
-	return []persist.Option{persist.Game("colony", 1), persist.Label(g.Summary)}
+	return []persist.Option{persist.Game("colony", 1), persist.Label(g.Label)}
 }
 
 // Order queues a player's order for the next tick.
@@ -102,6 +102,7 @@ func (g *Game) Order(o Order) { g.order.Send(o) }
 // Found starts a colony in an empty world. The same seed gives the same colony.
 func (g *Game) Found(seed uint64) {
 	g.colony.dice.Seed(seed, 0)
+	g.colony.Number = uint16(seed%9973) + 1 // a prime, since a clock's nanoseconds are often round
 	g.colony.Camp = g.spawn("camp", centre)
 	g.obey(Order{At: Position{centre.X + 80, centre.Y - 30}, Plan: "house"})
 	for i := range 4 {

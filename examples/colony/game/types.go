@@ -73,6 +73,7 @@ type Stock struct{ Wood, Stone int }
 type Colony struct {
 	Camp           ecs.Entity
 	Houses, Towers int
+	Number         uint16 // tells one of a player's colonies from another
 	dice           rand.PCG
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // A Sprite is something to draw.
@@ -39,6 +40,19 @@ func (g *Game) Summary() string {
 		count(g.colonists.Count(), "colonist"), count(g.colony.Houses+g.colony.Towers, "building"), count(g.sites.Count(), "site"), g.stock.Wood, g.stock.Stone)
 }
 
+// Label names and describes the colony, for a list of saves.
+func (g *Game) Label() string { return fmt.Sprintf("Colony %d: %s", g.colony.Number, g.Summary()) }
+
+// SameColony reports whether two labels are of one colony, at any two times.
+func SameColony(a, b string) bool {
+	a, _, _ = strings.Cut(a, ":")
+	b, _, _ = strings.Cut(b, ":")
+	return a == b
+}
+
+// CanBuild reports whether the building with the given key is unlocked.
+func (g *Game) CanBuild(key string) bool { return g.plan.Get(g.Prefabs().Ref(key)).Unlocked }
+
 func count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
@@ -49,7 +63,7 @@ func count(n int, noun string) string {
 // Hint tells the player what can be done next.
 func (g *Game) Hint() string {
 	const clicks = "Click a tree or rock to have it gathered first, or a site to cancel it. "
-	if g.plan.Get(g.Prefabs().Ref("tower")).Unlocked {
+	if g.CanBuild("tower") {
 		return clicks + "Each of the first three towers makes colonists quicker."
 	}
 	return clicks + fmt.Sprintf("A house brings a colonist, and %d unlock the tower.", housesForTower)

@@ -19,7 +19,7 @@ func main() {
 	if err != nil {
 		log.Fatalf("%v; choose another port with make run PORT=8081", err)
 	}
-	fmt.Printf("The colony is at http://localhost:%d/ (Ctrl-C stops the server)\n", listener.Addr().(*net.TCPAddr).Port)
+	fmt.Printf("The game is at http://localhost:%d/ (Ctrl-C stops the server)\n", listener.Addr().(*net.TCPAddr).Port)
 	files := http.FileServer(http.Dir(flag.Arg(0)))
 	server := http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-cache")

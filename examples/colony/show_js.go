@@ -1,0 +1,194 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"syscall/js"
+	"time"
+
+	"github.com/cairn-ecs/cairn/examples/colony/game"
+	"github.com/cairn-ecs/cairn/persist"
+	"github.com/cairn-ecs/cairn/persist/cloud"
+	"github.com/cairn-ecs/cairn/store/remote"
+)
+
+// A notice is something to tell the player, with the failure behind it, if any.
+type notice struct {
+	text  string
+	cause error
+	time  time.Time
+}
+
+// show draws the whole page from the app's state, so nothing on it outlives its cause.
+func (a *app) show() {
+	a.showColony()
+	a.showSaving()
+	a.showNotices()
+	a.showCloud()
+}
+
+func (a *app) showColony() {
+	a.canvas.draw(a.game)
+	setText("tick", strconv.FormatUint(a.game.Tick(), 10))
+	if a.game.Len() == 0 {
+		return
+	}
+	setText("summary", a.game.Summary())
+	setText("hint", a.game.Hint())
+	locked := !a.game.CanBuild("tower")
+	if element("tower").Set("disabled", locked); locked {
+		element("house").Set("checked", true)
+	}
+}
+
+func (a *app) showSaving() {
+	state, text := a.saving()
+	if a.working != "" {
+		element("status").Set("className", "saving")
+		setText("status", a.working)
+		return
+	}
+	element("status").Set("className", state)
+	setText("status", text)
+
+	const promise = "Close the tab or kill the browser: the colony goes on when you come back. "
+	healthy := state == "saved" || state == "saving"
+	switch {
+	case !healthy && a.playing:
+		setText("storage", "What you play now is lost when the tab closes, unless you export it.")
+	case !healthy:
+		setText("storage", "")
+	case a.lasting:
+		setText("storage", promise+"This browser has promised to keep the save.")
+	default:
+		setText("storage", promise+"This browser may clear the save when it needs space.")
+	}
+	setShown("keep", healthy && !a.lasting)
+}
+
+// saving returns how saving goes, as a class of the style sheet and in words.
+func (a *app) saving() (state, text string) {
+	if a.slot == nil {
+		return "off", "Not saving"
+	}
+	switch status := a.slot.Status(); {
+	case status.Err != nil:
+		return "failing", fmt.Sprintf("Not saved since tick %d. %s", status.Tick, explain(status.Err))
+	case status.Time.IsZero() || status.Lag > 2*time.Second:
+		return "saving", "Saving…"
+	default:
+		return "saved", fmt.Sprint("Saved at tick ", status.Tick)
+	}
+}
+
+func (a *app) showNotices() {
+	setShown("notice", a.trouble != nil)
+	if a.trouble != nil {
+		setText("notice-text", explain(a.trouble))
+		setText("notice-detail", detail(a.trouble))
+		setShown("retry", !errors.Is(a.trouble, persist.ErrUnavailable))
+		setShown("salvage", errors.Is(a.trouble, persist.ErrCorrupt) || errors.Is(a.trouble, persist.ErrDiverged))
+	}
+	// That something failed for want of room is no news once there is room again.
+	if errors.Is(a.news.cause, persist.ErrFull) && a.slot != nil && a.slot.Status().Err == nil && a.slot.Status().Time.After(a.news.time) {
+		a.news = notice{}
+	}
+	setShown("news", a.news.text != "")
+	setText("news-text", a.news.text)
+	setText("news-detail", detail(a.news.cause))
+
+	switch {
+	case a.slot == nil && a.playing:
+		setText("confirm-detail", "This one is not saved, and will be gone.")
+	case a.account.server != nil:
+		setText("confirm-detail", "It replaces this one in the cloud too, and your other devices will ask which to keep. This one stays under Earlier for a while.")
+	default:
+		setText("confirm-detail", "This one stays under Earlier for a while.")
+	}
+}
+
+func (a *app) showCloud() {
+	c := &a.account
+	setText("cloud-status", a.cloudStatus())
+	setText("cloud-result", a.cloudStatus())
+	setText("cloud-detail", detail(c.err))
+	if setShown("choice", c.choosing()); c.choosing() {
+		setText("summary-local", fmt.Sprintf("%s\ntick %d,\non this page now", a.game.Label(), a.game.Tick()))
+		setText("summary-remote", describe(c.last.Remote.Label, c.last.Remote.Tick, c.last.Remote.Time))
+	}
+	setShown("kept", c.kept != nil)
+	setText("kept-text", "The colony that you did not choose is under Earlier.")
+}
+
+func (a *app) cloudStatus() string {
+	c := &a.account
+	inCloud := c.last.Remote.Tick
+	switch {
+	case c.server == nil || a.slot == nil:
+		return ""
+	case c.err != nil:
+		return "Not synced. " + explainCloud(c.err)
+	case c.choosing():
+		return "Not synced until you choose a colony."
+	case c.last.Outcome == "":
+		return "Asking the cloud…"
+	case c.last.Remote.Name == "":
+		return "Nothing is in the cloud yet."
+	case c.last.Outcome == cloud.Pulled:
+		return fmt.Sprintf("Continued from the cloud at tick %d.", inCloud)
+	case a.game.Tick() < inCloud || !game.SameColony(a.game.Label(), c.last.Remote.Label):
+		return "The cloud is behind this device."
+	case a.game.Tick() >= inCloud+game.TicksPerSecond:
+		return fmt.Sprintf("In the cloud at tick %d. It is %d s behind.", inCloud, (a.game.Tick()-inCloud)/game.TicksPerSecond)
+	}
+	return fmt.Sprintf("In the cloud at tick %d.", inCloud)
+}
+
+func describe(label string, tick uint64, at time.Time) string {
+	played := js.Global().Get("Date").New(at.UnixMilli()).Call("toLocaleString").String()
+	return fmt.Sprintf("%s\ntick %d,\nplayed %s", label, tick, played)
+}
+
+// explain says what a failure means for a player.
+func explain(err error) string {
+	for _, kind := range []struct {
+		err  error
+		text string
+	}{
+		{persist.ErrLocked, "The colony is open in another tab."},
+		{persist.ErrFenced, "The save was changed from elsewhere. Export this colony, or reload."},
+		{persist.ErrFull, "The browser's storage is full. Free some space, or export the colony."},
+		{persist.ErrUnavailable, "The browser's storage is unavailable. Export the colony to keep it."},
+		{persist.ErrWrongGame, "That save belongs to another game."},
+		{persist.ErrTooNew, "That save comes from a newer version of the game."},
+		{persist.ErrCorrupt, "That save is damaged, or is not a save."},
+	} {
+		if errors.Is(err, kind.err) {
+			return kind.text
+		}
+	}
+	return "Something needs your attention."
+}
+
+func explainCloud(err error) string {
+	switch {
+	case errors.Is(err, remote.ErrUnauthorized):
+		return "The server refuses the token."
+	case errors.Is(err, persist.ErrFull):
+		return "There is no room for the colony."
+	case errors.Is(err, persist.ErrUnavailable):
+		return "The cloud is out of reach; the colony is saved on this device."
+	}
+	return explain(err)
+}
+
+// detail returns the cause of a failure, without the advice to programmers that follows a semicolon.
+func detail(err error) string {
+	if err == nil {
+		return ""
+	}
+	cause, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "persist: "), ";")
+	return cause
+}
