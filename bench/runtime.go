@@ -44,7 +44,7 @@ func withoutSparseTag(w *refworld.World, few []ecs.Entity) ecs.Filter {
 func withoutParent(w *refworld.World, few []ecs.Entity) ecs.Filter {
 	parent := w.Spawn()
 	for _, e := range few {
-		w.SetParent(e, parent)
+		check(w.SetParent(e, parent))
 	}
 	return ecs.Without(w.Hierarchy())
 }

@@ -147,18 +147,22 @@ func TestColonyGoesOnAfterReloadAndKill(t *testing.T) {
 	p.Screenshot("colony")
 }
 
+const (
+	orderedBuildings = `(m => +m[1] + +m[2])(document.querySelector("#summary").innerText.match(/(\d+) buildings?, (\d+) site/))`
+	mapCentre        = `(r => [r.x + r.width / 2, r.y + r.height / 2])(document.querySelector("#map").getBoundingClientRect())`
+)
+
 func TestClickOrdersABuildingThatSurvivesAReload(t *testing.T) {
 	p := browser.Start(t).Open(serveColony(t))
 	waitSaved(p, 1)
-	const ordered = `(m => +m[1] + +m[2])(document.querySelector("#summary").innerText.match(/(\d+) buildings?, (\d+) site/))`
-	p.Wait(ordered + " === 1")
-	box := browser.Eval[[]float64](p, `(r => [r.x + r.width / 2, r.y + r.height / 2])(document.querySelector("#map").getBoundingClientRect())`)
+	p.Wait(orderedBuildings + " === 1")
+	box := browser.Eval[[]float64](p, mapCentre)
 	p.Do(chromedp.MouseClickXY(box[0]-70, box[1]+30))
-	p.Wait(ordered + " === 2")
+	p.Wait(orderedBuildings + " === 2")
 	waitSaved(p, browser.Eval[uint64](p, `Number(document.querySelector("#tick").innerText)`))
 	p.Screenshot("colony-new")
 	p.Do(chromedp.Reload())
-	p.Wait(ordered + " === 2")
+	p.Wait(orderedBuildings + " === 2")
 }
 
 func TestNewGameReplacesTheColonyAndBadImportsDoNot(t *testing.T) {

@@ -292,7 +292,7 @@ func TestEveryKeptMomentIsTheWorldThatWasCaptured(t *testing.T) {
 			t.Fatalf("seed %d", seed)
 		}
 	}
-	if dropped < *historyScripts*steps/2 {
+	if dropped < scaled(*historyScripts)*steps/2 {
 		t.Errorf("only %d moments were dropped", dropped)
 	}
 }

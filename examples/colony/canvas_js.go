@@ -80,8 +80,14 @@ func (c *canvas) point(click js.Value) game.Position {
 	return game.Position{X: int(click.Get("offsetX").Float() * zoom), Y: int(click.Get("offsetY").Float() * zoom)}
 }
 
-func (c *canvas) draw(g *game.Game) {
-	now := fmt.Sprint(g.Tick(), g.Label())
+// order returns what a click on the map asks for.
+func (c *canvas) order(click js.Value) game.Order {
+	plan := document.Call("querySelector", "[name=plan]:checked").Get("value").String()
+	return game.Order{At: c.point(click), Plan: plan}
+}
+
+func (c *canvas) draw(g *game.Game, tick uint64) {
+	now := fmt.Sprint(tick, g.Label())
 	if c.drawn == now {
 		return
 	}

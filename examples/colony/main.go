@@ -27,13 +27,14 @@ func main() {
 	seed := flag.Uint64("seed", uint64(time.Now().UnixNano()), "lays out a new colony")
 	pace := flag.Duration("pace", game.TickTime, "the real time between ticks")
 	ticks := flag.Uint64("ticks", 0, "stop at this tick, and not at Ctrl-C")
+	listen := flag.String("listen", "", "let browsers build in the colony together, at this `address`, such as localhost:8080")
 	flag.Parse()
 	s, err := openStore(*saves)
 	if err != nil {
 		log.Fatal(err)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err = run(ctx, s, *seed, *pace, *ticks)
+	err = run(ctx, s, settings{*seed, *pace, *ticks, *listen})
 	if stop(); err != nil {
 		log.Fatal(err)
 	}
@@ -46,21 +47,42 @@ func openStore(address string) (store.Store, error) {
 	return file.New(address), nil
 }
 
-func run(ctx context.Context, saves store.Store, seed uint64, pace time.Duration, last uint64) error {
+type settings struct {
+	seed     uint64
+	pace     time.Duration
+	lastTick uint64 // 0 for none
+	listen   string
+}
+
+func run(ctx context.Context, saves store.Store, set settings) error {
 	g := game.New()
 	slot, err := persist.Open(ctx, g.World, saves, game.SlotName, g.Options()...)
 	if err != nil {
 		return err
 	}
 	if slot.Fresh() {
-		g.Found(seed)
+		g.Found(set.seed)
 		fmt.Println("founded a colony; Ctrl-C closes it, and kill -9 does no harm")
 	} else {
 		fmt.Printf("resumed at tick %d\n", g.Tick())
 	}
-	var shown uint64
-	for ctx.Err() == nil && (last == 0 || g.Tick() < last) {
+	tick := func() error {
 		g.Update(game.TickTime)
+		return nil
+	}
+	if set.listen != "" {
+		h, err := startHost(g, slot, set.listen)
+		if err != nil {
+			return errors.Join(err, slot.Close(ctx))
+		}
+		defer h.close()
+		tick = h.tick
+	}
+	var shown uint64
+	for ctx.Err() == nil && (set.lastTick == 0 || g.Tick() < set.lastTick) {
+		if err := tick(); err != nil {
+			return errors.Join(err, slot.Close(ctx))
+		}
 		status := slot.Status()
 		if errors.Is(status.Err, persist.ErrFenced) {
 			return fmt.Errorf("another server has taken the colony over, after tick %d", status.Tick)
@@ -69,7 +91,7 @@ func run(ctx context.Context, saves store.Store, seed uint64, pace time.Duration
 			fmt.Printf("saved tick %d: %s\n", saved, g.Summary())
 			shown = saved
 		}
-		time.Sleep(pace)
+		time.Sleep(set.pace)
 	}
 	closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 	defer cancel()

@@ -34,6 +34,9 @@ type app struct {
 }
 
 func main() {
+	if path := document.Get("body").Get("dataset").Get("server"); path.Truthy() {
+		playTogether(path.String())
+	}
 	ctx := context.Background()
 	a := &app{game: game.New(), saves: idb.New(database).AskLater(), actions: make(chan action, 16), canvas: newCanvas()}
 	a.listen()
@@ -117,8 +120,7 @@ func (a *app) listen() {
 		}
 	})
 	on(element("map"), "click", func(event js.Value) {
-		plan := document.Call("querySelector", "[name=plan]:checked").Get("value").String()
-		order := game.Order{At: a.canvas.point(event), Plan: plan}
+		order := a.canvas.order(event)
 		a.queue(func(context.Context) { a.order(order) })
 	})
 }

@@ -23,21 +23,21 @@ type notice struct {
 
 // show draws the whole page from the app's state, so nothing on it outlives its cause.
 func (a *app) show() {
-	a.showColony()
+	showColony(a.canvas, a.game, a.game.Tick())
 	a.showSaving()
 	a.showNotices()
 	a.showCloud()
 }
 
-func (a *app) showColony() {
-	a.canvas.draw(a.game)
-	setText("tick", strconv.FormatUint(a.game.Tick(), 10))
-	if a.game.Len() == 0 {
+func showColony(c *canvas, g *game.Game, tick uint64) {
+	c.draw(g, tick)
+	setText("tick", strconv.FormatUint(tick, 10))
+	if g.Len() == 0 {
 		return
 	}
-	setText("summary", a.game.Summary())
-	setText("hint", a.game.Hint())
-	locked := !a.game.CanBuild("tower")
+	setText("summary", g.Summary())
+	setText("hint", g.Hint())
+	locked := !g.CanBuild("tower")
 	if element("tower").Set("disabled", locked); locked {
 		element("house").Set("checked", true)
 	}

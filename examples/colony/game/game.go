@@ -22,6 +22,11 @@ const (
 // A Game is a world with the colony's types and systems.
 type Game struct {
 	*ecs.World
+	// Shared is what the players of one colony are sent. The dice stay on the server.
+	Shared []ecs.Handle
+	// Orders are all that a player can do. Each is obeyed at the next tick.
+	Orders *ecs.Command[Order]
+
 	position *ecs.Component[Position]
 	kind     *ecs.Component[Kind]
 	deposit  *ecs.Component[Deposit]
@@ -31,7 +36,6 @@ type Game struct {
 	cost     *ecs.Component[Cost]
 	site     *ecs.Component[Site]
 	plan     *ecs.PrefabState[Plan]
-	order    *ecs.Command[Order]
 	stock    *Stock
 	colony   *Colony
 	dice     *rand.Rand
@@ -45,6 +49,7 @@ type Game struct {
 // New returns an empty game: load a save into it, or call [Game.Found].
 func New() *Game {
 	w := ecs.NewWorld()
+	stock := ecs.RegisterResource[Stock](w, ecs.Name("colony.Stock"))
 	g := &Game{
 		World:    w,
 		position: ecs.Register[Position](w, ecs.Name("colony.Position")),
@@ -56,17 +61,18 @@ func New() *Game {
 		cost:     ecs.Register[Cost](w, ecs.Name("colony.Cost")),
 		site:     ecs.Register[Site](w, ecs.Name("colony.Site")),
 		plan:     ecs.RegisterPrefabState[Plan](w, ecs.Name("colony.Plan")),
-		order:    ecs.RegisterCommand[Order](w, ecs.Name("colony.Order")),
-		stock:    ecs.RegisterResource[Stock](w, ecs.Name("colony.Stock")).Get(),
+		Orders:   ecs.RegisterCommand[Order](w, ecs.Name("colony.Order")),
+		stock:    stock.Get(),
 		colony:   ecs.RegisterResource[Colony](w, ecs.Name("colony.Colony")).Get(),
 	}
 	persist.Enum(w, persist.Member("Wood", Wood), persist.Member("Stone", Stone))
 	persist.Enum(w, persist.Member("Idle", Idle), persist.Member("Gathering", Gathering), persist.Member("Hauling", Hauling), persist.Member("Building", Building))
+	g.Shared = []ecs.Handle{g.position, g.kind, g.marked, g.colonist, g.site, g.plan, stock, w.Hierarchy()}
 	g.dice = rand.New(&g.colony.dice)
 	g.colonists, g.deposits = ecs.NewQuery2(g.position, g.colonist), ecs.NewQuery2(g.position, g.deposit)
 	g.sites, g.things = ecs.NewQuery2(g.position, g.site), ecs.NewQuery2(g.position, g.kind)
 	g.definePrefabs()
-	g.order.Handle(g.obey)
+	g.Orders.Handle(g.obey)
 	w.AddSystem("pay", g.pay)
 	w.AddSystem("work", g.work)
 	w.AddSystem("finish", g.finish)
@@ -97,7 +103,7 @@ func (g *Game) Options() []persist.Option {
 }
 
 // Order queues a player's order for the next tick.
-func (g *Game) Order(o Order) { g.order.Send(o) }
+func (g *Game) Order(o Order) { g.Orders.Send(o) }
 
 // Found starts a colony in an empty world. The same seed gives the same colony.
 func (g *Game) Found(seed uint64) {

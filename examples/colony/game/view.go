@@ -37,7 +37,18 @@ func (g *Game) Sprites() []Sprite {
 // Summary describes the colony in a line.
 func (g *Game) Summary() string {
 	return fmt.Sprintf("%s, %s, %s, %d wood, %d stone",
-		count(g.colonists.Count(), "colonist"), count(g.colony.Houses+g.colony.Towers, "building"), count(g.sites.Count(), "site"), g.stock.Wood, g.stock.Stone)
+		count(g.colonists.Count(), "colonist"), count(g.buildings(), "building"), count(g.sites.Count(), "site"), g.stock.Wood, g.stock.Stone)
+}
+
+// buildings counts those on the map, since a player of a shared colony is not sent the Colony resource.
+func (g *Game) buildings() (n int) {
+	house, tower := g.Prefabs().Ref("house"), g.Prefabs().Ref("tower")
+	for _, row := range g.things.All() {
+		if _, kind := row.Get(); kind.Prefab == house || kind.Prefab == tower {
+			n++
+		}
+	}
+	return n
 }
 
 // Label names and describes the colony, for a list of saves.
