@@ -33,7 +33,7 @@ func main() {
 	fmt.Printf("%s, %s/%s, %d cores\n\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	fmt.Println("| work | peer | Cairn | peer's | ratio | target | allocations, Cairn : peer |")
 	fmt.Println("|---|---|--:|--:|--:|---|--:|")
-	for _, w := range slices.Concat(queryWork(), entityWork(), saveWork(), logWork(), runtimeWork(), snapshotWork(), replicaWork()) {
+	for _, w := range slices.Concat(queryWork(), entityWork(), saveWork(), logWork(), runtimeWork(), snapshotWork(), replicaWork(), growthWork()) {
 		var ours *side
 		for _, p := range w.peers {
 			if !pattern.MatchString(w.name + " " + p.name) {

@@ -19,9 +19,12 @@ const (
 
 // An earlierColony was replaced by a new game, an import or the cloud, or was set aside by a choice.
 type earlierColony struct {
-	description string
-	thumbnail   []byte
-	restore     func(context.Context) error
+	label     string
+	tick      uint64
+	played    time.Time
+	where     string // empty for one in the history of the present save
+	thumbnail []byte
+	restore   func(context.Context) error
 }
 
 func (a *app) attachThumbnail(ctx context.Context) {
@@ -63,8 +66,8 @@ func (a *app) findReplaced(ctx context.Context) error {
 		}
 		listed[m.Generation] = true
 		a.earlier = append(a.earlier, earlierColony{
-			description: describe(m.Label, m.Tick, m.Time),
-			restore:     func(ctx context.Context) error { return a.slot.Rewind(ctx, m) },
+			label: m.Label, tick: m.Tick, played: m.Time,
+			restore: func(ctx context.Context) error { return a.slot.Rewind(ctx, m) },
 		})
 	}
 	return err
@@ -73,10 +76,10 @@ func (a *app) findReplaced(ctx context.Context) error {
 // findKept lists the colonies that lost a choice between this device and the cloud.
 func (a *app) findKept(ctx context.Context, keeper store.Store, where string) error {
 	kept, err := persist.List(ctx, keeper, strings.TrimSuffix(game.SlotName, ".cairn")+".kept-")
-	for _, s := range slices.Backward(kept) {
+	for _, s := range kept {
 		a.earlier = append(a.earlier, earlierColony{
-			description: describe(s.Label, s.Tick, s.Time) + ", " + where,
-			thumbnail:   s.Attachment(thumbnailKey),
+			label: s.Label, tick: s.Tick, played: s.Time, where: ", " + where,
+			thumbnail: s.Attachment(thumbnailKey),
 			restore: func(ctx context.Context) error {
 				data, err := persist.Export(ctx, keeper, s.Name)
 				if err != nil {
@@ -90,6 +93,12 @@ func (a *app) findKept(ctx context.Context, keeper store.Store, where string) er
 }
 
 func (a *app) showEarlier() {
+	// A colony that was kept may also be in the history. The kept one lasts longer, so it is the one to list.
+	all := a.earlier
+	a.earlier = slices.DeleteFunc(slices.Clone(all), func(c earlierColony) bool {
+		return c.where == "" && slices.ContainsFunc(all, func(k earlierColony) bool { return k.where != "" && k.label == c.label && k.tick == c.tick })
+	})
+	slices.SortStableFunc(a.earlier, func(x, y earlierColony) int { return y.played.Compare(x.played) })
 	list := element("earlier-list")
 	list.Call("replaceChildren")
 	for i, colony := range a.earlier {
@@ -99,7 +108,7 @@ func (a *app) showEarlier() {
 			picture.Set("alt", "")
 			picture.Set("src", jpegURL+base64.StdEncoding.EncodeToString(colony.thumbnail))
 		}
-		appendNew(item, "span", colony.description)
+		appendNew(item, "span", describe(colony.label, colony.tick, colony.played)+colony.where)
 		appendNew(item, "button", "Restore").Set("index", i)
 	}
 	if setText("earlier-note", "The colony that you leave joins this list."); len(a.earlier) == 0 {

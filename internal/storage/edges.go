@@ -30,6 +30,7 @@ type Edges struct {
 	sources  [2][][]Entity     // by the kind and slot of the target; each sorted by index
 	count    int               // of edges
 	expected map[Entity]Entity // if Acyclic: the targets that queued changes will leave sources with
+	awaited  map[Entity]bool   // every entity that has been a value of expected
 	scratch  unsafe.Pointer    // one edge, which is zero but for its target
 }
 
@@ -161,7 +162,9 @@ func (x *Edges) expect(source, target Entity) {
 	if x.Acyclic {
 		if x.expected == nil {
 			x.expected = map[Entity]Entity{}
+			x.awaited = map[Entity]bool{}
 		}
 		x.expected[source] = target
+		x.awaited[target] = true
 	}
 }

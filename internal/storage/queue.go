@@ -172,6 +172,7 @@ func (w *World) flush() {
 			clear(ty.leaving)
 			if ty.Edges != nil {
 				clear(ty.Edges.expected)
+				clear(ty.Edges.awaited)
 			}
 		}
 	}

@@ -31,7 +31,7 @@ func (t *Type) checkEdge(source, target Entity) {
 
 // reaches reports whether following edges from one entity leads to the other. expected overrides edges.
 func (w *World) reaches(ty *Type, from, to Entity, expected map[Entity]Entity) bool {
-	if len(expected) == 0 && len(w.Sources(ty, to)) == 0 {
+	if (len(expected) == 0 || !ty.Edges.awaited[to]) && len(w.Sources(ty, to)) == 0 {
 		return from == to
 	}
 	// The bound is for a cycle among expected edges, which takes an entity that was named before its spawn.
