@@ -185,9 +185,10 @@ func TestTrySubmitRefusesPastItsLimit(t *testing.T) {
 	s := newSubject()
 	var taken []bool
 	for i := range 5 {
-		if i == 2 {
+		switch i {
+		case 2:
 			save(t, s.World, codecs[0])
-		} else if i == 4 {
+		case 4:
 			s.Update(0)
 		}
 		taken = append(taken, s.assign.TrySubmit(Assign{}, 3))
@@ -339,7 +340,7 @@ func TestParallelPanicsWithTheTrueCause(t *testing.T) {
 		{"inside Parallel", s.likes.Clear},
 		{"inside Parallel", func(ecs.Entity) { s.Spawn() }},
 		{"inside Parallel", func(e ecs.Entity) { s.loose.Set(e, Loose{}) }},
-		{"inside Parallel", func(e ecs.Entity) { s.DespawnBatch(s.all) }},
+		{"inside Parallel", func(ecs.Entity) { s.DespawnBatch(s.all) }},
 		{"sent inside Parallel", func(ecs.Entity) { s.assign.Send(Assign{}) }},
 		{"Modified is used inside Parallel", func(ecs.Entity) { s.modified[0].Count() }},
 		{"inside a query loop", func(ecs.Entity) { s.Update(0) }},

@@ -57,7 +57,7 @@ type crashSetup struct {
 
 func (s crashSetup) on(disk *simdisk.Disk) (store.Store, []persist.Option) {
 	in := func(dir string) store.Store {
-		var files store.Store = vfs.FileStore(disk, dir)
+		files := vfs.FileStore(disk, dir)
 		if s.room > 0 {
 			files = withQuota(files, roomOf(s.room))
 		}

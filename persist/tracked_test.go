@@ -62,7 +62,7 @@ func TestEveryAnnouncedWriteOfATrackedTypeIsInItsCommit(t *testing.T) {
 		func(e, _ ecs.Entity) { g.fire.Set(e, churnFire{r.Int64()}) },
 		func(e, _ ecs.Entity) { g.fire.Remove(e) },
 		func(e, other ecs.Entity) { g.likes.Set(e, other, r.Int()) },
-		func(e, other ecs.Entity) { g.likes.Remove(e, g.likes.Target(e)) },
+		func(e, _ ecs.Entity) { g.likes.Remove(e, g.likes.Target(e)) },
 		func(_, _ ecs.Entity) { g.score.Set(churnScore{r.Int64()}) },
 		func(e, _ ecs.Entity) {
 			g.Despawn(e)

@@ -151,7 +151,7 @@ func TestLockThatWasSavedHeldLoadsFree(t *testing.T) {
 }
 
 func TestPrefabStateThatPointsToAnotherAssetIsSaved(t *testing.T) {
-	type asset struct{ size int }
+	type asset struct{ Size int }
 	type look struct{ Skin *asset }
 	assets := []*asset{{1}, {1}}
 	newGame := func() (*ecs.World, func() *look) {

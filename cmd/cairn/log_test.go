@@ -23,7 +23,7 @@ func leaveLongShop(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, saves := newShop(), mem.New()
 		s.slot = orPanic(persist.Open(t.Context(), s.world, saves, "shop", persist.HistoryBytes(6000)))
-		defer s.slot.Close(context.Background())
+		defer func() { _ = s.slot.Close(context.Background()) }()
 		for range 1000 {
 			s.till.Get().Gold++
 			time.Sleep(time.Second)

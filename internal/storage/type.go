@@ -69,13 +69,13 @@ func (t *Type) Get(e Entity) unsafe.Pointer { return t.GetOr(e, GetSlowly) }
 
 // GetOr is Get, given [GetSlowly]. It is written to stay within the compiler's budget for inlining, together with its
 // callers in package ecs: a call of a parameter counts for a third of any other.
-func (t *Type) GetOr(e Entity, slowly func(*Type, Entity) unsafe.Pointer) unsafe.Pointer {
+func (t *Type) GetOr(e Entity, slowly func(*Type, Entity) unsafe.Pointer) (none unsafe.Pointer) {
 	if uint32(e) < uint32(len(*t.Records)) {
 		r := (*t.Records)[uint32(e)]
 		if t.Bases[r.Table] != nil && r.Generation == uint32(e>>32) {
 			return unsafe.Add(t.Bases[r.Table], uintptr(r.Row)*t.Size)
 		}
-		return nil
+		return // Naming the nil would cost one point too many.
 	}
 	return slowly(t, e)
 }

@@ -46,7 +46,7 @@ func TestPushOfOneTileWritesLittle(t *testing.T) {
 	})
 	w, m := newTiles()
 	slot := must(persist.Open(t.Context(), w, device, name))
-	defer slot.Close(t.Context())
+	defer func() { _ = slot.Close(t.Context()) }()
 	m.Tiles = make([]byte, 1<<20)
 	for i := range pushes + 1 {
 		m.Tiles[i*4999]++
@@ -72,7 +72,7 @@ func TestRemoteSideIsUpgradedOnlyWhenItMustBe(t *testing.T) {
 	local, remote := mem.New(), mem.New()
 	w, m := newTiles()
 	slot := must(persist.Open(t.Context(), w, local, name))
-	defer slot.Close(t.Context())
+	defer func() { _ = slot.Close(t.Context()) }()
 	var formats []byte
 	for _, size := range []int{100, 200, 100_000, 100} {
 		m.Tiles = make([]byte, size)

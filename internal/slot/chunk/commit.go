@@ -74,7 +74,8 @@ type Body struct {
 func (b *Body) Append(c *Commit) {
 	last := &b.last
 	start := len(b.Bytes)
-	dst := append(b.Bytes, 0)
+	dst := b.Bytes
+	dst = append(dst, 0)
 	dst = binary.AppendVarint(dst, c.Time-last.Time)
 	dst = binary.AppendVarint(dst, c.Played-last.Played)
 	dst = binary.AppendUvarint(dst, c.Number-last.Number)

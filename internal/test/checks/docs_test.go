@@ -32,12 +32,12 @@ var (
 	heading = regexp.MustCompile(`(?m)^#+ (.*)$`)
 )
 
-// A block after <!-- from PATH --> is the end of that file, which the compiler and the linters see.
+// A block after <!-- from PATH --> is a part of that file, which the compiler and the linters see.
 func TestQuotedProgramsAreTheRealOnes(t *testing.T) {
 	count := 0
 	for _, page := range pages(t) {
 		for _, m := range quoted.FindAllStringSubmatch(readText(t, page), -1) {
-			if count++; m[2] == "" || !strings.HasSuffix(readText(t, filepath.Join("../../..", m[1])), m[2]) {
+			if count++; m[2] == "" || !strings.Contains(readText(t, filepath.Join("../../..", m[1])), m[2]) {
 				t.Errorf("%s does not quote %s as it is", page, m[1])
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/cairn-ecs/cairn/internal/test/refworld"
 	"github.com/cairn-ecs/cairn/persist"
@@ -59,26 +58,24 @@ func TestOpenSlotAddsLittleMoreThanOneCopyOfTheWorld(t *testing.T) {
 		columns := float64(info.Size)
 		idle := (liveBytes() - alone) / columns
 		s.peak.Store(0)
-		for s.logged.Store(0); s.logged.Load() <= info.Size; { // until a fold is due
+		for s.logged.Store(0); s.logged.Load() < info.Size*9/10; { // a long log, that is not yet folded
 			w.Move(10)
 			w.Update(0)
 			noError(t, slot.Flush(t.Context()))
 		}
-		for s.peak.Load() == 0 { // a capture now would be weighed with the fold
-			time.Sleep(time.Millisecond)
-		}
 		noError(t, slot.Save(t.Context()))
 		folding := (float64(s.peak.Load()) - alone) / columns
-		if t.Logf("%s: %.2f times the columns, and %.2f in a fold", how, idle, folding); idle > 1.5 || folding > 4 {
+		if t.Logf("%s: %.2f times the columns, and %.2f in a fold", how, idle, folding); idle > 1.5 || folding > 4 || folding < 1 {
 			t.Error("the most is 1.5, and 4 in a fold")
 		}
 		noError(t, slot.Close(t.Context()))
 	}
 }
 
+// History is counted in checkpoints here. The tests of make test-hours hold the default, which goes by the clock.
 func TestMemoryAndStoreStayFlatOverAMillionTicks(t *testing.T) {
 	w, s := refworld.New(20), file.New(t.TempDir())
-	slot, err := persist.Open(t.Context(), w.World, s, "w", persist.EveryTick())
+	slot, err := persist.Open(t.Context(), w.World, s, "w", persist.EveryTick(), persist.KeepHistory(3))
 	noError(t, err)
 	var first float64
 	for round := range 10 {

@@ -8,11 +8,11 @@ import (
 	"testing"
 
 	"github.com/cairn-ecs/cairn/internal/slot/chunk"
+	"github.com/cairn-ecs/cairn/internal/slot/patch"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/cloud"
 	"github.com/cairn-ecs/cairn/store"
 	"github.com/cairn-ecs/cairn/store/mem"
-	"github.com/cairn-ecs/cairn/internal/slot/patch"
 )
 
 func eachSlot(t *testing.T, test func(t *testing.T, s store.Store, opts []persist.Option)) {

@@ -25,7 +25,9 @@ func must[T any](v T, err error) T {
 
 var secret = []byte("at least thirty-two random bytes!")
 
-func adasToken(context.Context) (string, error) { return server.Token(secret, "flags", "ada", time.Hour) }
+func adasToken(context.Context) (string, error) {
+	return server.Token(secret, "flags", "ada", time.Hour)
+}
 
 type (
 	Flag  struct{ Owner string }
@@ -60,7 +62,7 @@ func Example() {
 		host.Receive()
 		world.Update(time.Second / 20)
 		if err := host.Send(); err != nil {
-			log.Fatal(err)
+			log.Panic(err)
 		}
 
 		// The client's loop.

@@ -92,7 +92,9 @@ func (c *Commands) typeOf(description []byte) (*Incoming, error) {
 		return nil, fmt.Errorf("the description of its type is damaged: %w", err)
 	}
 	// The name is tested first, so that a client learns nothing about the types that are not accepted.
-	named := func(t *storage.Type) bool { return t.Name == schema.Name || slices.Contains(t.RenamedFrom, schema.Name) }
+	named := func(t *storage.Type) bool {
+		return t.Name == schema.Name || slices.Contains(t.RenamedFrom, schema.Name)
+	}
 	refusal := fmt.Errorf("clients may not send %.100q", schema.Name)
 	if !slices.ContainsFunc(c.accepted, named) {
 		return nil, refusal

@@ -19,7 +19,7 @@ type order struct {
 }
 
 // commands returns a reader that accepts orders, and an order as it is sent.
-func commands(t testing.TB) (*ecs.World, *ecs.Command[order], *exchange.Commands, order) {
+func commands() (*ecs.World, *ecs.Command[order], *exchange.Commands, order) {
 	w := ecs.NewWorld()
 	command := ecs.RegisterCommand[order](w, ecs.Name("Order"))
 	reader := exchange.NewCommands(w, 16<<10)
@@ -40,7 +40,7 @@ func encode(t testing.TB, w *ecs.World, command *ecs.Command[order], v *order) [
 
 // wantSoundOrRefused fails if data is taken as a command that does not survive being sent again.
 func wantSoundOrRefused(t *testing.T, data []byte) {
-	w, command, reader, _ := commands(t)
+	w, command, reader, _ := commands()
 	_, first, err := reader.Decode(data)
 	if err != nil {
 		return
@@ -52,7 +52,7 @@ func wantSoundOrRefused(t *testing.T, data []byte) {
 }
 
 func TestACommandArrivesAsItWasSent(t *testing.T) {
-	w, command, reader, want := commands(t)
+	w, command, reader, want := commands()
 	_, got, err := reader.Decode(encode(t, w, command, &want))
 	if err != nil || !reflect.DeepEqual(got, &want) {
 		t.Errorf("got %+v, %v", got, err)
@@ -60,7 +60,7 @@ func TestACommandArrivesAsItWasSent(t *testing.T) {
 }
 
 func TestForgedCommandsAreSoundOrRefused(t *testing.T) {
-	w, command, _, v := commands(t)
+	w, command, _, v := commands()
 	data, r := encode(t, w, command, &v), rand.New(rand.NewPCG(7, 8))
 	for i := range data {
 		wantSoundOrRefused(t, data[:i])
@@ -71,7 +71,7 @@ func TestForgedCommandsAreSoundOrRefused(t *testing.T) {
 }
 
 func FuzzCommand(f *testing.F) {
-	w, command, _, v := commands(f)
+	w, command, _, v := commands()
 	f.Add(encode(f, w, command, &v))
 	f.Fuzz(wantSoundOrRefused)
 }
