@@ -1,4 +1,4 @@
-//go:build hours
+//go:build hours && !js
 
 // These play for hours on a fake clock, which takes too long under the race detector. Run make test-hours.
 

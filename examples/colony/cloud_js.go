@@ -45,7 +45,9 @@ func (c *account) hurry() { c.due.Reset(syncSoon) }
 
 // connect uses the address and token in the dialog.
 func (c *account) connect() {
-	c.server, c.last, c.err = nil, cloud.Result{}, nil
+	c.server = nil
+	c.last = cloud.Result{}
+	c.err = nil
 	if address := strings.TrimSpace(element("cloud-address").Get("value").String()); address != "" {
 		token := remote.Token(element("cloud-token").Get("value").String())
 		c.server = remote.New(address, token, remote.Timeout(10*time.Second), remote.Retries(1))
@@ -79,7 +81,8 @@ func (a *app) listenToCloud() {
 // startSyncing holds the colony for a moment, in case another device has played: a tick here would diverge.
 func (a *app) startSyncing(ctx context.Context) {
 	c, server := &a.account, a.account.server
-	if a.sync(ctx); !c.busy {
+	a.sync(ctx)
+	if !c.busy {
 		return
 	}
 	c.awaited = time.Now().Add(answerDelay)
@@ -99,7 +102,8 @@ func (a *app) sync(ctx context.Context) {
 	if server == nil || a.slot == nil || c.choosing() {
 		return
 	}
-	if c.again = c.busy; c.busy {
+	c.again = c.busy
+	if c.busy {
 		return
 	}
 	c.busy = true
@@ -107,11 +111,13 @@ func (a *app) sync(ctx context.Context) {
 	go func() {
 		result, err := cloud.Sync(ctx, a.saves, server, game.SlotName, options...)
 		a.actions <- func(ctx context.Context) {
-			if c.busy = false; c.server == server { // else the player has left that account
+			c.busy = false
+			if c.server == server { // else the player has left that account
 				a.synced(result, err)
 				a.pullIfBehind(ctx)
 			}
-			if c.awaited = (time.Time{}); c.again {
+			c.awaited = time.Time{}
+			if c.again {
 				a.sync(ctx)
 			}
 		}
@@ -135,10 +141,12 @@ func (a *app) pullIfBehind(ctx context.Context) {
 func (a *app) synced(result cloud.Result, err error) {
 	c := &a.account
 	c.due.Reset(syncEvery)
-	if c.err = err; err != nil {
+	c.err = err
+	if err != nil {
 		return
 	}
-	if c.last = result; c.choosing() && !element("cloud-dialog").Get("open").Bool() {
+	c.last = result
+	if c.choosing() && !element("cloud-dialog").Get("open").Bool() {
 		element("cloud-dialog").Call("showModal")
 	}
 }
@@ -169,7 +177,8 @@ func (a *app) choose(keeper store.Store, settle func(*cloud.Result) error) {
 	result := c.last
 	c.last = cloud.Result{}
 	err := settle(&result)
-	if a.synced(result, err); err == nil && result.Kept != "" {
+	a.synced(result, err)
+	if err == nil && result.Kept != "" {
 		c.kept, c.keptName = keeper, result.Kept
 	}
 }

@@ -111,7 +111,8 @@ func (a *app) showEarlier() {
 		appendNew(item, "span", describe(colony.label, colony.tick, colony.played)+colony.where)
 		appendNew(item, "button", "Restore").Set("index", i)
 	}
-	if setText("earlier-note", "The colony that you leave joins this list."); len(a.earlier) == 0 {
+	setText("earlier-note", "The colony that you leave joins this list.")
+	if len(a.earlier) == 0 {
 		setText("earlier-note", "There are none. A colony comes here when another takes its place.")
 	}
 	element("earlier-dialog").Call("showModal")
@@ -120,7 +121,8 @@ func (a *app) showEarlier() {
 // restore goes back to a colony of the list. It empties the list, so a double click counts once.
 func (a *app) restore(ctx context.Context, index int) {
 	listed := a.earlier
-	if a.earlier = nil; index >= len(listed) {
+	a.earlier = nil
+	if index >= len(listed) {
 		return
 	}
 	element("earlier-dialog").Call("close")

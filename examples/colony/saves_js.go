@@ -68,9 +68,11 @@ func (a *app) attempt(working, failed string, job func() error) {
 }
 
 func (a *app) newGame(ctx context.Context) {
-	if a.news = (notice{}); !a.playing {
+	a.news = notice{}
+	if !a.playing {
 		// Replace sets aside a save that does not load, and keeps it.
-		if a.open(ctx, persist.Replace()); !a.playing {
+		a.open(ctx, persist.Replace())
+		if !a.playing {
 			return
 		}
 	}
@@ -141,7 +143,8 @@ func (a *app) askToKeep(ctx context.Context) {
 	go func() {
 		lasting, _ := a.saves.Persistent(ctx)
 		a.actions <- func(context.Context) {
-			if a.lasting = lasting; !lasting {
+			a.lasting = lasting
+			if !lasting {
 				a.news = notice{text: "This browser makes no promise to keep the save. Export keeps a copy."}
 			}
 		}

@@ -38,7 +38,8 @@ func showColony(c *canvas, g *game.Game, tick uint64) {
 	setText("summary", g.Summary())
 	setText("hint", g.Hint())
 	locked := !g.CanBuild("tower")
-	if element("tower").Set("disabled", locked); locked {
+	element("tower").Set("disabled", locked)
+	if locked {
 		element("house").Set("checked", true)
 	}
 }
@@ -114,7 +115,8 @@ func (a *app) showCloud() {
 	setText("cloud-status", a.cloudStatus())
 	setText("cloud-result", a.cloudStatus())
 	setText("cloud-detail", detail(c.err))
-	if setShown("choice", c.choosing()); c.choosing() {
+	setShown("choice", c.choosing())
+	if c.choosing() {
 		setText("summary-local", fmt.Sprintf("%s\ntick %d,\non this page now", a.game.Label(), a.game.Tick()))
 		setText("summary-remote", describe(c.last.Remote.Label, c.last.Remote.Tick, c.last.Remote.Time))
 	}
