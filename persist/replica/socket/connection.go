@@ -4,6 +4,7 @@ package socket
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -238,3 +239,16 @@ func (c *connection) writeFrame(frame []byte) error {
 	defer cancel()
 	return c.ws.Write(ctx, websocket.MessageBinary, frame)
 }
+
+// maxReason is the longest explanation that a frame holds, in bytes.
+const maxReason = 1000
+
+func appendReceipt(dst []byte, number, tick uint64, result outcome, reason string) []byte {
+	dst = append(dst, frameReceipt)
+	dst = binary.AppendUvarint(dst, number)
+	dst = binary.AppendUvarint(dst, tick)
+	dst = append(dst, byte(result))
+	return append(dst, shortened(reason)...)
+}
+
+func shortened(reason string) string { return reason[:min(len(reason), maxReason)] }

@@ -56,8 +56,6 @@ const (
 	pieceBytes = 64 << 10
 	// maxReceipts is how many commands of one connection may wait for their receipts.
 	maxReceipts = 1024
-	// maxReason is the longest explanation that a frame holds, in bytes.
-	maxReason = 1000
 
 	heartbeatEvery = 5 * time.Second
 	// silence is how long either side waits for a frame before it takes the other for dead.
@@ -83,16 +81,6 @@ type Receipt struct {
 	Durable bool   // that tick is saved; this is false only with an error, or on a server without a slot
 	Err     error
 }
-
-func appendReceipt(dst []byte, number, tick uint64, result outcome, reason string) []byte {
-	dst = append(dst, frameReceipt)
-	dst = binary.AppendUvarint(dst, number)
-	dst = binary.AppendUvarint(dst, tick)
-	dst = append(dst, byte(result))
-	return append(dst, shortened(reason)...)
-}
-
-func shortened(reason string) string { return reason[:min(len(reason), maxReason)] }
 
 // readReceipt reads the content of a receipt's frame.
 func readReceipt(content []byte) (number uint64, receipt Receipt, err error) {
