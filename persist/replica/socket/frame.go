@@ -9,7 +9,6 @@
 package socket
 
 import (
-	"encoding/binary"
 	"errors"
 	"time"
 
