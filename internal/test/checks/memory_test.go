@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/cairn-ecs/cairn/internal/test/refworld"
 	"github.com/cairn-ecs/cairn/persist"
@@ -57,6 +58,10 @@ func TestOpenSlotAddsLittleMoreThanOneCopyOfTheWorld(t *testing.T) {
 		noError(t, err)
 		columns := float64(info.Size)
 		idle := (liveBytes() - alone) / columns
+		for range 20 { // A slot that was just opened makes a pass over its history, and is idle only after that.
+			time.Sleep(10 * time.Millisecond)
+			idle = min(idle, (liveBytes()-alone)/columns)
+		}
 		s.peak.Store(0)
 		for s.logged.Store(0); s.logged.Load() < info.Size*9/10; { // a long log, that is not yet folded
 			w.Move(10)
