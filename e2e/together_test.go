@@ -1,15 +1,10 @@
-//go:build !js
+//go:build unix
 
 package e2e
 
 import (
-	"bufio"
 	"fmt"
-	"io"
 	"net/url"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -20,26 +15,19 @@ import (
 )
 
 // hostColony starts the colony as a server, and returns where its page is.
-func hostColony(t *testing.T, program, saves, address string) (page *url.URL, kill func()) {
+func hostColony(t *testing.T, saves, address string) (page *url.URL, kill func()) {
 	t.Helper()
-	cmd := exec.Command(program, "-saves", saves, "-seed", fmt.Sprint(seed), "-listen", address)
-	cmd.Stderr = os.Stderr
-	out, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	s := startServer(t, saves, "-listen", address)
 	kill = sync.OnceFunc(func() {
-		_ = cmd.Process.Kill()
-		_ = cmd.Wait()
+		_ = s.Process.Kill()
+		_ = s.Wait()
 	})
 	t.Cleanup(kill)
-	for lines := bufio.NewScanner(out); lines.Scan(); {
-		if text, ok := strings.CutPrefix(lines.Text(), "hosting at "); ok {
-			go func() { _, _ = io.Copy(io.Discard, out) }()
-			if page, err = url.Parse(text); err != nil {
+	for s.lines.Scan() {
+		if text, ok := strings.CutPrefix(s.lines.Text(), "hosting at "); ok {
+			go s.next("closed at tick ") // reads on, so that the server's output never blocks
+			page, err := url.Parse(text)
+			if err != nil {
 				t.Fatal(err)
 			}
 			return page, kill
@@ -50,9 +38,8 @@ func hostColony(t *testing.T, program, saves, address string) (page *url.URL, ki
 }
 
 func TestTwoPlayersBuildInOneColonyThatOutlivesItsServer(t *testing.T) {
-	program, saves := filepath.Join(t.TempDir(), "colony"), t.TempDir()
-	browser.Command(t, nil, "go", "build", "-o", program, "./examples/colony")
-	page, kill := hostColony(t, program, saves, "127.0.0.1:0")
+	saves := t.TempDir()
+	page, kill := hostColony(t, saves, "127.0.0.1:0")
 	players := []*browser.Page{browser.Start(t).Open(page.String()), browser.Start(t).Open(page.String())}
 	allSee := func(buildings int) {
 		for _, p := range players {
@@ -79,7 +66,7 @@ func TestTwoPlayersBuildInOneColonyThatOutlivesItsServer(t *testing.T) {
 	for _, p := range players {
 		p.WaitText("#status", "out of reach")
 	}
-	hostColony(t, program, saves, page.Host)
+	hostColony(t, saves, page.Host)
 	allSee(3)
 	build(players[0], -40, -60)
 	allSee(4)
