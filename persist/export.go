@@ -43,7 +43,8 @@ func exportFile(ctx context.Context, s store.Store, name string, opts []Option, 
 	if c.forGiven {
 		extent.For = c.slot.Keep.For
 	}
-	if extent.Bytes = c.slot.Keep.Bytes; extent.Bytes < 0 {
+	extent.Bytes = c.slot.Keep.Bytes
+	if extent.Bytes < 0 {
 		extent.Beyond = usual
 	}
 	c.slot.Env.Pause = eventloop.Slices()

@@ -29,7 +29,9 @@ func (m *Mirror) install(d *delta) {
 	for _, next := range d.bases {
 		m.bases.put(next)
 	}
-	m.last, m.types, m.epoch = d.header, d.types, m.world.Epoch
+	m.last = d.header
+	m.types = d.types
+	m.epoch = m.world.Epoch
 }
 
 // startOver drops what a message with the whole world does not have. The entities that it does have stay,

@@ -112,7 +112,9 @@ const (
 func ParseFloat(text string, width int) (uint64, error) {
 	sign, infinity, nan := uint64(1)<<63, math.Float64bits(math.Inf(1)), uint64(NaN64)
 	if width == 4 {
-		sign, infinity, nan = 1<<31, 0x7f800000, NaN32
+		sign = 1 << 31
+		infinity = 0x7f800000
+		nan = NaN32
 	}
 	switch text {
 	case "Infinity", "+Infinity", "Inf", "+Inf":

@@ -73,7 +73,9 @@ func (n Numeral) Int(width int, signed bool) (uint64, error) {
 	size, negative, err := n.magnitude()
 	most, least, name := uint64(math.MaxUint64)>>(64-8*width), uint64(0), "uint"
 	if signed {
-		most, least, name = most>>1, most>>1+1, "int"
+		most >>= 1
+		least = most + 1
+		name = "int"
 	}
 	switch {
 	case err == nil && negative && size <= least:

@@ -43,7 +43,10 @@ func (t Translation) Follow(c archive.Column, ids []archive.ID) (archive.Column,
 	}
 	// Each column stands alone: neither the faults nor the size of earlier ones count.
 	r := t.route
-	r.problems, r.rewritten, r.stopped, r.refused = govalue.Problems{}, 0, false, false
+	r.problems = govalue.Problems{}
+	r.rewritten = 0
+	r.stopped = false
+	r.refused = false
 	out, err := r.follow(c, ids)
 	if err != nil || !r.refused {
 		return out, err

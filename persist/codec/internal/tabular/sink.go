@@ -67,7 +67,8 @@ type Cell struct {
 
 // SetNull records a null, in a format that has no blanks.
 func (c *Cell) SetNull() {
-	if c.State = Blank; encoded.Nullable(c.Type) {
+	c.State = Blank
+	if encoded.Nullable(c.Type) {
 		c.State = Null
 	}
 }
