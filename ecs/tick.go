@@ -15,12 +15,17 @@ func (w *World) Delta() time.Duration { return w.delta }
 //
 // If anything panics, the panic goes on to the caller and the world stays usable, but is not saved until
 // a later tick completes. An open slot reports that as a failure to save.
+//
+// While the live inspector has paused the game, Update returns without a tick.
 func (w *World) Update(dt time.Duration) {
 	if w.s.Ticking {
 		panic("ecs: Update was called inside a system, handler or observer; call it from the game's loop only")
 	}
 	if w.s.Busy() {
 		panic("ecs: Update was called inside a query loop; call it after the loop")
+	}
+	if w.s.Gate != nil && !w.s.Gate.BeforeTick() {
+		return
 	}
 	w.s.Commands.AdmitForTick()
 	recording := w.recording

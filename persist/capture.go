@@ -164,6 +164,9 @@ func (s *Slot) capture(status slot.Status, now time.Time, how thoroughness) (siz
 	if err == nil {
 		s.config.rewind = nil // From here on, Slot.Load means the newest state.
 	}
+	if meter := s.binding.Meter; meter != nil {
+		meter.Captured(time.Since(now))
+	}
 	returned = true
 	return size, err
 }
@@ -261,8 +264,12 @@ func (s *Slot) diff(buf *bytebufferpool.ByteBuffer, now *archive.Archive, hints 
 		buf.B, changed = s.shadow.Advance(buf.B, now)
 		return chunk.Commit{Patch: buf.B, Cost: len(buf.B)}, changed
 	}
+	options := patch.Options{Hints: hints}
+	if meter := s.binding.Meter; meter != nil {
+		options.Tally = meter.Wrote
+	}
 	var result patch.Result
-	buf.B, result = s.shadow.Diff(buf.B, now, patch.Options{Hints: hints})
+	buf.B, result = s.shadow.Diff(buf.B, now, options)
 	return chunk.Commit{Patch: buf.B, Cost: result.Cost, Digest: s.shadow.Digest(nil), Checked: true}, result.Changed
 }
 

@@ -73,12 +73,17 @@ func History(ctx context.Context, s store.Store, name string, opts ...Option) ([
 	if err != nil {
 		return nil, failed("history", name, err)
 	}
+	moments, err := c.moments(ctx)
+	return moments, failed("history", name, err)
+}
+
+func (c *config) moments(ctx context.Context) ([]Moment, error) {
 	h, err := history.Read(ctx, &c.slot, history.Options{})
 	if err == nil {
 		err = h.Refusal()
 	}
 	if err != nil {
-		return nil, failed("history", name, err)
+		return nil, err
 	}
 	var moments []Moment
 	history.Generations(h.Timelines, func(t *history.Timeline, i, generation int) {

@@ -88,6 +88,7 @@ func Open(ctx context.Context, w *ecs.World, s store.Store, name string, opts ..
 	opened.pacer.start(time.Now(), opened.shadow != nil && !opened.writer.Status().Format2 && c.slot.StatesFormat() && !c.everyTick)
 	b.World.Sealed = true
 	b.World.AddWatcher((*watcher)(opened))
+	b.Slots = append(b.Slots, (*inspected)(opened))
 	opened.stopWatchingPage = whenHidden(opened.Commit)
 	if c.signals {
 		watchSignals(opened)

@@ -220,6 +220,7 @@ func (s *Slot) detach() {
 		s.shadow = nil
 		s.stopWatchingPage()
 		s.world.RemoveWatcher((*watcher)(s))
+		s.binding.RemoveSlot((*inspected)(s))
 	}
 }
 

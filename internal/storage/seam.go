@@ -50,6 +50,12 @@ type Watcher interface {
 	TickSet()
 }
 
+// A Gate lets the live inspector work between ticks, and hold the game still.
+type Gate interface {
+	// BeforeTick is called by Update while the world is at rest. If it returns false, Update runs no tick.
+	BeforeTick() bool
+}
+
 // AddWatcher makes the world tell a watcher, after those that it has.
 func (w *World) AddWatcher(watcher Watcher) {
 	w.watchers = append(slices.Clip(w.watchers), watcher)

@@ -44,6 +44,7 @@ type World struct {
 
 	// Binding is nil until package persist first sees the world.
 	Binding  Binding
+	Gate     Gate // nil unless an inspector is attached
 	runtime  Runtime
 	watchers []Watcher // It is replaced and never changed, so that it can be ranged over meanwhile.
 

@@ -11,12 +11,14 @@ import (
 type differ struct {
 	Editor
 	hints Hints
+	tally func(*archive.Schema, int)
 	moves []move // those into the column at hand and later ones
 }
 
 func (d *differ) begin(o Options) {
 	d.pause = o.Pause
 	d.hints = o.Hints
+	d.tally = o.Tally
 	d.sum = 0
 	d.cost = 0
 }
@@ -72,10 +74,22 @@ func (d *differ) editTable(dst []byte, table int, was, is *archive.Table) []byte
 			dst = dst[:start]
 		} else {
 			dst = append(dst, 0)
+			d.report(is, j.column, len(dst)-start)
 		}
 		d.spend(4 * itemCost)
 	}
 	return dst
+}
+
+// report passes the size of a column's edits to [Options.Tally].
+func (d *differ) report(t *archive.Table, column, bytes int) {
+	switch {
+	case d.tally == nil:
+	case column == IDs:
+		d.tally(nil, bytes)
+	default:
+		d.tally(t.Columns[column].Schema, bytes)
+	}
 }
 
 func (d *differ) editIDs(dst []byte, j *job, was, is *archive.Table) []byte {

@@ -61,6 +61,9 @@ type Options struct {
 	Pause func()
 	// Hints, if not nil, spare the reading of rows that are known to be unchanged.
 	Hints Hints
+	// Tally, if not nil, is told how many bytes of the patch edit each column, or with a nil schema a table's IDs. It may be
+	// called from two goroutines at once.
+	Tally func(s *archive.Schema, bytes int)
 }
 
 // A Range is the rows from From up to, but without, To.

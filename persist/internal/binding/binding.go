@@ -26,6 +26,9 @@ type Binding struct {
 	Origin Origin
 	seen   map[uint64]bool // the identities of the saves that the world has loaded or written
 
+	Slots []OpenSlot // those that are open on the world, the oldest first
+	Meter Meter      // nil unless an inspector's page is open
+
 	compiled int      // the revision of the rules that the plans follow
 	byID     []*Bound // nil for a transient type
 	known    []*Bound // the game's types, sorted by name
