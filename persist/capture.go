@@ -53,15 +53,16 @@ func (w *watcher) AtRest(ticked bool) {
 		s.closeForSignal()
 		return
 	}
+	start := time.Now()
+	due := false
+	if ticked && !s.config.manual && !s.loading {
+		due = s.pacer.ticked(start)
+	}
 	if s.wanted {
 		s.Commit()
 		return
 	}
-	if !ticked || s.config.manual || s.loading {
-		return
-	}
-	start := time.Now()
-	if !s.pacer.ticked(start) {
+	if !due {
 		return
 	}
 	status := s.writer.Status()

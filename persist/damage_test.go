@@ -30,7 +30,7 @@ func damages(data string) (all [][]byte) {
 
 func TestEveryFlipAndCutIsDetectedAndSalvaged(t *testing.T) {
 	s := leftSlot(t, 1, 10)
-	blobs, chunks := storeContents(t, s), storeNames(t, s, ".wal.")
+	blobs, chunks := storeContents(t, s), chunkNames(t, s)
 	c := newChurn()
 	for name, tick := range map[string]int{"w": 20, chunks[2]: 10, chunks[3]: 15} {
 		want := bodyDigest(t, newChurn().run(tick).World)
@@ -127,7 +127,7 @@ func TestSalvageTakesTheNewestProvableStateAndKeepsTheEvidence(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := leftSlot(t, 2, 15)
-			c.harm(t, s, storeNames(t, s, ".wal."))
+			c.harm(t, s, chunkNames(t, s))
 			evidence := storeContents(t, s)
 			_, err := persist.Open(t.Context(), newChurn().World, s, "w")
 			wantSlotError(t, err, c.kind, c.says...)
@@ -212,7 +212,7 @@ func TestRunningGameHealsADamagedLog(t *testing.T) {
 	s := mem.New()
 	var heard error
 	c, slot := playSlot(t, s, 1, 10, persist.OnError(func(err error) { heard = err }))
-	storeEdit(t, s, storeNames(t, s, ".wal.")[2], flipLate)
+	storeEdit(t, s, chunkNames(t, s)[2], flipLate)
 	evidence := storeContents(t, s)
 	c.run(1)
 	noError(t, slot.Close(t.Context()))

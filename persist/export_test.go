@@ -14,3 +14,6 @@ func Abandon(s *Slot) {
 	s.detach()
 	_ = s.writer.Stop(context.Background())
 }
+
+// ShowPage does what a page's return from the back/forward cache does.
+func ShowPage(s *Slot) { s.writer.Recheck() }

@@ -89,7 +89,7 @@ func Open(ctx context.Context, w *ecs.World, s store.Store, name string, opts ..
 	b.World.Sealed = true
 	b.World.AddWatcher((*watcher)(opened))
 	b.Slots = append(b.Slots, (*inspected)(opened))
-	opened.stopWatchingPage = whenHidden(opened.Commit)
+	opened.stopWatchingPage = watchPage(opened.Commit, opened.writer.Recheck)
 	if c.signals {
 		watchSignals(opened)
 	}

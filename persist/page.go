@@ -2,5 +2,5 @@
 
 package persist
 
-// whenHidden calls f when the page is hidden or left, until stop is called. There is no page here.
-func whenHidden(func()) (stop func()) { return func() {} }
+// watchPage calls functions when the page is hidden and when it comes back, until stop is called. There is no page here.
+func watchPage(_, _ func()) (stop func()) { return func() {} }

@@ -270,7 +270,7 @@ func TestLossAfterGoingBackIsNotCalledNone(t *testing.T) {
 	noError(t, open.Rewind(t.Context(), listMoments(t, s)[3]))
 	c.run(2)
 	noError(t, open.Flush(t.Context()))
-	storeEdit(t, s, storeNames(t, s, ".wal.")[4], flipLate)
+	storeEdit(t, s, chunkNames(t, s)[4], flipLate)
 	_, err := persist.Load(t.Context(), newChurn().World, s, "w")
 	wantSlotError(t, err, persist.ErrCorrupt, "tick 20, losing whatever came after it")
 }

@@ -144,7 +144,7 @@ func (s *Slot) load(ctx context.Context, c *config) error {
 	} else {
 		adopted := s.writer.Adopt(st)
 		s.continueFrom(st, p, recovery)
-		if adopted {
+		if adopted || !s.writer.EndsWith(st) {
 			s.shadow = nil
 		} else if s.shadow != nil {
 			s.writer.CameBack(st.Archive.Tick)

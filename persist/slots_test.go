@@ -64,6 +64,12 @@ func storeNames(t *testing.T, s store.Store, part string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(storeContents(t, s))), func(name string) bool { return !strings.Contains(name, part) })
 }
 
+// chunkNames leaves out the floors.
+func chunkNames(t *testing.T, s store.Store) []string {
+	t.Helper()
+	return slices.DeleteFunc(storeNames(t, s, ".wal."), func(name string) bool { return strings.HasSuffix(name, ".000000000000") })
+}
+
 func storeEdit(t *testing.T, s store.Store, name string, edit func([]byte) []byte) {
 	t.Helper()
 	data, _, _ := s.Get(t.Context(), name)
@@ -247,7 +253,7 @@ func TestRefusedImportLeavesTheSlotAlone(t *testing.T) {
 
 func TestExportWorksWhenLoadingFails(t *testing.T) {
 	s := leftSlot(t, 1, 10)
-	storeEdit(t, s, storeNames(t, s, ".wal.")[3], flipLate)
+	storeEdit(t, s, chunkNames(t, s)[3], flipLate)
 	file, err := persist.Export(t.Context(), s, "w")
 	noError(t, err)
 	to := mem.New()

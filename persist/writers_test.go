@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/cairn-ecs/cairn/ecs"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/internal/test/storehook"
 	"github.com/cairn-ecs/cairn/persist"
@@ -190,40 +191,143 @@ func TestWriterThatStallsAcrossACompactionIsFenced(t *testing.T) {
 	}
 }
 
+func putsCopy(c storehook.Call) bool { return c.Op == "put" && strings.Contains(c.Name, ".ckpt.") }
+
+func putsHead(c storehook.Call) bool { return c.Op == "put" && c.Name == "w" }
+
+func putsFloor(c storehook.Call) bool {
+	b, ok := slot.ParseBlob(c.Name)
+	return ok && b.IsFloor() && c.Op == "put"
+}
+
+// refusing returns a store that fails the chosen calls.
+func refusing(s store.Store, chosen func(storehook.Call) bool, err error) store.Store {
+	return storehook.Wrap(s, false, func(c storehook.Call) error {
+		if chosen != nil && chosen(c) {
+			return err
+		}
+		return c.Run(c.Ctx)
+	})
+}
+
+// keepDiary opens a slot whose lock keeps nobody out, and flushes each letter. It leaves the slot open.
+func keepDiary(t *testing.T, s store.Store, letters string, opts ...persist.Option) (open *persist.Slot, add func(letters string)) {
+	w, d := newDiary()
+	open, err := persist.Open(t.Context(), w, leaky{s}, "w", append(opts, persist.OnError(func(error) {}))...)
+	noError(t, err)
+	t.Cleanup(func() { persist.Abandon(open) })
+	add = func(letters string) {
+		for _, letter := range letters {
+			d.Text += string(letter)
+			noError(t, open.Flush(t.Context()))
+			time.Sleep(5 * time.Second)
+		}
+	}
+	add(letters)
+	return open, add
+}
+
+var errTooLarge = fault.New(fault.ErrBlobSize, "%w", store.ErrFull)
+
 func TestFoldThatStallsAcrossACompactionLeavesNoGap(t *testing.T) {
-	copies := func(c storehook.Call) bool { return c.Op == "put" && strings.Contains(c.Name, ".ckpt.") }
-	replaces := func(c storehook.Call) bool { return c.Op == "put" && c.Name == "w" }
-	for _, stalls := range []func(storehook.Call) bool{copies, replaces} {
-		synctest.Test(t, func(t *testing.T) {
-			var folding atomic.Bool
-			s := mem.New()
-			slow := storehook.Wrap(s, false, func(c storehook.Call) error {
-				if folding.Load() && stalls(c) {
-					time.Sleep(time.Hour)
+	for name, c := range map[string]struct {
+		stalls      func(storehook.Call) bool
+		oldIsFull   func(storehook.Call) bool
+		newCantFold bool
+	}{
+		"at its copy":                  {stalls: putsCopy},
+		"at the floor":                 {stalls: putsFloor},
+		"at the checkpoint":            {stalls: putsHead},
+		"with no room for its copy":    {stalls: putsHead, oldIsFull: putsCopy},
+		"while the new writer's fails": {stalls: putsHead, newCantFold: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				var folding atomic.Bool
+				s := mem.New()
+				slow := storehook.Wrap(refusing(s, c.oldIsFull, store.ErrFull), false, func(call storehook.Call) error {
+					if folding.Load() && c.stalls(call) {
+						time.Sleep(time.Hour)
+					}
+					return call.Run(call.Ctx)
+				})
+				first, _ := keepDiary(t, slow, "aaa", persist.Tune(slot.Tuning{Timeout: 100 * time.Hour}))
+				folding.Store(true)
+				go func() { _ = first.Save(t.Context()) }()
+				synctest.Wait()
+
+				if c.newCantFold {
+					second, add := keepDiary(t, refusing(s, putsHead, errTooLarge), "b", persist.Tune(slot.Tuning{MaxBlobs: 6}))
+					wantSlotError(t, second.Save(t.Context()), persist.ErrFull, "the log remains")
+					add("bbbbb")
+					persist.Abandon(second)
+				} else {
+					keepDiary(t, s, "bbbbbb", compacting)
 				}
-				return c.Run(c.Ctx)
+				time.Sleep(2 * time.Hour)
+				if got, err := readDiary(t, s); err != nil || got != "aaabbbbbb" {
+					t.Errorf("the slot holds %q, %v", got, err)
+				}
 			})
-			write := func(s store.Store, letters string, opts ...persist.Option) *persist.Slot {
-				w, d := newDiary()
-				open, err := persist.Open(t.Context(), w, leaky{s}, "w", append(opts, persist.OnError(func(error) {}))...)
-				noError(t, err)
-				t.Cleanup(func() { persist.Abandon(open) })
-				for _, letter := range letters {
-					d.Text += string(letter)
-					noError(t, open.Flush(t.Context()))
-					synctest.Wait()
-				}
-				return open
+		})
+	}
+}
+
+func TestLogThatCannotBeFoldedIsStillCompacted(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := mem.New()
+		first, _ := keepDiary(t, s, "a")
+		persist.Abandon(first)
+		open, add := keepDiary(t, refusing(s, putsHead, errTooLarge), "b", compacting)
+		wantSlotError(t, open.Save(t.Context()), persist.ErrFull, "the log remains")
+		add(strings.Repeat("b", 20))
+		got, err := readDiary(t, s)
+		if chunks := chunkNames(t, s); err != nil || len(got) != 22 || len(chunks) > 6 {
+			t.Errorf("the slot holds %q in %q, %v", got, chunks, err)
+		}
+	})
+}
+
+// A lockChecker is a store whose lock can be lost.
+type lockChecker struct {
+	*mem.Store
+	lost *atomic.Bool
+}
+
+func (s lockChecker) CheckLock(context.Context, string) error {
+	if s.lost.Load() {
+		return persist.ErrFenced
+	}
+	return nil
+}
+
+func TestPageThatComesBackIsFencedBeforeItWrites(t *testing.T) {
+	for _, locks := range []bool{true, false} {
+		synctest.Test(t, func(t *testing.T) {
+			var game hearing
+			base := lockChecker{mem.New(), new(atomic.Bool)}
+			var s store.Store = base
+			if !locks {
+				s = unlocked{base}
 			}
-			first := write(slow, "aaa", persist.Tune(slot.Tuning{Timeout: 100 * time.Hour}))
-			folding.Store(true)
-			go func() { _ = first.Save(t.Context()) }()
+			_, open := openChurn(t, s, game.option())
+			noError(t, open.Flush(t.Context()))
+			persist.ShowPage(open)
 			synctest.Wait()
-			write(s, "bbbbbb", compacting)
-			time.Sleep(2 * time.Hour)
-			if got, err := readDiary(t, s); err != nil || got != "aaabbbbbb" {
-				t.Errorf("the slot holds %q, %v", got, err)
+			noError(t, open.Status().Err)
+
+			if locks {
+				base.lost.Store(true)
+			} else {
+				_, other := openChurn(t, s)
+				noError(t, other.Close(t.Context()))
 			}
+			persist.ShowPage(open)
+			synctest.Wait()
+			_, heard := game.heard()
+			wantSlotError(t, heard, persist.ErrFenced)
+			wantSlotError(t, open.Status().Err, persist.ErrFenced)
+			persist.Abandon(open)
 		})
 	}
 }
@@ -231,7 +335,7 @@ func TestFoldThatStallsAcrossACompactionLeavesNoGap(t *testing.T) {
 func TestRaceNoticesACompactionThatRaisesNoFloor(t *testing.T) {
 	withoutFloors := func(s store.Store) store.Store {
 		return storehook.Wrap(s, true, func(c storehook.Call) error {
-			if b, ok := slot.ParseBlob(c.Name); ok && b.IsFloor() && c.Op == "put" {
+			if putsFloor(c) {
 				return nil
 			}
 			return c.Run(c.Ctx)

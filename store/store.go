@@ -37,6 +37,14 @@ type Locker interface {
 	Lock(ctx context.Context, name string) (unlock func(), err error)
 }
 
+// A LockChecker is a [Locker] whose lock can be taken from its holder, as a browser does with a page that it has put
+// aside. A slot asks when its page comes back.
+type LockChecker interface {
+	// CheckLock returns nil if the caller still has the named lock, or has it again and nobody wrote meanwhile. If
+	// the lock is lost, the error matches persist.ErrFenced.
+	CheckLock(ctx context.Context, name string) error
+}
+
 // A Streamer is a store that can move a blob without holding it in memory. The save server prefers
 // these methods to Get and Put.
 type Streamer interface {

@@ -144,6 +144,7 @@ func TestAPageBackFromWebKitsCacheTakesItsLockAgainOrIsFenced(t *testing.T) {
 	other.play(3)
 	other.visit(url + "away")
 	game.comeBack()
+	game.wait(`probe.failure() === "fenced"`) // before it has anything to write
 	eval[any](game, "[probe.tick(), probe.tick()]")
 	game.fails("flush()", "fenced")
 	game.reaches("load()", 3)

@@ -155,8 +155,7 @@ func (s *Slot) disown(ctx context.Context, chunks ...Blob) error {
 
 var errNotPushed = errors.New("a game wrote the chunk")
 
-// packPushes packs the chunks before the newest. It leaves those of a game alone, since a fold of that game's might
-// still land among them.
+// packPushes packs the chunks before the newest. It leaves those of a game alone, since that game keeps track of them.
 func (s *Slot) packPushes(ctx context.Context, st *State, newest uint64) error {
 	keepAll := *s
 	keepAll.Keep = KeepCount(1 << 30)
@@ -166,10 +165,14 @@ func (s *Slot) packPushes(ctx context.Context, st *State, newest uint64) error {
 	}
 	t.blobs = slices.DeleteFunc(t.blobs, func(b Blob) bool { return b.Lineage != st.Folded.Lineage })
 	t.others = slices.DeleteFunc(t.others, func(b Blob) bool { return b.Lineage != st.Folded.Lineage })
-	if floor := t.others[len(t.others)-1]; floor.Version != st.floor {
+	found, err := s.floorBelow(ctx, &st.Folded, st.floor, newest)
+	if err != nil {
+		return err
+	}
+	if found.blob.Version != st.floor {
 		return errMoved // Another push has packed since, and this one would lower the floor.
 	}
-	t.compacting = compacting{newest: newest, maxBlobs: advanceChunks / 2}
+	t.compacting = compacting{newest: newest, foldTarget: found.foldTarget, maxBlobs: advanceChunks / 2}
 	t.accept = func(writer uint64) error {
 		if writer != pusher {
 			return errNotPushed

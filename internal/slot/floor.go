@@ -11,9 +11,16 @@ import (
 	"github.com/cairn-ecs/cairn/store"
 )
 
-// A floor (rule 8) is a frame of package wire. The random number makes each one a new version.
+// A floor is where the folds and compactions of a lineage meet (rule 8). Each changes it by a conditional put before
+// its step that cannot be undone, so whichever comes second sees the other. It is a frame of package wire:
 //
-//	F: the highest chunk number that may have been freed, a random number (u64 each)
+//	F: freed, foldTarget, and a random number that makes each floor a new version (u64 each)
+type floor struct {
+	blob       Blob   // its version is empty if the lineage has no floor yet
+	freed      uint64 // no chunk with a higher number has been freed by a compaction
+	foldTarget uint64 // a fold may yet make NAME the state after this chunk, or after an earlier one
+}
+
 const floorMagic = "\x89FLOOR\r\n"
 
 // floorOf returns the floor of a checkpoint's lineage.
@@ -33,30 +40,56 @@ func (s *Slot) blobVersion(ctx context.Context, b Blob) (store.Version, error) {
 	return versionIn(ctx, s.StoreOf(b), b.Name())
 }
 
-// raiseFloor gives [store.ErrConflict] if the floor no longer has the version in the blob.
-func (s *Slot) raiseFloor(ctx context.Context, floor Blob, seq uint64) (store.Version, error) {
+// putFloor returns the floor with its new version. It gives [store.ErrConflict] if the stored one has changed.
+func (s *Slot) putFloor(ctx context.Context, next floor) (floor, error) {
 	f := wire.Framer{Version: wire.Format2}
 	f.Open(floorMagic)
 	f.Begin('F')
-	f.Buf = wire.AppendWords(f.Buf, []uint64{seq, randomID()})
+	f.Buf = wire.AppendWords(f.Buf, []uint64{next.freed, next.foldTarget, randomID()})
 	f.End()
-	return s.StoreOf(floor).Put(ctx, floor.Name(), f.Close(), store.IfVersion(floor.Version))
+	var err error
+	next.blob.Version, err = s.StoreOf(next.blob).Put(ctx, next.blob.Name(), f.Close(), store.IfVersion(next.blob.Version))
+	return next, err
 }
 
-// readFloor returns the highest chunk number that may have been freed. A floor that is missing counts as damaged.
-func (s *Slot) readFloor(ctx context.Context, floor Blob) (uint64, store.Version, error) {
-	data, version, err := s.StoreOf(floor).Get(ctx, floor.Name())
+// floorBelow reads the floor of a checkpoint's lineage, for a writer whose log has reached chunk seq. Unless the floor
+// still has the version that the writer knows, it must be sound, and below that chunk.
+func (s *Slot) floorBelow(ctx context.Context, e *archive.Envelope, known store.Version, seq uint64) (floor, error) {
+	found := floor{blob: s.floorOf(e)}
+	data, version, err := s.StoreOf(found.blob).Get(ctx, found.blob.Name())
 	if errors.Is(err, store.ErrNotFound) {
-		return 0, "", fault.Corrupt("%q is gone", floor.Name())
-	} else if err != nil {
-		return 0, "", err
-	}
-	sections, err := wire.Sections(data, floorMagic, "F", nil)
-	if err == nil && (len(sections) != 1 || len(sections[0].Payload) != 16) {
-		err = fault.Corrupt("damaged: its sections are not those of a floor")
+		if known != "" {
+			return found, fault.Corrupt("%q is gone", found.blob.Name())
+		}
+		return found, nil
 	}
 	if err != nil {
-		return 0, "", fmt.Errorf("%q: %w", floor.Name(), err)
+		return found, err
 	}
-	return wire.Uint(sections[0].Payload[:8]), version, nil
+	found.blob.Version = version
+	damage := found.decode(data)
+	switch {
+	case version == known && damage != nil:
+		found.foldTarget = seq // It may have announced any fold. The next fold replaces it.
+	case damage != nil:
+		return found, fmt.Errorf("%q: %w", found.blob.Name(), damage)
+	case version != known && found.freed >= seq:
+		return found, fenced("another writer has gone on with the log")
+	}
+	return found, nil
+}
+
+func (f *floor) decode(data []byte) error {
+	sections, err := wire.Sections(data, floorMagic, "F", nil)
+	if err != nil {
+		return err
+	}
+	if len(sections) != 1 {
+		return fault.Corrupt("damaged: its sections are not those of a floor")
+	}
+	r := wire.Reader{Data: sections[0].Payload}
+	f.freed = r.Uint(8)
+	f.foldTarget = r.Uint(8)
+	r.Uint(8) // the random number
+	return r.End()
 }

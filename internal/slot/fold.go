@@ -33,12 +33,12 @@ func (p position) follows(c Checkpoint) bool {
 type fold struct {
 	slot    *Slot
 	to      position
-	upgrade bool // NAME is to state format 2
-	// checkFloor fails if another writer's compaction has reached a chunk (rule 8).
-	checkFloor func(ctx context.Context, seq uint64) error
+	upgrade bool          // NAME is to state format 2
+	floor   store.Version // of the lineage's floor, as the writer knows it
 
-	copied   bool // the old NAME is kept as an earlier checkpoint
-	doubtful bool // a put of NAME failed in such a way that it may yet land
+	copied    bool  // the old NAME is kept as an earlier checkpoint
+	doubtful  bool  // a put of NAME failed in such a way that it may yet land
+	announced *Blob // the floor, if a put of it was tried
 }
 
 // errNotOurs means that NAME is not the checkpoint of the log that was to be folded.
@@ -48,6 +48,9 @@ func (f *fold) run(ctx context.Context) (head, error) {
 	for range attempts {
 		// A conflict is a fenced writer's last fold, or a reason to be fenced.
 		result, err := f.attempt(ctx)
+		if errors.Is(err, errNotOurs) && f.announced != nil {
+			_ = f.slot.disown(ctx, *f.announced) // A floor that stays behind only takes room.
+		}
 		if !errors.Is(err, store.ErrConflict) {
 			return result, err
 		}
@@ -72,9 +75,6 @@ func (f *fold) attempt(ctx context.Context) (head, error) {
 	// again all the same, since the failure may have been the sync.
 	if len(st.Chunks) > 0 {
 		if err := f.keepOld(ctx, st); err != nil {
-			return head{}, err
-		}
-		if err := f.checkFloor(ctx, f.to.seq); err != nil {
 			return head{}, err
 		}
 	}
@@ -118,10 +118,7 @@ func (f *fold) putNew(ctx context.Context, st *State, data []byte) (version stor
 	s := f.slot
 	kept := st.kept(s.Name)
 	put := func() (err error) {
-		version, err = s.putHead(ctx, data, st.Version, kept)
-		if err != nil && !errors.Is(err, store.ErrFull) {
-			f.doubtful = true
-		}
+		version, err = f.announceAndPut(ctx, st, data)
 		return err
 	}
 	err = s.withRoom(ctx, shortage{envelope: &st.Folded, size: len(data)}, put)
@@ -137,4 +134,44 @@ func (f *fold) putNew(ctx context.Context, st *State, data []byte) (version stor
 		s.tellGaveWay()
 	}
 	return version, err
+}
+
+// announceAndPut tells compactions of the fold by way of the floor, and then puts NAME (rule 8).
+func (f *fold) announceAndPut(ctx context.Context, st *State, data []byte) (store.Version, error) {
+	s := f.slot
+	kept := st.kept(s.Name)
+	withdraw, err := f.announce(ctx, st)
+	if fault.Is(err, store.ErrConflict, fault.ErrCorrupt) {
+		s.retractCopy(ctx, kept) // The floor may have gone with the slot.
+	}
+	if err != nil {
+		return "", err
+	}
+	version, err := s.putHead(ctx, data, st.Version, kept)
+	if errors.Is(err, store.ErrFull) {
+		withdraw() // The put will never land, and a log that cannot be folded must still be compacted.
+	} else if err != nil {
+		f.doubtful = true
+	}
+	return version, err
+}
+
+// announce makes the fold's chunk the floor's target. It returns a function that tries to undo that.
+func (f *fold) announce(ctx context.Context, st *State) (withdraw func(), err error) {
+	if len(st.Chunks) == 0 || st.Folded.Format != wire.Format2 {
+		return func() {}, nil // NAME stays at its number, or has a log that is never compacted.
+	}
+	before, err := f.slot.floorBelow(ctx, &st.Folded, f.floor, f.to.seq)
+	if err != nil {
+		return nil, err
+	}
+	f.announced = &before.blob
+	now, err := f.slot.putFloor(ctx, floor{blob: before.blob, freed: f.to.seq - 1, foldTarget: f.to.seq})
+	if err != nil {
+		return nil, err
+	}
+	return func() {
+		now.foldTarget = before.foldTarget
+		_, _ = f.slot.putFloor(ctx, now) // If this fails, the log waits for the next fold.
+	}, nil
 }

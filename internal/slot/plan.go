@@ -94,11 +94,12 @@ type planner struct {
 
 // compacting says what a planner may do besides deleting. The zero value allows nothing.
 type compacting struct {
-	newest   uint64 // the number of the last chunk that is known to be durable
-	now      int64  // the play time after it
-	maxBlobs int    // chunks are packed when the slot has more blobs
-	thin     bool   // moments may be dropped, if the retention goes by the clock
-	age      bool   // play has gone on, so moments have aged
+	newest     uint64 // the number of the last chunk that is known to be durable
+	now        int64  // the play time after it
+	foldTarget uint64 // of the floor of the current lineage
+	maxBlobs   int    // chunks are packed when the slot has more blobs
+	thin       bool   // moments may be dropped, if the retention goes by the clock
+	age        bool   // play has gone on, so moments have aged
 }
 
 func (p *planner) timed() bool { return p.keep.ByClock && p.thin }
@@ -157,7 +158,8 @@ func (p *planner) sound(seg *segment) bool {
 
 // takeable returns the chunks of a segment that a compaction may have as inputs (rule 8).
 func (p *planner) takeable(seg *segment) []Blob {
-	if p.maxBlobs == 0 {
+	foldMayLand := seg == p.current.last() && p.foldTarget > seg.from
+	if p.maxBlobs == 0 || foldMayLand {
 		return nil
 	}
 	end := slices.IndexFunc(seg.route, func(b Blob) bool {

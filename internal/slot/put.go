@@ -30,17 +30,24 @@ func put(ctx context.Context, to store.Store, name string, data []byte, old stor
 	return to.Put(ctx, name, data, store.IfVersion(v))
 }
 
-// putHead is put for NAME, whose old bytes were copied to keep. If the slot was deleted meanwhile, it takes
-// that copy back, or it would look like the remains of a damaged slot.
-func (s *Slot) putHead(ctx context.Context, data []byte, old store.Version, keep Blob) (store.Version, error) {
-	v, conflict := put(ctx, s.Store, s.Name, data, old)
-	if !errors.Is(conflict, store.ErrConflict) {
-		return v, conflict
+// putHead is put for NAME, whose old bytes were copied to kept.
+func (s *Slot) putHead(ctx context.Context, data []byte, old store.Version, kept Blob) (store.Version, error) {
+	version, err := put(ctx, s.Store, s.Name, data, old)
+	if errors.Is(err, store.ErrConflict) {
+		s.retractCopy(ctx, kept)
 	}
-	if now, err := s.version(ctx); err == nil && now == "" {
-		if blobs, _ := s.Blobs(ctx); len(blobs) == 1 && blobs[0].Name() == keep.Name() {
-			s.retract(ctx, keep)
-		}
+	return version, err
+}
+
+// retractCopy takes back a copy of NAME if the slot was deleted meanwhile. It would look like the remains of a
+// damaged slot.
+func (s *Slot) retractCopy(ctx context.Context, kept Blob) {
+	version, err := s.version(ctx)
+	if err != nil || version != "" {
+		return
 	}
-	return "", conflict
+	blobs, err := s.Blobs(ctx)
+	if err == nil && len(blobs) == 1 && blobs[0].Name() == kept.Name() {
+		s.retract(ctx, kept)
+	}
 }

@@ -28,6 +28,7 @@ type State struct {
 	Digest   uint64
 	Digested bool
 
+	others  []Blob // those that hold no play
 	floor   store.Version
 	stored  int64  // the size of NAME in its store
 	data    []byte // NAME as stored, until a replay writes over it
@@ -145,7 +146,7 @@ func (s *Slot) fetchBlobs(ctx context.Context, st *State, env archive.Env) (err 
 		floor = s.floorOf(&st.Archive.Envelope)
 		watched[floor] = ""
 	}
-	st.Blobs, _, err = s.listStably(ctx, st.Version, watched)
+	st.Blobs, st.others, err = s.listStably(ctx, st.Version, watched)
 	st.floor = watched[floor]
 	switch {
 	case err != nil:
@@ -166,8 +167,7 @@ func (s *Slot) readLog(ctx context.Context, st *State, log []Blob, last uint64, 
 	route := Route(log, at.Seq, end)
 	for at.Seq < end {
 		if len(route) == 0 {
-			missing := Blob{Slot: s.Name, Chunk: true, Lineage: at.Lineage, Seq: at.Seq + 1}
-			return fault.Corrupt("chunk %q is missing, and later ones remain", missing.Name())
+			return fmt.Errorf("%w, and later ones remain", s.errGap(at.Lineage, at.Seq+1))
 		}
 		b := route[0]
 		c, err := s.readChunk(ctx, b, env, budget)
@@ -191,6 +191,10 @@ func (s *Slot) readLog(ctx context.Context, st *State, log []Blob, last uint64, 
 		env.Yield()
 	}
 	return nil
+}
+
+func (s *Slot) errGap(lineage, seq uint64) error {
+	return fault.Corrupt("chunk %q is missing", Blob{Slot: s.Name, Chunk: true, Lineage: lineage, Seq: seq}.Name())
 }
 
 const waysOut = "put the original checkpoint back, or delete the slot's .wal files to keep the checkpoint alone"

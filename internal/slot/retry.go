@@ -65,11 +65,17 @@ func (w *Writer) await(ctx context.Context, l *loop, done func() bool) error {
 	}
 }
 
-// retry repeats attempt until it succeeds or finds the log broken. It returns false if the writer is stopped or
-// fenced first.
+// errSkipped ends the attempts at a batch that was dropped. It is neither a success nor a failure.
+var errSkipped = errors.New("a later batch takes its place")
+
+// retry repeats attempt until it succeeds, is skipped or finds the log broken. It returns false if the writer is
+// stopped or fenced first.
 func (w *Writer) retry(ctx context.Context, l *loop, attempt func(context.Context) error) bool {
 	for tries := 0; ; tries++ {
 		err := attempt(w.calls)
+		if errors.Is(err, errSkipped) {
+			return true
+		}
 		if ctx.Err() != nil || !w.record(l, err) {
 			return false
 		}

@@ -185,9 +185,9 @@ func TestFoldKeepsThenReplacesThenPrunesOldestFirst(t *testing.T) {
 	r := newRig(t, mem.New(), true, 1)
 	s := r.open(false)
 	ok(t, errors.Join(s.chunk(1), s.fold()))
-	r.wrote("put w", "put w.wal1", "put w.wal2", "put w.ckpt0", "put w")
+	r.wrote("put w", "put w.wal1", "put w.wal2", "put w.ckpt0", "put w.wal0", "put w")
 	ok(t, s.fold())
-	r.wrote("put w.wal3", "put w.ckpt2", "put w", "delete w.ckpt0", "delete w.wal1", "delete w.wal2")
+	r.wrote("put w.wal3", "put w.ckpt2", "put w.wal0", "put w", "delete w.ckpt0", "delete w.wal1", "delete w.wal2")
 	r.holds(t, 3)
 }
 
@@ -276,7 +276,7 @@ func TestWithoutLocksAWriterClaimsAndFoldsBeforeItsFirstChunk(t *testing.T) {
 	ok(t, first.chunk(1))
 	r := newRig(t, base, false, 9)
 	ok(t, r.open(false).chunk(2))
-	if got := r.forget(); !strings.HasPrefix(strings.Join(got, ", "), "put w.wal2, put w.ckpt0, put w, put w.wal3") {
+	if got := r.forget(); !strings.HasPrefix(strings.Join(got, ", "), "put w.wal2, put w.ckpt0, put w.wal0, put w, put w.wal3") {
 		t.Fatalf("wrote %q", got) // the fold that Open asked for may follow
 	}
 	is(t, first.chunk(1), fault.ErrFenced)

@@ -26,8 +26,8 @@
 //  8. A compaction frees chunk numbers while NAME stands still. So before its inputs are deleted, the lineage's
 //     floor is raised, by a put on the condition that it has not moved since before the slot was listed. A chunk
 //     counts only if the floor has not passed it either. No compaction spans a checkpoint or takes the newest
-//     chunk, and none runs while a fold that reported failure may still land. A fold gives up if the floor has
-//     passed it once NAME is copied, and a compaction that then finds such a copy keeps its inputs, and folds.
+//     chunk. Nor may a stalled fold land inside a compacted chunk. So a fold first writes its chunk's number into
+//     the floor, unless the floor has passed it, and the log is not compacted until NAME has reached that number.
 //  9. A listing can miss both a compacted chunk and its inputs. So a reader looks at the floor before and after
 //     listing, and starts over if it moved or a blob vanished. Inputs go only after their output was read back.
 //  10. Each commit has a digest of the world that it leads to. Whatever replays commits verifies the last, so a
@@ -50,6 +50,7 @@ import (
 	"sync/atomic"
 
 	"github.com/cairn-ecs/cairn/internal/platform/eventloop"
+	"github.com/cairn-ecs/cairn/internal/slot/deadline"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
 )
@@ -111,6 +112,14 @@ func (s *Slot) Lock(ctx context.Context) (func(), error) {
 		unlockLog()
 		unlock()
 	}, nil
+}
+
+// checkLock fails if the store says that the slot's lock is lost.
+func (s *Slot) checkLock(ctx context.Context) error {
+	if checker, ok := deadline.Unwrap(s.Store).(store.LockChecker); ok {
+		return checker.CheckLock(ctx, s.Name)
+	}
+	return nil
 }
 
 func (s *Slot) locks() bool {

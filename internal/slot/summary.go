@@ -40,6 +40,11 @@ func (s *Slot) summarize(ctx context.Context, st *State) (Summary, error) {
 	}
 	err := s.fetchBlobs(ctx, st, env)
 	sum := Summary{Size: int64(len(st.data)) + sizeOf(st.Blobs)}
+	for _, b := range st.others {
+		if b.IsFloor() {
+			sum.Size += b.Size
+		}
+	}
 	if err != nil || st.Archive == nil {
 		return sum, cmp.Or(err, damage)
 	}

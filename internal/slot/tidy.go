@@ -43,6 +43,10 @@ func (t *tidier) run(ctx context.Context) error {
 		if err := t.readOutlines(ctx, p); err != nil {
 			return err
 		}
+		log := p.current.last()
+		if end := endOf(log.route, log.from); end < t.newest {
+			return t.slot.errGap(log.line.Lineage, end+1)
+		}
 		t.size, _ = p.measure()
 		t.oldest = p.began(0)
 		next := p.next()
@@ -171,17 +175,18 @@ func (t *tidier) compact(ctx context.Context, runs []run) error {
 
 // raiseFloor returns the floor of a lineage. After an error its version is empty.
 func (t *tidier) raiseFloor(ctx context.Context, of *line, output Blob) (Blob, error) {
-	floor := Blob{Slot: output.Slot, Chunk: true, Lineage: of.Lineage, Elsewhere: output.Elsewhere, Version: of.floor.Version}
-	highest := of.last().to
+	raised := floor{freed: of.last().to}
+	raised.blob = Blob{Slot: output.Slot, Chunk: true, Lineage: of.Lineage, Elsewhere: output.Elsewhere, Version: of.floor.Version}
 	if of.Lineage == t.head.envelope.Lineage {
-		highest = t.newest - 1
+		raised.freed = t.newest - 1
+		raised.foldTarget = t.foldTarget
 	}
-	var err error
-	if floor.Version, err = t.slot.raiseFloor(ctx, floor, highest); err != nil {
-		return unversioned(floor), err
+	raised, err := t.slot.putFloor(ctx, raised)
+	if err != nil {
+		return unversioned(raised.blob), err
 	}
-	t.others = append(Without(t.others, of.floor), floor)
-	return floor, nil
+	t.others = append(Without(t.others, of.floor), raised.blob)
+	return raised.blob, nil
 }
 
 // listForTidying returns a tidier for a slot whose NAME is h. It gives errMoved if that is no longer so.

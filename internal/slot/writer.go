@@ -60,6 +60,8 @@ type Writer struct {
 	abort   context.CancelFunc
 	done    chan struct{}
 	written atomic.Int64 // bytes put
+	// checkLock is that of the slot as it was given, whose stores are not yet wrapped.
+	checkLock func(context.Context) error
 
 	// turn is a lock, held for a whole fold, replacement or pass over the history, so that only one runs at a time.
 	turn     chan struct{}
@@ -71,6 +73,7 @@ type Writer struct {
 	stored
 	upkeep
 	fenced        error
+	recheck       bool // [Writer.Recheck] was called
 	writes, folds loop
 	stalls        loop // its error is that of a call which is past its deadline
 
@@ -126,9 +129,10 @@ func (s *Slot) NewWriter(st *State, config WriterConfig) *Writer {
 	w.slot.background = true
 	w.slot.GaveWay = w.gaveWay
 	w.slot.freedInVain = new(atomic.Int64)
-	w.slot.Store = timed{deadline.Unwrap(s.Store), w}
+	w.checkLock = s.checkLock
+	w.slot.Store = w.watch(s.Store)
 	if s.Log != nil {
-		w.slot.Log = timed{deadline.Unwrap(s.Log), w}
+		w.slot.Log = w.watch(s.Log)
 	}
 	w.version = st.Version
 	w.fresh = st.Fresh()
@@ -158,6 +162,7 @@ func (w *Writer) resume(st *State) {
 	}
 	w.oldest = st.Folded.Played
 	w.agedAt = w.end.Played
+	w.hasReserve = hasCheckpoint(st.Blobs, st.Folded.Lineage)
 	switch {
 	case w.locked || st.Edited: // An edit has fenced whoever wrote the original.
 	case w.config.Manual:
@@ -210,6 +215,7 @@ func (w *Writer) Status() Status {
 	s := Status{
 		Durable: w.durable,
 		Pending: w.acknowledged < w.queued,
+		Since:   w.droppedSince,
 		Broken:  w.needsRestart(),
 		Format2: w.format2,
 		Fenced:  w.fenced != nil,
@@ -218,8 +224,8 @@ func (w *Writer) Status() Status {
 		Written: w.written.Load(),
 		Reach:   time.Duration(max(w.end.Played-w.oldest, 0)) * time.Millisecond,
 	}
-	for i, b := range w.batches {
-		if i == 0 {
+	for _, b := range w.batches {
+		if s.Since.IsZero() {
 			s.Since = b.since
 		}
 		if b.restart != nil {
@@ -237,6 +243,13 @@ func (w *Writer) Names(lineage uint64) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return namesLineage(&w.end, lineage)
+}
+
+// EndsWith reports whether a recovered state is the end of the writer's log, so that a patch of it can follow.
+func (w *Writer) EndsWith(st *State) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return positionOf(&st.Archive.Envelope) == positionOf(&w.end)
 }
 
 // Adopt lets the next Restart replace a NAME that the game has loaded, and that no writer can be continuing: it was

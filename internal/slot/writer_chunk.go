@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/valyala/bytebufferpool"
+
+	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/slot/chunk"
 	"github.com/cairn-ecs/cairn/store"
@@ -46,13 +49,17 @@ func (w *Writer) writeChunk(ctx context.Context, b *batch) bool {
 	w.mu.Unlock()
 	c := nextChunk(&end, w.id, b.stamp, b.body.Bytes)
 	blob := w.slot.blobOf(c, &end)
-	buf, unwritable := w.slot.encodeChunk(c, w.slot.env())
-	o := outlineOf(c)
-	b.release()
-	if unwritable != nil {
-		return w.retry(ctx, &w.writes, func(context.Context) error { return unwritable })
+	var buf *bytebufferpool.ByteBuffer
+	encode := func(context.Context) (err error) {
+		buf, err = w.slot.encodeChunk(c, w.slot.env())
+		return err
+	}
+	if encode(ctx) != nil && !w.retry(ctx, &w.writes, encode) {
+		return false
 	}
 	defer chunkPool.Put(buf)
+	o := outlineOf(c)
+	b.release()
 	blob.Size = int64(buf.Len())
 	return w.retry(ctx, &w.writes, func(ctx context.Context) error {
 		if err := w.waitForShortLog(ctx, c); err != nil {
@@ -74,23 +81,33 @@ func (w *Writer) writeChunk(ctx context.Context, b *batch) bool {
 // waitForShortLog keeps the log from outrunning its folds, which would leave a small store no room for one. It refuses
 // a chunk that would make the log longer than a reader accepts.
 func (w *Writer) waitForShortLog(ctx context.Context, c *chunk.Chunk) error {
-	env := w.slot.Env
-	length := func() (tooLong, overdue bool, broken error) {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		size := w.logWeight().size
-		tooLong = size+int64(c.Size) > int64(LogBudget(env.Limits))
-		return tooLong, size > 2*longestLog(w.head.size).size && w.folds.err == nil, w.broken
-	}
-	tooLong, overdue, broken := length()
+	tooLong, overdue, broken := w.measureLog(c)
 	if broken != nil || w.config.Manual || !tooLong && !overdue {
 		return broken
 	}
 	failure := w.foldIf(ctx, func() bool { return tooLong || w.foldPays() })
-	if tooLong, _, broken = length(); tooLong && broken == nil {
-		return fmt.Errorf("%w; it cannot be shortened: %w", logTooLong(env), failure)
+	tooLong, _, broken = w.measureLog(c)
+	if !tooLong || broken != nil {
+		return broken // The other goroutine reports a fold that fails.
 	}
-	return broken // The other goroutine reports a fold that fails.
+	refusal := logTooLong(w.slot.Env)
+	if failure != nil {
+		refusal = fmt.Errorf("%w; it cannot be shortened: %w", refusal, failure)
+	}
+	if failure == nil || errors.Is(failure, fault.ErrLimit) {
+		return w.giveUpLog(refusal) // No retry would help, but a later world may be within the limits.
+	}
+	return refusal
+}
+
+// measureLog reports whether a reader would refuse the log with one more chunk, and whether its fold is far behind.
+func (w *Writer) measureLog(next *chunk.Chunk) (tooLong, overdue bool, broken error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	size := w.logWeight().size
+	tooLong = size+int64(next.Size) > int64(LogBudget(w.slot.Env.Limits))
+	overdue = size > 2*longestLog(w.head.size).size && w.folds.err == nil
+	return tooLong, overdue, w.broken
 }
 
 // putChunk makes room on a full store (rule 11): from old history, then from the log by folding it, and last from the
@@ -153,11 +170,4 @@ func (w *Writer) logWeight() (total weight) {
 		total.add(c.weight)
 	}
 	return total
-}
-
-// size is about the most that one read of the slot can return.
-func (w *Writer) size() int {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.head.size + int(w.logWeight().size)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
 )
 
@@ -15,39 +16,54 @@ func (w *Writer) writeLineage(ctx context.Context, b *batch) bool {
 	}
 	defer w.endTurn()
 	var r *replacement // kept between attempts, so that each sends the same bytes (rule 4)
-	return w.retry(ctx, &w.writes, func(ctx context.Context) (err error) {
+	mayHaveLanded := false
+	return w.retry(ctx, &w.writes, func(ctx context.Context) error {
 		for range attempts {
 			if r == nil {
-				if r, err = w.prepareLineage(ctx, b); err != nil {
+				old, e, err := w.nextLineage(ctx, b)
+				if err != nil {
 					return err
+				}
+				r, err = w.slot.newReplacement(old, b.restart, e)
+				if err != nil {
+					return w.abandonRestart(err)
 				}
 			}
 			version, err := w.slot.publish(ctx, r)
-			if err == nil {
+			switch {
+			case err == nil:
 				w.started(b, r, version)
-			}
-			if !errors.Is(err, store.ErrConflict) && !errors.Is(err, store.ErrNotFound) {
+				return nil
+			case errors.Is(err, store.ErrConflict), errors.Is(err, store.ErrNotFound):
+				r = nil // It met a fenced writer's last fold, or a reason to be fenced.
+			case errors.Is(err, store.ErrFull):
+				if !mayHaveLanded && w.skipToNextRestart() {
+					return errSkipped // The later world may fit.
+				}
+				return err
+			default:
+				mayHaveLanded = mayHaveLanded || r.sent
 				return err
 			}
-			r = nil // It met a fenced writer's last fold, or a reason to be fenced.
 		}
 		return ErrKeepsChanging
 	})
 }
 
-func (w *Writer) prepareLineage(ctx context.Context, b *batch) (*replacement, error) {
+// nextLineage returns what the slot holds, and the envelope of the lineage that is to replace it.
+func (w *Writer) nextLineage(ctx context.Context, b *batch) (*State, archive.Envelope, error) {
 	old, unreadable := w.slot.Read(ctx)
 	if unreadable != nil && !Unreadable(unreadable) {
-		return nil, unreadable
+		return nil, archive.Envelope{}, unreadable
 	}
 	if err := w.checkReplaceable(ctx, old); err != nil {
-		return nil, err
+		return nil, archive.Envelope{}, err
 	}
 	w.mu.Lock()
-	damaged := fault.Is(w.broken, fault.ErrCorrupt, fault.ErrDiverged)
+	pin := b.pin || w.droppedPin || w.logIsDamaged()
 	w.mu.Unlock()
 	keeping := Turnover
-	if b.pin || damaged || unreadable != nil {
+	if pin || unreadable != nil {
 		keeping = Pinned
 	}
 	e := old.successor(randomID(), keeping)
@@ -57,8 +73,11 @@ func (w *Writer) prepareLineage(ctx context.Context, b *batch) (*replacement, er
 	if w.startsFormat2() {
 		e.Format = wire.Format2
 	}
-	return w.slot.newReplacement(old, b.restart, e)
+	return old, e, nil
 }
+
+// logIsDamaged is called with the mutex held.
+func (w *Writer) logIsDamaged() bool { return fault.Is(w.broken, fault.ErrCorrupt, fault.ErrDiverged) }
 
 // checkReplaceable verifies that all that a slot holds is this writer's own, or was loaded by its game.
 func (w *Writer) checkReplaceable(ctx context.Context, old *State) error {

@@ -91,22 +91,55 @@ func (w *Writer) checkFloor(ctx context.Context, seq uint64) error {
 	if err != nil || version == known {
 		return err
 	}
-	// A compaction of this writer's own moves the floor too, but never that far.
-	freed, version, err := w.slot.readFloor(ctx, w.slot.floorOf(&end))
+	// The writer's own folds and compactions move the floor too, but never that far.
+	_, err = w.readFloor(ctx, seq)
+	return err
+}
+
+// readFloor is [Slot.floorBelow] for the writer's log.
+func (w *Writer) readFloor(ctx context.Context, seq uint64) (floor, error) {
+	w.mu.Lock()
+	known, end := w.floor, w.end
+	w.mu.Unlock()
+	found, err := w.slot.floorBelow(ctx, &end, known, seq)
 	if Unreadable(err) {
-		return w.giveUpLog(err)
-	} else if err != nil {
-		return err
+		return found, w.giveUpLog(err)
 	}
-	if freed >= seq {
-		return fenced("another writer has gone on with the log")
+	if err != nil {
+		return found, err
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.floor == known {
-		w.floor = version
+		w.floor = found.blob.Version
 	}
-	return nil
+	return found, nil
+}
+
+// Recheck makes the writer find out, without waiting for a commit, whether another has taken the slot.
+func (w *Writer) Recheck() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.recheck = true
+	w.folds.kick()
+}
+
+// checkOwner does what [Writer.Recheck] asks for. It takes the turn, so that NAME does not change under it.
+func (w *Writer) checkOwner(ctx context.Context) error {
+	if err := w.checkLock(ctx); err != nil {
+		return err
+	}
+	if err := w.takeTurn(ctx); err != nil {
+		return err
+	}
+	defer w.endTurn()
+	w.mu.Lock()
+	replacesHead := w.adopted != "" || w.broken != nil
+	w.mu.Unlock()
+	if replacesHead {
+		return nil // NAME is known to be another, and the new lineage will check it.
+	}
+	return w.checkHead(ctx)
 }
 
 // retract deletes blobs that were never acknowledged, and would make the slot look damaged to whoever has

@@ -8,6 +8,7 @@ import (
 
 	"github.com/valyala/bytebufferpool"
 
+	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/slot/chunk"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
@@ -19,6 +20,10 @@ type queue struct {
 	acknowledged uint64 // how many of those are durable, or were replaced by one that is
 	durable      Stamp  // of the last of those
 	format2      bool   // the lineage that the next commit joins has format 2
+
+	// These are left of batches that were dropped, for the restart that takes their place.
+	droppedSince time.Time
+	droppedPin   bool
 }
 
 // A batch is the commits of one chunk, or the checkpoint that starts a lineage.
@@ -117,7 +122,45 @@ func (w *Writer) startsFormat2() bool { return !w.config.Manual && w.slot.States
 
 // needsRestart is called with the mutex held.
 func (w *Writer) needsRestart() bool {
-	return w.broken != nil && !slices.ContainsFunc(w.batches, func(b *batch) bool { return b.restart != nil })
+	return w.broken != nil && !slices.ContainsFunc(w.batches, (*batch).restarts)
+}
+
+func (b *batch) restarts() bool { return b.restart != nil }
+
+// dropFirst takes the first batch off the queue, unwritten. A restart must follow.
+func (q *queue) dropFirst() {
+	b := q.batches[0]
+	b.release()
+	q.droppedSince = cmp.Or(q.droppedSince, b.since)
+	q.droppedPin = q.droppedPin || b.pin
+	q.batches = slices.Delete(q.batches, 0, 1)
+}
+
+// skipToNextRestart drops the first batch and those that depend on it, if a later restart holds all that they do.
+func (w *Writer) skipToNextRestart() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.fenced != nil || !slices.ContainsFunc(w.batches[1:], (*batch).restarts) {
+		return false
+	}
+	w.dropFirst()
+	for !w.batches[0].restarts() {
+		w.dropFirst()
+	}
+	return true
+}
+
+// abandonRestart drops the first batch, whose world cannot be encoded, and asks for a later world in its place.
+func (w *Writer) abandonRestart(cause error) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.fenced != nil {
+		return w.fenced
+	}
+	w.dropFirst()
+	w.droppedPin = w.droppedPin || w.logIsDamaged()
+	w.broken = fault.New(errBroken, "%w", cause)
+	return w.broken
 }
 
 // WentBack keeps the commits so far from being reported under a tick that the game has yet to reach again (rule 12).
@@ -175,8 +218,7 @@ func (w *Writer) firstIfDue() (*batch, time.Duration) {
 	defer w.mu.Unlock()
 	// Patches cannot continue a broken log. The restart that must follow holds all that they do.
 	for w.broken != nil && len(w.batches) > 0 && w.batches[0].restart == nil {
-		w.batches[0].release()
-		w.batches = slices.Delete(w.batches, 0, 1)
+		w.dropFirst()
 	}
 	if len(w.batches) == 0 {
 		return nil, 0
@@ -198,6 +240,8 @@ func (w *Writer) acknowledge(b *batch) {
 		return
 	}
 	w.batches = slices.Delete(w.batches, 0, 1)
+	w.droppedSince = time.Time{}
+	w.droppedPin = false
 	w.acknowledged = b.number
 	w.durable = b.stamp
 	w.durable.Tick = b.safeTick

@@ -20,7 +20,8 @@ type upkeep struct {
 	// doubtful means that NAME may yet change, by a put that reported failure or by a writer that was just fenced.
 	// Only a fold that succeeds settles that, and until then nothing is pruned or compacted.
 	doubtful bool
-	leftCopy bool // a fold of this writer's copied NAME, and then failed
+	// foldPending means that the floor announces a fold that has not landed. The log is not compacted until one has.
+	foldPending bool
 
 	untidy      bool              // a pass is due
 	newOutlines map[Blob]*outline // of the chunks since the last pass began
@@ -33,11 +34,8 @@ type upkeep struct {
 
 func (w *Writer) upkeepLoop(ctx context.Context) {
 	for {
-		w.mu.Lock()
-		due := w.broken == nil && (w.foldsDone < w.foldsAsked || w.foldPays() || w.untidy)
-		w.mu.Unlock()
-		if due {
-			if !w.retry(ctx, &w.folds, w.foldAndTidy) {
+		if work := w.nextUpkeep(); work != nil {
+			if !w.retry(ctx, &w.folds, work) {
 				return
 			}
 			continue
@@ -48,6 +46,22 @@ func (w *Writer) upkeepLoop(ctx context.Context) {
 			return
 		}
 	}
+}
+
+// nextUpkeep returns the work that is due, or nil.
+func (w *Writer) nextUpkeep() func(context.Context) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch {
+	case w.recheck:
+		w.recheck = false
+		return w.checkOwner
+	case w.broken != nil:
+		return nil
+	case w.foldsDone < w.foldsAsked, w.foldPays(), w.untidy:
+		return w.foldAndTidy
+	}
+	return nil
 }
 
 // smallLog is the least that a log grows to before it is folded for its size.
@@ -62,7 +76,7 @@ func (w *Writer) foldPays() bool {
 	log := w.logWeight()
 	longest := longestLog(w.head.size)
 	checkpoint := int64(w.head.size)
-	if len(w.log) >= w.config.FoldChunks || log.cost > longest.cost {
+	if w.foldPending || len(w.log) >= w.config.FoldChunks || log.cost > longest.cost {
 		return true
 	}
 	// The log is kept short where history is counted in checkpoints, and where it could fill a store and leave no
@@ -114,7 +128,7 @@ func (w *Writer) foldIf(ctx context.Context, wanted func() bool) error {
 	}
 	defer w.endTurn()
 	w.mu.Lock()
-	f := &fold{slot: &w.slot, to: positionOf(&w.end), upgrade: w.config.Upgrade, checkFloor: w.checkFloor}
+	f := &fold{slot: &w.slot, to: positionOf(&w.end), upgrade: w.config.Upgrade, floor: w.floor}
 	needed := len(w.log) > 0 || w.config.Upgrade && w.head.envelope.Format != wire.Format2
 	needed = needed && !w.config.Manual && wanted()
 	broken := w.broken
@@ -133,7 +147,6 @@ func (w *Writer) foldIf(ctx context.Context, wanted func() bool) error {
 func (w *Writer) foldFailed(ctx context.Context, f *fold, err error) error {
 	w.mu.Lock()
 	w.doubtful = w.doubtful || f.doubtful
-	w.leftCopy = w.leftCopy || f.copied
 	w.mu.Unlock()
 	if errors.Is(err, errNotOurs) {
 		if err := w.checkHead(ctx); err != nil {
@@ -159,7 +172,7 @@ func (w *Writer) folded(f *fold, result head) {
 	w.format2 = w.format2 || w.end.Format == wire.Format2
 	w.hasReserve = f.copied
 	w.doubtful = false
-	w.leftCopy = false
+	w.foldPending = false
 	w.untidy = true
 }
 
@@ -244,9 +257,13 @@ func (w *Writer) pass(ctx context.Context, h head, allowed compacting) error {
 	if err != nil {
 		return fmt.Errorf("prune: %w", err)
 	}
-	// The floor is looked at after it was noted for the listing, so no compaction of another writer can come between.
-	if err := w.checkFloor(ctx, allowed.newest); err != nil {
-		return err
+	if h.envelope.Format == wire.Format2 {
+		// The floor is read after it was noted for the listing. If it has moved in between, it cannot be raised.
+		found, err := w.readFloor(ctx, allowed.newest)
+		if err != nil {
+			return err
+		}
+		allowed.foldTarget = found.foldTarget
 	}
 	t.compacting = allowed
 	t.outlines = w.outlines
@@ -260,7 +277,8 @@ func (w *Writer) pass(ctx context.Context, h head, allowed compacting) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.oldest = t.oldest
-	w.hasReserve = slices.ContainsFunc(t.blobs, func(b Blob) bool { return !b.Chunk && b.Lineage == h.envelope.Lineage })
+	w.hasReserve = hasCheckpoint(t.blobs, h.envelope.Lineage)
+	w.foldPending = allowed.foldTarget > h.envelope.Seq
 	if allowed.age {
 		w.agedAt = allowed.now
 	}
@@ -268,6 +286,10 @@ func (w *Writer) pass(ctx context.Context, h head, allowed compacting) error {
 		w.spare = max(w.slot.Keep.room(h.stored)-t.size, 0)
 	}
 	return nil
+}
+
+func hasCheckpoint(blobs []Blob, lineage uint64) bool {
+	return slices.ContainsFunc(blobs, func(b Blob) bool { return !b.Chunk && b.Lineage == lineage })
 }
 
 // compacted is [tidier.compacted].
@@ -282,35 +304,16 @@ func (w *Writer) compacted(ctx context.Context, floor Blob, outputs []Blob) erro
 		}
 	}
 	w.mu.Unlock()
-	rival, err := w.rivalFold(ctx, outputs)
-	if err != nil {
-		return err
-	}
 	if err := w.checkHead(ctx, append(slices.Clip(outputs), floor)...); err != nil {
 		return err
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if rival || w.version != w.head.version {
+	if w.version != w.head.version {
 		w.doubtful = len(w.log) > 0
 		return errMoved
 	}
 	return nil
-}
-
-// rivalFold reports whether another writer has begun a fold that may yet put NAME in the middle of one of the
-// outputs. A fold copies NAME and then looks at the floor, and a compaction raises the floor and then looks for
-// the copy, so one of them sees the other (rule 8).
-func (w *Writer) rivalFold(ctx context.Context, outputs []Blob) (bool, error) {
-	w.mu.Lock()
-	folded, leftCopy := w.head.envelope, w.leftCopy
-	w.mu.Unlock()
-	inLog := func(b Blob) bool { return b.Lineage == folded.Lineage && b.Seq > folded.Seq }
-	if leftCopy || !slices.ContainsFunc(outputs, inLog) {
-		return false, nil
-	}
-	version, err := w.slot.blobVersion(ctx, Blob{Slot: w.slot.Name, Lineage: folded.Lineage, Seq: folded.Seq})
-	return version != "", err
 }
 
 // replaceLogged is called with the mutex held, and the turn.

@@ -1,11 +1,13 @@
 package cloud_test
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/internal/test/storehook"
@@ -128,4 +130,48 @@ func TestAttachmentsGoAlongAndShowInAChoice(t *testing.T) {
 	if left := must(b.List(t.Context(), "")); len(left) > 0 {
 		t.Errorf("%v remain", left)
 	}
+}
+
+// leaky has locks that keep nobody out.
+type leaky struct{ store.Store }
+
+func (leaky) Lock(context.Context, string) (func(), error) { return func() {}, nil }
+
+func TestPushesAreNotPackedAcrossAGamesStalledFold(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		local, remote := mem.New(), newServer()
+		w, m := newTiles()
+		slot := must(persist.Open(t.Context(), w, local, name))
+		m.Tiles = make([]byte, 32<<10)
+		push := func(times int) {
+			for range times {
+				m.Tiles[w.Tick()]++
+				w.Update(0)
+				must(0, slot.Flush(t.Context()))
+				sync(t, local, remote, cloud.Pushed)
+			}
+		}
+		push(4)
+
+		landing := make(chan struct{})
+		stalling := noting(remote, false, func(c storehook.Call) {
+			if c.Op == "put" && c.Name == name {
+				<-landing
+			}
+		})
+		onServer, _ := newTiles()
+		game := must(persist.Open(t.Context(), onServer, leaky{stalling}, name, persist.OnError(func(error) {})))
+		go func() { _ = game.Close(t.Context()) }()
+		synctest.Wait()
+		push(50)
+		close(landing)
+		synctest.Wait()
+
+		loaded, got := newTiles()
+		must(persist.Load(t.Context(), loaded, remote, name))
+		if !slices.Equal(got.Tiles, m.Tiles) {
+			t.Errorf("the server has tick %d of %d", loaded.Tick(), w.Tick())
+		}
+		must(0, slot.Close(t.Context()))
+	})
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/cairn-ecs/cairn/store"
 )
 
-// Store implements [store.Store] and [store.Locker].
+// Store implements [store.Store], [store.Locker] and [store.LockChecker].
 type Store struct {
 	db       database
 	askLater bool
@@ -104,6 +104,11 @@ func (s *Store) Lock(ctx context.Context, name string) (unlock func(), err error
 		return err
 	})
 	return unlock, err
+}
+
+// CheckLock implements [store.LockChecker]. It waits while the lock is being taken again.
+func (s *Store) CheckLock(ctx context.Context, name string) error {
+	return do(ctx, "lock", name, func() error { return s.db.mayWrite(ctx, name) })
 }
 
 // Persistent asks the browser never to evict the site's storage, and returns its answer. Some browsers

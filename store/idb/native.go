@@ -21,6 +21,7 @@ func (database) get(context.Context, string) ([]byte, store.Version, error) {
 func (database) stat(context.Context, string) (store.Info, error)   { return store.Info{}, errNative }
 func (database) list(context.Context, string) ([]store.Info, error) { return nil, errNative }
 func (database) delete(context.Context, string) error               { return errNative }
+func (database) mayWrite(context.Context, string) error             { return errNative }
 func (database) lock(context.Context, string) (func(), error)       { return nil, errNative }
 func (database) persistent(context.Context, bool) (bool, error)     { return false, errNative }
 

@@ -6,9 +6,6 @@ import (
 	"time"
 )
 
-// grace is how long a call may take to notice that its context has ended. Its own error says more than the context's.
-const grace = time.Second
-
 // An outcome is how a call ended.
 type outcome[T any] struct {
 	result   T
@@ -17,9 +14,9 @@ type outcome[T any] struct {
 	panicked any
 }
 
-// await runs f on another goroutine, and waits until it ends or has ignored the end of ctx. To the caller it is
-// like a plain call, even if f panics. A result that comes too late goes to discard, unless that is nil.
-func await[T any](ctx context.Context, f func(context.Context) (T, error), discard func(T)) (T, error) {
+// await runs f on another goroutine, and waits until it ends or has ignored the end of ctx for the time of grace. To
+// the caller it is like a plain call, even if f panics. A result that comes too late goes to discard, unless that is nil.
+func await[T any](ctx context.Context, grace time.Duration, f func(context.Context) (T, error), discard func(T)) (T, error) {
 	done := make(chan outcome[T], 1)
 	go func() {
 		var o outcome[T]

@@ -88,7 +88,8 @@ func (t *timed) call(ctx context.Context, size int64, f func(context.Context) er
 func read[T any](ctx context.Context, t *timed, size int64, f func(context.Context) (T, error), discard func(T)) (T, error) {
 	var result T
 	err := t.call(ctx, size, func(ctx context.Context) (err error) {
-		result, err = await(ctx, f, discard)
+		// A call gets a moment to notice that its context has ended, since its own error says more than the context's.
+		result, err = await(ctx, min(t.timeout/4, time.Second), f, discard)
 		return err
 	})
 	return result, err

@@ -35,7 +35,8 @@ func trim(ctx context.Context, s *slot.Slot, v *slot.Survey, x Extent) (*slot.Bu
 			return nil, err
 		}
 	}
-	if x.For > 0 && size <= room && len(files) == len(st.Unbroken()) {
+	otherLineage := func(b slot.Blob) bool { return b.Lineage != end.Lineage }
+	if x.For > 0 && size <= room && len(files) == len(st.Unbroken()) && !slices.ContainsFunc(v.Blobs, otherLineage) {
 		return nil, nil
 	}
 	start := st.Archive

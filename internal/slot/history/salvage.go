@@ -124,11 +124,11 @@ func (t *Timeline) lastSound(ctx context.Context) (*archive.Archive, error) {
 	if last < 0 {
 		return nil, nil
 	}
+	from := t.bases[len(t.bases)-1].moment // At forgets this if a writer makes it list the slot again.
 	a, cause := t.At(ctx, last)
 	if cause == nil || unreachable(cause) {
 		return a, cause
 	}
-	from := t.bases[len(t.bases)-1].moment
 	var failure error
 	sound := sort.Search(last-from, func(i int) bool {
 		_, err := t.At(ctx, from+1+i)
