@@ -23,7 +23,7 @@ func (w *World) Snapshot(reuse *Snapshot) *Snapshot {
 // Restore takes the world back, or forward, to a snapshot of it. Call it between ticks.
 //
 // It is not a load. Transient entities stay, and so do the transient components of the entities that live on, and the
-// commands that were submitted since the snapshot. A transient entity whose target is gone follows the relation's rule.
+// submitted commands that are still waiting. A transient entity whose target is gone follows the relation's rule.
 // Observers hear of what differs, in the next tick. An open slot sees an ordinary change. A recording stops.
 func (w *World) Restore(s *Snapshot) {
 	if s == nil || s.s.World != &w.s {

@@ -74,13 +74,26 @@ func (w *World) tableFor(root *Table, parts []Part) *Table {
 }
 
 func (w *World) tableForSlowly(root *Table, parts []Part) *Table {
+	w.checkParts(root.allocator.kind, parts)
+	return w.tableOfParts(root, parts)
+}
+
+// checkParts panics if a new entity of the given kind cannot have the parts.
+func (w *World) checkParts(kind Entity, parts []Part) {
+	for _, p := range parts {
+		if ty := w.TypeOf(p); ty.Edges != nil {
+			ty.checkEdge(kind, TargetOf(p.Value))
+		}
+	}
+}
+
+// tableOfParts is tableFor for parts that have been checked.
+func (w *World) tableOfParts(root *Table, parts []Part) *Table {
 	w.sweepIfCrowded()
 	t := root
 	for _, p := range parts {
-		if ty := w.TypeOf(p); ty.Role == Component {
+		if ty := w.Types[p.Type]; ty.Role == Component {
 			t = w.With(t, ty)
-		} else if ty.Edges != nil {
-			ty.checkEdge(root.allocator.kind, TargetOf(p.Value))
 		}
 	}
 	return t

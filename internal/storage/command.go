@@ -8,9 +8,10 @@ import (
 
 // Commands is the queue of commands. Their values are in the rows of their types, ready to be saved.
 type Commands struct {
-	queue []Queued
-	head  int // those before it have been taken
-	saved int // how many in the queue are not transient
+	queue   []Queued
+	head    int    // those before it have been taken
+	saved   int    // how many in the queue are not transient
+	tickets uint64 // how many have been admitted
 
 	mu        sync.Mutex // guards what follows, and the pending rows of command types
 	submitted []Queued
@@ -19,9 +20,9 @@ type Commands struct {
 
 // A Queued is one command.
 type Queued struct {
-	Type      *Type
-	row       int
-	submitted bool // it came by Submit, and no snapshot holds it
+	Type   *Type
+	row    int
+	ticket uint64 // tells apart those that came by Submit, and is 0 for the others
 }
 
 // Value returns the address of the command, which is good until the queue changes.
@@ -75,7 +76,8 @@ func (c *Commands) AdmitForTick() {
 func (c *Commands) admit() {
 	for _, q := range c.submitted {
 		q.Type.Copy(c.Push(q.Type), q.Type.At(q.Type.pending.Base, q.row))
-		c.queue[len(c.queue)-1].submitted = true
+		c.tickets++
+		c.queue[len(c.queue)-1].ticket = c.tickets
 	}
 	c.dropSubmitted()
 }

@@ -101,10 +101,11 @@ func (t *Type) copyValues(dst, src unsafe.Pointer, n int) {
 
 // traits are what copying and comparing need to know of a Go type.
 type traits struct {
-	plain  bool  // assignment is a whole copy
-	shared bool  // a pointer to it stands for an identity, which a copy would lose
-	saved  []int // of a struct, the fields that are copied and compared
-	reset  []int // of a struct, the fields that a copy has as zero
+	plain    bool  // assignment is a whole copy
+	shared   bool  // a pointer to it stands for an identity, which a copy would lose
+	marshals bool  // it is not plain, and its own methods save it
+	saved    []int // of a struct, the fields that are copied and compared
+	reset    []int // of a struct, the fields that a copy has as zero
 }
 
 // traitCache has the *traits of each reflect.Type, since reflect.Type.Field allocates in wasm.
@@ -130,6 +131,7 @@ func traitsOf(t reflect.Type) *traits {
 		found.addFields(t)
 	default:
 	}
+	found.marshals = !found.plain && t.PkgPath() != "" && Marshalers(t).StandIn != nil
 	traitCache.Store(t, found)
 	return found
 }
@@ -201,15 +203,21 @@ func (all Encodings) unshare(v, loaded reflect.Value, depth int) {
 	checkNesting(v, depth)
 	t := v.Type()
 	known := traitsOf(t)
-	if known.plain {
+	if known.plain || v.IsZero() {
 		return
 	}
-	if encoding, ok := all[t]; ok && !v.IsZero() {
+	if encoding, ok := all[t]; ok {
 		loaded = all.reloaded(encoding, v, depth)
 		if t.Kind() == reflect.Pointer || t.Kind() == reflect.Interface {
 			if loaded.IsValid() {
 				v.Set(loaded)
 			}
+			return
+		}
+	}
+	if encoding, aliased := all.encodingIfAliased(v, known); aliased {
+		if whole := all.reloaded(encoding, v, depth); whole.IsValid() {
+			v.Set(whole)
 			return
 		}
 	}
@@ -296,12 +304,7 @@ func (all Encodings) same(a, b reflect.Value, depth int) bool {
 	case reflect.Complex64, reflect.Complex128:
 		return sameBits(real(a.Complex()), real(b.Complex())) && sameBits(imag(a.Complex()), imag(b.Complex()))
 	case reflect.Struct:
-		for _, i := range traitsOf(t).saved {
-			if !all.same(a.Field(i), b.Field(i), depth+1) {
-				return false
-			}
-		}
-		return true
+		return all.sameFields(a, b, depth)
 	case reflect.Slice:
 		if a.Len() != b.Len() || a.IsNil() != b.IsNil() {
 			return false
@@ -330,6 +333,21 @@ func (all Encodings) same(a, b reflect.Value, depth int) bool {
 }
 
 func sameBits(a, b float64) bool { return math.Float64bits(a) == math.Float64bits(b) }
+
+func (all Encodings) sameFields(a, b reflect.Value, depth int) bool {
+	known := traitsOf(a.Type())
+	if !known.plain && a.CanAddr() && b.CanAddr() {
+		if same, decided := all.sameIfAliased(a, b, known, depth); decided {
+			return same
+		}
+	}
+	for _, i := range known.saved {
+		if !all.same(a.Field(i), b.Field(i), depth+1) {
+			return false
+		}
+	}
+	return true
+}
 
 func (all Encodings) sameElements(a, b reflect.Value, depth int) bool {
 	for i := range a.Len() {

@@ -48,7 +48,18 @@ func (o *Order) putLast(w *World, child Entity) {
 	*rank = Rank{Number: *o.last}
 }
 
-func (o *Order) forget(child Entity) { o.Ranks.SetOf(child).drop(&o.Ranks.Layout, child) }
+// Forget takes away the rank of a child.
+func (o *Order) Forget(child Entity) { o.Ranks.SetOf(child).drop(&o.Ranks.Layout, child) }
+
+// SetRank gives a saved child the rank that it has in another world.
+func (w *World) SetRank(child Entity, rank Rank) {
+	o := w.Order
+	*(*Rank)(w.ensure(o.Ranks, child)) = rank
+	*o.last = max(*o.last, rank.Number)
+	if parent := o.Parents.Target(child); parent != 0 {
+		w.Mark(o.Parents, child, parent)
+	}
+}
 
 // catchUpOrder keeps the next child behind those that were merged or loaded.
 func (w *World) catchUpOrder() {

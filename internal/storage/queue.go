@@ -38,11 +38,7 @@ func (w *World) enqueue(o op) {
 
 func (w *World) queueSpawn(a *Allocator, parts []Part) Entity {
 	w.refuseInParallel()
-	for _, p := range parts { // A bad part panics before anything is queued.
-		if ty := w.TypeOf(p); ty.Edges != nil {
-			ty.checkEdge(a.kind, TargetOf(p.Value))
-		}
-	}
+	w.checkParts(a.kind, parts)
 	e := a.Reserve()
 	w.enqueue(op{kind: opSpawn, entity: e, n: len(parts)})
 	if w.spawning != nil {
@@ -148,7 +144,7 @@ func (w *World) flush() {
 			for _, p := range w.ops[i+1:][:o.n] {
 				w.parts = append(w.parts, Part{p.item(), p.ty.ID, w.Serial})
 			}
-			w.placeNoted(o.entity, w.tableFor(w.rootOf(o.entity), w.parts), w.parts)
+			w.placeNoted(o.entity, w.tableOfParts(w.rootOf(o.entity), w.parts), w.parts)
 		case opSet:
 			if p := w.Slot(o.ty, o.entity); p != nil {
 				o.ty.Copy(p, o.item())

@@ -24,10 +24,12 @@ func (w *World) Link(ty *Type, source Entity, edge unsafe.Pointer) bool {
 
 // checkEdge refuses an edge that a save would have to leave out. Only the kind of the source counts.
 func (t *Type) checkEdge(source, target Entity) {
-	if target.Transient() && !source.Transient() {
+	if target.Transient() && !source.Transient() && t.world.aliveOrSpawning(target) {
 		panic("ecs: a saved entity cannot have the transient entity as its target in " + t.Name + "; turn the edge around, or keep the entity in a transient component")
 	}
 }
+
+func (w *World) aliveOrSpawning(e Entity) bool { return w.Find(e) != nil || w.Spawning(e) }
 
 // reaches reports whether following edges from one entity leads to the other. expected overrides edges.
 func (w *World) reaches(ty *Type, from, to Entity, expected map[Entity]Entity) bool {
@@ -47,7 +49,8 @@ func (w *World) reaches(ty *Type, from, to Entity, expected map[Entity]Entity) b
 
 func (w *World) link(ty *Type, source Entity, edge unsafe.Pointer) bool {
 	x, target := ty.Edges, TargetOf(edge)
-	if w.Find(source) == nil || w.Find(target) == nil {
+	// A transient target passes checkEdge if it is not spawned until after its edge was queued.
+	if w.Find(source) == nil || w.Find(target) == nil || target.Transient() && !source.Transient() {
 		return true
 	}
 	list := ty.From(source)
@@ -116,7 +119,7 @@ func (w *World) unlink(ty *Type, source, target Entity) {
 	w.note(Note{Entity: source, Type: ty, Had: true})
 	ty.SetOf(source).drop(&ty.Layout, source)
 	if w.Order != nil && w.Order.Parents == ty {
-		w.Order.forget(source)
+		w.Order.Forget(source)
 	}
 }
 

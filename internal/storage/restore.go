@@ -13,9 +13,10 @@ func (w *World) Restore(s *Snapshot) {
 	if w.Journal.observers > 0 {
 		before = w.observe(s)
 	}
-	submitted := w.takeSubmitted()
 	w.Tick = s.tick
 	w.Torn = s.torn
+	w.LastInput = s.input
+	w.Restores++
 	w.Records = append(w.Records[:0], s.records...)
 	w.Free = append(w.Free[:0], s.free...)
 	w.Living = s.living
@@ -32,7 +33,7 @@ func (w *World) Restore(s *Snapshot) {
 			w.relink(ty)
 		}
 	}
-	w.Commands.restore(s.commands, submitted)
+	w.Commands.restore(s)
 	w.ReadPrefabRows()
 	if w.Binding != nil {
 		w.Binding.SetUnknown(s.unknown)
@@ -74,7 +75,7 @@ func (w *World) restoreTables(s *Snapshot) {
 
 func (w *World) restoreRows(ty *Type, rows Rows) {
 	switch {
-	case ty.Transient || ty.Role == Component:
+	case ty.Transient || ty.Role == Component || ty.Role == Command:
 	case ty.Role == Resource && len(rows.IDs) == 0:
 		ty.ClearAll(ty.Value, 1)
 	case ty.Role == Resource:
@@ -126,32 +127,46 @@ func (w *World) releaseEdges(ty *Type, set *Set, lost func(Entity) bool) {
 	}
 }
 
-// A keptCommand is one that outlasts a restore.
+// A keptCommand is one that was submitted, and so outlasts a restore.
 type keptCommand struct {
-	ty    *Type
-	value unsafe.Pointer
+	ty     *Type
+	value  unsafe.Pointer
+	ticket uint64
 }
 
 // takeSubmitted empties the queue, and returns copies of the commands in it that were submitted.
-func (w *World) takeSubmitted() []keptCommand {
+func (c *Commands) takeSubmitted() []keptCommand {
 	var kept []keptCommand
-	for _, q := range w.Commands.Waiting() {
-		if q.submitted {
+	for _, q := range c.Waiting() {
+		if q.ticket != 0 {
 			value := q.Type.Make(1)
 			q.Type.Copy(value, q.Value())
-			kept = append(kept, keptCommand{q.Type, value})
+			kept = append(kept, keptCommand{q.Type, value, q.ticket})
 		}
 	}
-	w.Commands.Clear()
+	c.Clear()
 	return kept
 }
 
-// restore makes the queue of commands whose rows are in place, followed by those that were submitted.
-func (c *Commands) restore(queue []Queued, submitted []keptCommand) {
-	c.queue = append(c.queue, queue...)
-	c.saved = len(queue)
+// restore makes the queue that of a snapshot, followed by the submitted commands that are waiting and that it lacks.
+// One that has been handled comes back without its ticket, as a part of the snapshot and no longer as input.
+func (c *Commands) restore(s *Snapshot) {
+	submitted := c.takeSubmitted()
+	missing := map[uint64]bool{}
 	for _, kept := range submitted {
-		kept.ty.Copy(c.Push(kept.ty), kept.value)
-		c.queue[len(c.queue)-1].submitted = true
+		missing[kept.ticket] = true
+	}
+	for _, q := range s.commands {
+		q.Type.copyValues(c.Push(q.Type), q.Type.At(s.rows[q.Type.ID].Base, q.row), 1)
+		if missing[q.ticket] {
+			c.queue[len(c.queue)-1].ticket = q.ticket
+			delete(missing, q.ticket)
+		}
+	}
+	for _, kept := range submitted {
+		if missing[kept.ticket] {
+			kept.ty.Copy(c.Push(kept.ty), kept.value)
+			c.queue[len(c.queue)-1].ticket = kept.ticket
+		}
 	}
 }

@@ -8,6 +8,7 @@ type Snapshot struct {
 
 	tick     uint64
 	torn     bool
+	input    uint64
 	records  []Record
 	free     []Entity
 	living   int
@@ -32,6 +33,7 @@ func (w *World) Snapshot(s *Snapshot) {
 	s.World = w
 	s.tick = w.Tick
 	s.torn = w.Torn
+	s.input = w.LastInput
 	s.records = append(s.records[:0], w.Records...)
 	s.free = append(s.free[:0], w.Free...)
 	s.living = w.Living
@@ -47,10 +49,9 @@ func (w *World) Snapshot(s *Snapshot) {
 		}
 	}
 	s.commands = s.commands[:0]
-	for i := range w.Commands.Waiting() {
-		if q := &w.Commands.Waiting()[i]; !q.Type.Transient {
-			q.submitted = false
-			s.commands = append(s.commands, *q)
+	for _, q := range w.Commands.Waiting() {
+		if !q.Type.Transient {
+			s.commands = append(s.commands, q)
 		}
 	}
 	s.unknown = nil

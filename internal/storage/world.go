@@ -25,10 +25,16 @@ type World struct {
 	Serial     uint32   // tells worlds apart
 	Tick       uint64
 
-	Ticking bool
-	Torn    bool   // the last tick panicked, so the world is not at a whole tick
-	Epoch   uint64 // how many times the contents were replaced
-	Sealed  bool   // a save was loaded or a slot opened, so the set of saved types is final
+	Ticking  bool
+	Torn     bool   // the last tick panicked, so the world is not at a whole tick
+	Epoch    uint64 // how many times the contents were replaced
+	Restores uint64 // how many times a snapshot was restored
+	Sealed   bool   // a save was loaded or a slot opened, so the set of saved types is final
+
+	// LastInput is the number of the last input from a peer that the world holds. Snapshots hold it too, so an input
+	// with a higher number has been undone.
+	LastInput uint64
+	inputs    uint64 // how many there have been
 
 	// PrefabKeys only grows, so a Prefab keeps its meaning for the life of the world.
 	PrefabKeys []string
@@ -120,6 +126,13 @@ func (w *World) Busy() bool {
 // MayBeBusy is [World.Busy] for a caller that may have interrupted the world's goroutine, as a browser's
 // callback can. It changes nothing, and so counts a loop that a panic left open.
 func (w *World) MayBeBusy() bool { return w.Ticking || w.Depth > 0 }
+
+// NoteInput returns the number of a message or a command that the world has just taken from a peer.
+func (w *World) NoteInput() uint64 {
+	w.inputs++
+	w.LastInput = w.inputs
+	return w.inputs
+}
 
 // Prefab returns the prefab with the given key, adding the key if it is new.
 func (w *World) Prefab(key string) Prefab {

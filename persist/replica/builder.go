@@ -79,9 +79,27 @@ func (b *builder) edit(index uint32, c *cell, edits []edit) {
 
 // changes writes what happened to an entity's cells after a frame, or with frame 0, all that it has.
 func (b *builder) changes(index uint32, e *entity, after uint64) {
+	adopted := false
 	for i := range e.cells {
-		b.change(index, &e.cells[i], after, maxEdits)
+		c := &e.cells[i]
+		switch c.kind {
+		case b.source.Parents:
+			adopted = c.changed > after
+			b.change(index, c, after, maxEdits)
+		case b.source.Ranks:
+			b.rank(index, c, after, adopted)
+		default:
+			b.change(index, c, after, maxEdits)
+		}
 	}
+}
+
+// rank writes a child's place among its siblings. A mirror forgets that whenever it is sent the child's parent.
+func (b *builder) rank(index uint32, c *cell, after uint64, parentSent bool) {
+	if parentSent {
+		after = 0
+	}
+	b.change(index, c, after, 0)
 }
 
 // change writes what happened to one cell after a frame: as edits, if no more than most are needed.

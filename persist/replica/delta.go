@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
@@ -19,7 +20,8 @@ type delta struct {
 	mirror *Mirror
 	header
 	types []*exchange.Incoming
-	room  int // how many more bytes its rows may take
+	known []int // the positions of those that the world has
+	room  int   // how many more bytes its rows may take
 
 	arrivals []archive.ID          // in the order of indices
 	leavers  []uint32              // indices that now have no entity
@@ -52,6 +54,11 @@ func readPart(r *wire.Reader) part {
 func (d *delta) read(r *wire.Reader) error {
 	d.columns = make([]column, len(d.types))
 	d.now = map[uint32]archive.ID{}
+	for kind, t := range d.types {
+		if t.Type != nil {
+			d.known = append(d.known, kind)
+		}
+	}
 	limit := min(d.mirror.limits.Entities, math.MaxInt32)
 	for index := int64(-1); r.Err == nil; {
 		step := r.Int31()
@@ -111,10 +118,10 @@ func (d *delta) readArrival(r *wire.Reader, index uint32, bare bool) {
 		return
 	}
 	// The world has the entity already, so it loses whatever the message does not give it.
-	for kind, t := range d.types {
+	for _, kind := range d.known {
 		c := &d.columns[kind]
 		given := len(c.rows.IDs) > 0 && c.rows.IDs[len(c.rows.IDs)-1] == id
-		if !given && t.Schema.Role.OnEntities() {
+		if !given && d.types[kind].Schema.Role.OnEntities() {
 			c.removed = append(c.removed, id)
 		}
 	}
@@ -141,6 +148,10 @@ func (d *delta) readParts(r *wire.Reader, id archive.ID, p part, arriving bool) 
 
 func (d *delta) readValue(r *wire.Reader, id archive.ID, p part) {
 	t, c := d.types[p.kind], &d.columns[p.kind]
+	if t.Type == nil {
+		skipValue(r, t, p.action)
+		return
+	}
 	old := d.mirror.bases.get(id.Index(), p.kind)
 	var row []byte
 	switch {
@@ -161,11 +172,26 @@ func (d *delta) readValue(r *wire.Reader, id archive.ID, p part) {
 	} else if old != nil {
 		d.bases = append(d.bases, base{id.Index(), p.kind, nil})
 	}
-	if p.action == actionRemove || t.Type == nil {
+	if p.action == actionRemove {
 		return
 	}
 	if err := t.Add(&c.rows, id, row); err != nil {
 		r.Fail(err)
+	}
+}
+
+// skipValue passes over a value of a type that the world does not know.
+func skipValue(r *wire.Reader, t *exchange.Incoming, a action) {
+	switch {
+	case a == actionRemove:
+	case a == actionEdit:
+		for range r.Int(maxEdits) {
+			r.Bytes()
+		}
+	case t.Row.Size() < 0:
+		r.Bytes()
+	default:
+		r.Take(t.Row.Size())
 	}
 }
 
@@ -175,13 +201,16 @@ func (d *delta) readEdits(r *wire.Reader, row []byte) []byte {
 	if row == nil || n == 0 {
 		r.Corrupt("it edits a value that was never sent")
 	}
+	largest := 0 // A row that grows and shrinks again has cost as much as one that stays large.
 	for ; n > 0 && r.Err == nil; n-- {
 		var err error
-		if row, err = patch.ApplyEdit(nil, row, r.Bytes(), d.room); err != nil {
+		row, err = patch.ApplyEdit(nil, row, r.Bytes(), d.room)
+		if err != nil {
 			r.Fail(fmt.Errorf("an edit of a value: %w", err))
 		}
+		largest = max(largest, len(row))
 	}
-	d.room -= len(row)
+	d.room -= largest
 	return row
 }
 
@@ -198,6 +227,11 @@ func (d *delta) decode() error {
 		}
 	}
 	return nil
+}
+
+// shares reports whether the server sends a type of the world.
+func (d *delta) shares(ty *storage.Type) bool {
+	return slices.ContainsFunc(d.known, func(kind int) bool { return d.types[kind].Type == ty })
 }
 
 // willHave reports whether the world will have an entity once the message is applied.

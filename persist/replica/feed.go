@@ -20,8 +20,8 @@ type Feed struct {
 	shadow shadow
 
 	// These say when the world was last compared.
-	tick, epoch uint64
-	stale       bool
+	compared moment
+	stale    bool
 
 	// Peers that see everything share a stream, and so the bytes of their messages.
 	stream   uint64
@@ -30,6 +30,11 @@ type Feed struct {
 	sight   []sight // scratch for one peer, by entity index; all unseen between calls
 	builder builder
 }
+
+// A moment changes whenever a world ticks, or is loaded or restored.
+type moment struct{ tick, epoch, restores uint64 }
+
+func momentOf(w *storage.World) moment { return moment{w.Tick, w.Epoch, w.Restores} }
 
 // A sharedMessage is the message for every peer that sees everything and has the frame that it follows.
 type sharedMessage struct {
@@ -77,7 +82,7 @@ func (f *Feed) refresh(has uint64) error {
 		return errBusy
 	case f.world.Torn:
 		return errTorn
-	case !f.stale && has < f.shadow.frame && f.tick == f.world.Tick && f.epoch == f.world.Epoch:
+	case !f.stale && has < f.shadow.frame && f.compared == momentOf(f.world):
 		return nil
 	}
 	if f.source == nil {
@@ -88,18 +93,19 @@ func (f *Feed) refresh(has uint64) error {
 		f.source = source
 	}
 	f.stale = true // in case of an error or a panic
+	clear(f.messages)
 	f.messages = f.messages[:0]
 	if err := f.shadow.compare(f.source); err != nil {
 		return err
 	}
-	f.tick, f.epoch = f.world.Tick, f.world.Epoch
+	f.compared = momentOf(f.world)
 	f.stale = false
 	return nil
 }
 
 // begin starts the message of a stream that follows a frame.
 func (f *Feed) begin(dst []byte, stream, follows uint64) *builder {
-	f.builder.begin(dst, f.source, header{stream: stream, follows: follows, number: f.shadow.frame, tick: f.tick})
+	f.builder.begin(dst, f.source, header{stream: stream, follows: follows, number: f.shadow.frame, tick: f.compared.tick})
 	return &f.builder
 }
 

@@ -1,8 +1,11 @@
 package replica_test
 
 import (
+	"bytes"
 	"encoding/binary"
+	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -98,4 +101,42 @@ func TestAMessageOfALaterVersionAsksForAnUpdate(t *testing.T) {
 	message := next(t, c.peer)
 	message[2] = 2
 	wantRefused(t, c, sealed(message[:len(message)-8]), replica.ErrUpdate, "version 2")
+}
+
+func TestTypesThatAMirrorDoesNotKnowCostItNoMemoryForEachEntity(t *testing.T) {
+	g := newGame()
+	handles := []ecs.Handle{g.position}
+	for i := range 1000 {
+		handles = append(handles, ecs.Register[burning](g.World, ecs.Name(fmt.Sprint("mod", i))))
+	}
+	g.SpawnBatch(2000, nil, g.position.With(position{}))
+	feed := replica.NewFeed(g.World, replica.Share(handles...))
+	c := join(feed, nil)
+	c.sync(t)
+	again := next(t, feed.Join(nil))
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	noError(t, c.mirror.Apply(again))
+	runtime.ReadMemStats(&after)
+	if taken := after.TotalAlloc - before.TotalAlloc; taken > 10<<20 {
+		t.Errorf("a message of %d bytes took %d", len(again), taken)
+	}
+}
+
+func TestAMessageCannotSwitchTheClientsSystems(t *testing.T) {
+	type state struct {
+		Name      string
+		Enabled   bool
+		Remainder int64
+	}
+	w := ecs.NewWorld()
+	switches := ecs.RegisterResource[[]state](w, ecs.Name("cairn_Schedule"))
+	switches.Set([]state{{Name: "draw"}})
+	message := next(t, replica.NewFeed(w, replica.Share(switches)).Join(nil))
+	client := ecs.NewWorld()
+	draw := client.AddSystem("draw", func(*ecs.World) {})
+	noError(t, replica.NewMirror(client).Apply(sealed(bytes.Replace(message[:len(message)-8], []byte("cairn_"), []byte("cairn."), 1))))
+	if !draw.Enabled() {
+		t.Error("the system was switched off")
+	}
 }

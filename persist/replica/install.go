@@ -1,11 +1,8 @@
 package replica
 
 import (
-	"slices"
-
 	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/persist/archive"
-	"github.com/cairn-ecs/cairn/persist/replica/internal/exchange"
 )
 
 // install makes the changes of a delta. It cannot fail. Everything goes through the world's ordinary
@@ -21,10 +18,8 @@ func (m *Mirror) install(d *delta) {
 	for _, id := range d.arrivals {
 		m.admit(id)
 	}
-	for kind, t := range d.types {
-		if t.Type != nil {
-			m.installColumn(t.Type, &d.columns[kind])
-		}
+	for _, kind := range d.known {
+		m.installColumn(d, d.types[kind].Type, &d.columns[kind])
 	}
 	for _, next := range d.bases {
 		m.bases.put(next)
@@ -32,6 +27,7 @@ func (m *Mirror) install(d *delta) {
 	m.last = d.header
 	m.types = d.types
 	m.epoch = m.world.Epoch
+	m.input = m.world.NoteInput()
 }
 
 // startOver drops what a message with the whole world does not have. The entities that it does have stay,
@@ -44,8 +40,7 @@ func (m *Mirror) startOver(d *delta) {
 		}
 	}
 	for _, old := range m.types {
-		stillShared := slices.ContainsFunc(d.types, func(t *exchange.Incoming) bool { return t.Type == old.Type })
-		if old.Type != nil && old.Schema.Role.OnEntities() && !stillShared {
+		if old.Type != nil && old.Schema.Role.OnEntities() && !d.shares(old.Type) {
 			m.remove(old.Type, d.arrivals)
 		}
 	}
@@ -91,19 +86,28 @@ func (m *Mirror) remove(ty *storage.Type, ids []archive.ID) {
 	}
 }
 
-func (m *Mirror) installColumn(ty *storage.Type, c *column) {
+func (m *Mirror) installColumn(d *delta, ty *storage.Type, c *column) {
 	w := m.world
 	m.remove(ty, c.removed)
 	if c.values == nil {
 		return
 	}
-	switch ty.Role {
-	case storage.Relation:
+	switch order := w.Order; {
+	case order != nil && ty == order.Ranks:
+		for i, id := range c.values.IDs {
+			w.SetRank(storage.Entity(id), *(*storage.Rank)(c.values.At(i)))
+		}
+	case ty.Role == storage.Relation:
 		m.installEdges(ty, c)
-	case storage.Resource:
+		if order != nil && ty == order.Parents && d.shares(order.Ranks) {
+			for _, id := range c.values.IDs {
+				order.Forget(storage.Entity(id)) // Its rank on the server comes next, if it has one.
+			}
+		}
+	case ty.Role == storage.Resource:
 		ty.Copy(ty.Value, c.values.At(0))
 		w.Mark(ty, 0, 0)
-	case storage.PrefabState:
+	case ty.Role == storage.PrefabState:
 		w.WritePrefabRows() // so that the state of other types survives being read back
 		ty.Set.Clear(&ty.Layout)
 		for i, prefab := range c.values.IDs {

@@ -21,6 +21,7 @@ type Mirror struct {
 
 	last   header // of the last message; its number is 0 before the first
 	epoch  uint64 // the world's, when that was applied
+	input  uint64 // the world's number for that message
 	types  []*exchange.Incoming
 	ids    []archive.ID // the server's entities, by index; 0 where there is none
 	living int          // how many those are
@@ -39,6 +40,9 @@ func NewMirror(w *ecs.World, opts ...Option) *Mirror {
 
 // World returns the world that the mirror writes.
 func (m *Mirror) World() *ecs.World { return m.owner }
+
+// Limits returns those of [WithLimits], with their defaults. A transport need gather no more of a message than they allow.
+func (m *Mirror) Limits() archive.Limits { return m.limits }
 
 // Tick returns the server's tick in the last message. The client's world counts its own.
 func (m *Mirror) Tick() uint64 { return m.last.tick }
@@ -101,6 +105,8 @@ func (m *Mirror) checkOrder(h header) error {
 		return fault.New(ErrOutOfStep, "a message is missing: this one follows message %d, and the mirror has message %d", h.follows, m.last.number)
 	case m.epoch != m.world.Epoch:
 		return fault.New(ErrOutOfStep, "the mirror's world was loaded or reset")
+	case m.input > m.world.LastInput:
+		return fault.New(ErrOutOfStep, "the mirror's world was restored to a snapshot from before its last message")
 	case m.living != m.world.Living:
 		return errLocalChange
 	}

@@ -93,6 +93,7 @@ func followRandomGame(t *testing.T, r *rand.Rand) {
 		clients = append(clients, join(feed, visible))
 	}
 	noError(t, persist.Save(t.Context(), server.World, saves, "w"))
+	snapshot := server.Snapshot(nil)
 	for range 120 {
 		for range r.IntN(8) {
 			server.change(r)
@@ -105,7 +106,11 @@ func followRandomGame(t *testing.T, r *rand.Rand) {
 			_, err := persist.Load(t.Context(), server.World, saves, "w")
 			noError(t, err)
 			server.Update(0)
-		case 3: // the server starts again
+		case 3, 4:
+			snapshot = server.Snapshot(snapshot)
+		case 5:
+			server.Restore(snapshot)
+		case 6: // the server starts again
 			feed = server.feed()
 			for i, c := range clients {
 				c.peer = feed.Join(sights[i])

@@ -1,14 +1,13 @@
 package replica
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/cairn-ecs/cairn/ecs"
-	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
-	"github.com/cairn-ecs/cairn/persist/replica/internal/exchange"
 )
 
 // A Peer is what one mirror has been sent. It holds no queue, so one that is not asked costs nothing more.
@@ -20,7 +19,8 @@ type Peer struct {
 
 	// With a function visible, these are the entities that the mirror has, by index.
 	seen, spare []archive.ID
-	edges       []byte // scratch
+	// These are the edges that the mirror has, and those that it will have after the message under way.
+	edges, nextEdges edgeRows
 }
 
 // A sight is how an entity stands to the peer whose message is being written.
@@ -70,6 +70,7 @@ func (p *Peer) appendMessage(dst []byte) []byte {
 	if len(f.shadow.entities) > 0 {
 		b.changes(0, &f.shadow.entities[0], p.frame)
 	}
+	p.nextEdges.reset()
 	before := p.seen
 	for _, id := range now {
 		for len(before) > 0 && before[0].Index() <= id.Index() {
@@ -87,6 +88,7 @@ func (p *Peer) appendMessage(dst []byte) []byte {
 		f.sight[id.Index()] = unseen
 	}
 	p.seen, p.spare = now, p.seen
+	p.edges, p.nextEdges = p.nextEdges, p.edges
 	return b.finish()
 }
 
@@ -117,47 +119,42 @@ func (p *Peer) appendEntity(b *builder, id archive.ID) {
 	if e.changed <= after && !f.source.HasRelations {
 		return
 	}
+	var parentSeen, parentSent bool
 	for i := range e.cells {
 		c := &e.cells[i]
-		if schema := f.source.Types[c.kind].Schema; schema.Role == archive.Relation && c.present {
-			p.appendEdges(b, index, c, schema, after)
-		} else {
+		switch {
+		case c.kind == f.source.Parents:
+			parentSeen, parentSent = p.appendEdges(b, index, c)
+		case c.kind == f.source.Ranks:
+			if parentSeen {
+				b.rank(index, c, after, parentSent)
+			}
+		case f.source.Types[c.kind].Schema.Role == archive.Relation:
+			p.appendEdges(b, index, c)
+		default:
 			// A second edit would show a value from a time when the peer may not have seen the entity.
 			b.change(index, c, after, 1)
 		}
 	}
 }
 
-// appendEdges writes the edges of a source whose targets the peer sees, if they have changed or a target has
-// come into sight. A mirror itself drops the edges to an entity that leaves.
-func (p *Peer) appendEdges(b *builder, index uint32, c *cell, relation *archive.Schema, after uint64) {
-	due, count := c.changed > after, 0
-	for target := range exchange.Edges(relation, c.row) {
-		switch p.feed.sight[target.Index()] {
-		case arriving:
-			due = true
-			count++
-		case staying:
-			count++
-		}
+// appendEdges writes the edges of a source whose targets the peer sees, if they are not what its mirror has. It does not
+// go by when the cell changed, which would tell the peer about the other edges.
+func (p *Peer) appendEdges(b *builder, index uint32, c *cell) (seen, sent bool) {
+	var before, now []byte
+	if p.feed.sight[index] == staying {
+		before = p.edges.find(index, c.kind)
 	}
-	if !due {
-		return
+	if c.present {
+		now = p.nextEdges.add(index, c, p.feed.source.Types[c.kind].Schema, p.feed.sight)
 	}
-	if count == 0 {
-		if after > 0 {
-			b.remove(index, c.kind)
-		}
-		return
+	if bytes.Equal(now, before) {
+		return len(now) > 0, false
 	}
-	p.edges = p.edges[:0]
-	if relation.Type.Kind == archive.Slice {
-		p.edges = wire.AppendLen(p.edges, count, relation.Type.EntrySize())
+	if len(now) == 0 {
+		b.remove(index, c.kind)
+		return false, true
 	}
-	for target, edge := range exchange.Edges(relation, c.row) {
-		if p.feed.sight[target.Index()] != unseen {
-			p.edges = append(p.edges, edge...)
-		}
-	}
-	b.set(index, c.kind, p.edges)
+	b.set(index, c.kind, now)
+	return true, true
 }

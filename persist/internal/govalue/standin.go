@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"reflect"
 	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/storage"
 )
 
 // ErrRejected is the kind of error for a saved value that its own unmarshaler or encoding refuses.
@@ -110,4 +112,19 @@ type standInState struct {
 	zeroKnown bool          // zeroRow and zeroErr are set
 	zeroRow   []byte        // what the zero value is saved as
 	zeroErr   error         // why it cannot be
+}
+
+// ownEncoding returns the encoding that t has without a declaration, if any. It is trusted if it is this
+// package's, and so loads whatever it saves.
+func ownEncoding(t reflect.Type) (e Encoding, trusted bool) {
+	if isLocation(t) {
+		return locationEncoding, true
+	}
+	if t.PkgPath() != "time" {
+		e = storage.Marshalers(t)
+	}
+	if e.StandIn == nil && isTime(t) {
+		return timeEncoding, true
+	}
+	return e, false
 }

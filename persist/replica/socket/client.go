@@ -64,7 +64,7 @@ func Dial(mirror *replica.Mirror, address string, config ClientConfig) *Client {
 	if c.onError == nil {
 		c.onError = func(err error) { println(err.Error()) }
 	}
-	d := &dialer{address: address, token: config.Token, events: c.events}
+	d := &dialer{address: address, token: config.Token, events: c.events, limit: mirror.Limits().Bytes}
 	go d.run(ctx)
 	return c
 }
@@ -74,8 +74,8 @@ func (c *Client) Status() Status { return c.status }
 
 // Receive applies the messages that have arrived, and hands out receipts. Call it before each tick.
 func (c *Client) Receive() {
-	// A callback may close the client, which takes the channel away.
-	for n := len(c.events); n > 0 && c.events != nil; n-- {
+	// A callback may empty the channel, or close the client, which takes the channel away.
+	for n := len(c.events); n > 0 && len(c.events) > 0; n-- {
 		c.handle(<-c.events)
 	}
 	if c.session != nil && c.applied >= window/4 {
@@ -115,7 +115,8 @@ func Send[T any](c *Client, command *ecs.Command[T], v T, done func(Receipt)) er
 func (c *Client) handle(e event) {
 	switch {
 	case e.started != nil:
-		c.session, c.applied = e.started, 0
+		c.session = e.started
+		c.applied = 0
 	case e.ended != nil:
 		// Once the client itself has dropped a session, its own reason is the one to show.
 		if c.session != nil || !errors.Is(e.ended, errDropped) {

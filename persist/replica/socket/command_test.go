@@ -11,6 +11,7 @@ import (
 
 	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/persist"
+	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/replica"
 	"github.com/cairn-ecs/cairn/persist/replica/socket"
 	"github.com/cairn-ecs/cairn/store"
@@ -148,4 +149,45 @@ func TestACommandThatTheServerWentBackOnIsNeverCalledDurable(t *testing.T) {
 		t.Errorf("the receipt is %+v", got)
 	}
 	h.until("the note is gone", func() bool { return p.Len() == 0 })
+}
+
+func TestARestoreUndoesJustTheCommandsThatCameAfterItsSnapshot(t *testing.T) {
+	h, saves, _ := savedHost(t)
+	p := h.join("ada")
+	saves.broken.Store(true)
+	kept := send(t, p, p.post, post{Text: "kept"})
+	h.until("the first note is there", func() bool { return h.Len() == 1 })
+	snapshot := h.Snapshot(nil)
+	lost := send(t, p, p.post, post{Text: "lost"})
+	h.until("the second note is there", func() bool { return h.Len() == 2 })
+	// A rollback is at its old tick again before the server next looks.
+	now := h.Tick()
+	h.Restore(snapshot)
+	for h.Tick() < now {
+		h.Update(0)
+	}
+	saves.broken.Store(false)
+	if got := h.await(lost); !errors.Is(got.Err, socket.ErrUndone) {
+		t.Errorf("the receipt of the lost command is %+v", got)
+	}
+	if got := h.await(kept); !got.Durable {
+		t.Errorf("the receipt of the kept command is %+v", got)
+	}
+}
+
+func TestAClientTakesNoMoreOfAMessageThanItsMirrorsLimit(t *testing.T) {
+	h := newHost(t, newBoard(), socket.Config{})
+	h.mural.Set(mural{make([]byte, 1<<20)})
+	applied := false
+	mirror := replica.NewMirror(newBoard().World, replica.WithLimits(archive.Limits{Bytes: 100_000}))
+	c := socket.Dial(mirror, h.url(), socket.ClientConfig{OnError: func(error) { applied = true }})
+	defer c.Close()
+	h.until("the client gives up", func() bool {
+		c.Receive()
+		return c.Status().Err != nil
+	})
+	wantError(t, c.Status().Err, archive.ErrLimit, "100000")
+	if applied {
+		t.Error("the whole message was gathered")
+	}
 }

@@ -22,6 +22,7 @@ type dialer struct {
 	address string
 	token   func(context.Context) (string, error)
 	events  chan<- event
+	limit   int // of the bytes of a message
 }
 
 // An event is what a dialer tells its client: that a session started or ended, a message, or else a receipt.
@@ -88,7 +89,7 @@ func (d *dialer) connect(client context.Context) error {
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
-	if fault.Is(err, ErrRefused, errDropped) {
+	if fault.Is(err, ErrRefused, errDropped, archive.ErrLimit) {
 		return err
 	}
 	return fault.New(ErrOffline, "the server cannot be reached: %w", err)
@@ -136,8 +137,8 @@ func (d *dialer) handle(ctx context.Context, frame, message []byte) ([]byte, err
 	}
 	switch kind, content := frame[0], frame[1:]; kind {
 	case framePiece:
-		if limit := (archive.Limits{}).WithDefaults().Bytes; len(message) > limit {
-			return nil, archive.Exceeded("Bytes", limit)
+		if len(message)+len(content) > d.limit {
+			return nil, archive.Exceeded("Bytes", d.limit)
 		}
 		return append(message, content...), nil
 	case frameMessage:

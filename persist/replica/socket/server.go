@@ -24,8 +24,7 @@ type Server struct {
 	checks   map[*storage.Type]func(player string, value any) error
 
 	players []*player // those whom the world's goroutine has seen join
-	tick    uint64    // the world's tick and epoch when they were last looked at
-	epoch   uint64
+	epoch   uint64    // the world's, when it was last looked at
 
 	mu       sync.Mutex
 	arrivals []*connection // not yet among the players
@@ -38,11 +37,16 @@ type Server struct {
 type player struct {
 	*connection
 	peer    *replica.Peer
+	sender  exchange.Sender
 	waiting []handled // commands whose receipts are still due, oldest first
 }
 
 // A handled is a command that the world has taken.
-type handled struct{ number, tick uint64 }
+type handled struct {
+	number uint64 // the client's
+	input  uint64 // the world's
+	tick   uint64 // at whose end it has been carried out
+}
 
 // NewServer returns a server of a feed.
 func NewServer(feed *replica.Feed, config Config) (*Server, error) {
@@ -57,7 +61,6 @@ func NewServer(feed *replica.Feed, config Config) (*Server, error) {
 		world:    world,
 		commands: exchange.NewCommands(feed.World(), config.MaxCommandBytes),
 		checks:   map[*storage.Type]func(string, any) error{},
-		tick:     world.Tick,
 		epoch:    world.Epoch,
 	}, nil
 }
@@ -101,8 +104,9 @@ func (s *Server) Send() error {
 	s.noticeGoingBack()
 	var failure error
 	for _, p := range s.players {
-		if failure == nil {
-			failure = p.sendMessage()
+		failure = p.sendMessage()
+		if failure != nil {
+			break
 		}
 	}
 	s.sendReceipts()
@@ -170,7 +174,7 @@ func (s *Server) take(p *player, c command) {
 		p.reply(c.number, 0, outcomeRefused, "too many earlier commands are still waiting to be saved")
 		return
 	}
-	ty, value, err := s.commands.Decode(c.data)
+	ty, value, err := s.commands.Decode(&p.sender, c.data)
 	if errors.Is(err, replica.ErrUpdate) {
 		p.reply(c.number, 0, outcomeMismatch, err.Error())
 		return
@@ -183,7 +187,7 @@ func (s *Server) take(p *player, c command) {
 		return
 	}
 	if c.wantsReceipt {
-		p.waiting = append(p.waiting, handled{number: c.number, tick: s.world.Tick + 1})
+		p.waiting = append(p.waiting, handled{number: c.number, input: s.world.NoteInput(), tick: s.world.Tick + 1})
 	}
 }
 
@@ -226,21 +230,16 @@ func (s *Server) sendReceipts() {
 // that, they would be called durable when the world next passed their tick.
 func (s *Server) noticeGoingBack() {
 	replaced := s.world.Epoch != s.epoch
-	wentBack := s.world.Tick < s.tick
-	s.tick, s.epoch = s.world.Tick, s.world.Epoch
-	if !replaced && !wentBack {
-		return
-	}
+	s.epoch = s.world.Epoch
 	for _, p := range s.players {
-		var kept []handled
-		for _, c := range p.waiting {
-			if replaced || c.tick > s.tick {
-				p.reply(c.number, c.tick, outcomeUndone, "")
-			} else {
-				kept = append(kept, c)
-			}
+		kept := len(p.waiting)
+		for kept > 0 && (replaced || p.waiting[kept-1].input > s.world.LastInput) {
+			kept--
 		}
-		p.waiting = kept
+		for _, c := range p.waiting[kept:] {
+			p.reply(c.number, c.tick, outcomeUndone, "")
+		}
+		p.waiting = p.waiting[:kept]
 	}
 }
 

@@ -58,15 +58,25 @@ func (c *Commands) Accept(command ecs.Handle) *storage.Type {
 	return t
 }
 
+// A Sender is what one connection has said about its types. Matching a type takes far longer than reading a command, so
+// each is matched once. The zero value is ready for use.
+type Sender struct{ types map[string]described }
+
+type described struct {
+	description string
+	matched     *Incoming
+	err         error
+}
+
 // Decode returns the type of a command, and a pointer to its value.
-func (c *Commands) Decode(data []byte) (*storage.Type, any, error) {
+func (c *Commands) Decode(from *Sender, data []byte) (*storage.Type, any, error) {
 	r := &wire.Reader{Data: data}
 	description, row := r.Bytes(), r.Bytes()
 	keys := ReadPrefabKeys(r, c.limits)
 	if err := r.End(); err != nil {
 		return nil, nil, fmt.Errorf("it is damaged: %w", err)
 	}
-	t, err := c.typeOf(description)
+	t, err := c.typeOf(from, description)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -82,7 +92,32 @@ func (c *Commands) Decode(data []byte) (*storage.Type, any, error) {
 	return t.Type, reflect.NewAt(t.Type.Go, values.At(0)).Interface(), nil
 }
 
-func (c *Commands) typeOf(description []byte) (*Incoming, error) {
+func (c *Commands) typeOf(from *Sender, description []byte) (*Incoming, error) {
+	r := wire.Reader{Data: description}
+	name := r.Text()
+	// The name is tested first, so that a client learns nothing about the types that are not accepted.
+	named := func(t *storage.Type) bool { return t.Name == name || slices.Contains(t.RenamedFrom, name) }
+	if !slices.ContainsFunc(c.accepted, named) {
+		return nil, notAccepted(name)
+	}
+	d, known := from.types[name]
+	if !known {
+		d.description = string(description)
+		d.matched, d.err = c.match(description)
+		if from.types == nil {
+			from.types = map[string]described{}
+		}
+		from.types[name] = d
+	}
+	if d.description != string(description) {
+		return nil, fmt.Errorf("this connection has already described %s in another way", name)
+	}
+	return d.matched, d.err
+}
+
+func notAccepted(name string) error { return fmt.Errorf("clients may not send %.100q", name) }
+
+func (c *Commands) match(description []byte) (*Incoming, error) {
 	if t := c.types[string(description)]; t != nil {
 		return t, nil
 	}
@@ -90,14 +125,6 @@ func (c *Commands) typeOf(description []byte) (*Incoming, error) {
 	schema := readSchema(r)
 	if err := r.End(); err != nil {
 		return nil, fmt.Errorf("the description of its type is damaged: %w", err)
-	}
-	// The name is tested first, so that a client learns nothing about the types that are not accepted.
-	named := func(t *storage.Type) bool {
-		return t.Name == schema.Name || slices.Contains(t.RenamedFrom, schema.Name)
-	}
-	refusal := fmt.Errorf("clients may not send %.100q", schema.Name)
-	if !slices.ContainsFunc(c.accepted, named) {
-		return nil, refusal
 	}
 	if schema.Role != archive.Command {
 		return nil, fault.Corrupt("it is described with the role %s", schema.Role)
@@ -111,7 +138,7 @@ func (c *Commands) typeOf(description []byte) (*Incoming, error) {
 		return nil, err
 	}
 	if !slices.Contains(c.accepted, types[0].Type) {
-		return nil, refusal
+		return nil, notAccepted(schema.Name)
 	}
 	if len(c.types) >= maxDescriptions {
 		clear(c.types)

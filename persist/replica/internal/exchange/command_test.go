@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/cairn-ecs/cairn/ecs"
@@ -41,11 +42,11 @@ func encode(t testing.TB, w *ecs.World, command *ecs.Command[order], v *order) [
 // wantSoundOrRefused fails if data is taken as a command that does not survive being sent again.
 func wantSoundOrRefused(t *testing.T, data []byte) {
 	w, command, reader, _ := commands()
-	_, first, err := reader.Decode(data)
+	_, first, err := reader.Decode(&exchange.Sender{}, data)
 	if err != nil {
 		return
 	}
-	_, second, err := reader.Decode(encode(t, w, command, first.(*order)))
+	_, second, err := reader.Decode(&exchange.Sender{}, encode(t, w, command, first.(*order)))
 	if err != nil || !reflect.DeepEqual(first, second) {
 		t.Fatalf("%+v came back as %+v, %v", first, second, err)
 	}
@@ -53,7 +54,7 @@ func wantSoundOrRefused(t *testing.T, data []byte) {
 
 func TestACommandArrivesAsItWasSent(t *testing.T) {
 	w, command, reader, want := commands()
-	_, got, err := reader.Decode(encode(t, w, command, &want))
+	_, got, err := reader.Decode(&exchange.Sender{}, encode(t, w, command, &want))
 	if err != nil || !reflect.DeepEqual(got, &want) {
 		t.Errorf("got %+v, %v", got, err)
 	}
@@ -74,4 +75,30 @@ func FuzzCommand(f *testing.F) {
 	w, command, _, v := commands()
 	f.Add(encode(f, w, command, &v))
 	f.Fuzz(wantSoundOrRefused)
+}
+
+func TestACommandCannotNameATransientEntityOfTheServer(t *testing.T) {
+	server, _, reader, _ := commands()
+	client, command, _, v := commands()
+	v.Target = server.SpawnTransient() // An edge to it would panic.
+	_, got, err := reader.Decode(&exchange.Sender{}, encode(t, client, command, &v))
+	if err != nil || !got.(*order).Target.IsZero() {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestASenderCannotHaveATypeMatchedAgainAndAgain(t *testing.T) {
+	w, command, reader, v := commands()
+	older := ecs.NewWorld()
+	other, err := exchange.AppendCommand(nil, older, ecs.RegisterCommand[struct{}](older, ecs.Name("Order")), &struct{}{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var ada, bob exchange.Sender
+	_, _, first := reader.Decode(&ada, encode(t, w, command, &v))
+	_, _, second := reader.Decode(&ada, other)
+	_, _, bobs := reader.Decode(&bob, other)
+	if first != nil || bobs != nil || second == nil || !strings.Contains(second.Error(), "already described Order") {
+		t.Errorf("got %v, %v and %v", first, second, bobs)
+	}
 }

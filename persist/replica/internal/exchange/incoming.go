@@ -18,10 +18,11 @@ type Incoming struct {
 	Row    *archive.Type   // of its rows in a message
 	Type   *storage.Type   // this world's; nil if it does not know the type
 
-	b       *binding.Binding
-	limits  archive.Limits
-	checker *archive.Schema
-	route   evolve.Translation
+	b        *binding.Binding
+	limits   archive.Limits
+	checker  *archive.Schema
+	route    evolve.Translation
+	scrubber encoded.Scrubber
 }
 
 // ReadTypes reads what [Source.AppendTypes] wrote.
@@ -62,12 +63,17 @@ func match(b *binding.Binding, schemas []*archive.Schema, limits archive.Limits)
 		if t.checker, err = checkerOf(s.Name, t.Row); err != nil {
 			return nil, err
 		}
-		if t.route.Heir != nil {
+		if t.route.Heir != nil && !staysLocal(t.route.Heir.Schema.Name) {
 			t.Type = t.route.Heir.Type
 		}
 		types[i] = t
 	}
 	return types, nil
+}
+
+// staysLocal reports whether a type is one of the runtime's own that no feed sends, such as the switches of systems.
+func staysLocal(name string) bool {
+	return binding.BuiltIn(name) && name != "cairn.Parent" && name != "cairn.Rank"
 }
 
 // mismatch turns a failure of evolution into [ErrUpdate].
@@ -136,6 +142,8 @@ func (t *Incoming) Decode(rows *Rows, keys PrefabKeys, number func(key string) s
 	if err := t.renumber(rows, keys, number); err != nil {
 		return nil, err
 	}
+	// Transient entities never leave their world, so a reference to one would name one of this side's.
+	t.scrubber.Column(&rows.column, len(rows.IDs), isTransient)
 	ids, column := rows.IDs, rows.column
 	column.Schema = t.Schema
 	var err error
@@ -153,6 +161,8 @@ func (t *Incoming) Decode(rows *Rows, keys PrefabKeys, number func(key string) s
 	}
 	return v, nil
 }
+
+func isTransient(ref uint64) bool { return storage.Entity(ref).Transient() }
 
 func (t *Incoming) validate(rows *Rows) error {
 	table := &archive.Table{Role: archive.Command, IDs: make([]archive.ID, len(rows.IDs)), Columns: []archive.Column{rows.column}}

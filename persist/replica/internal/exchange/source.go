@@ -17,6 +17,8 @@ const prefabBytes = 4
 type Source struct {
 	Types        []*Outgoing // sorted by name
 	HasRelations bool
+	// Parents and Ranks are the positions in Types of an ordered hierarchy and of its order, or -1. Parents is the lower.
+	Parents, Ranks int32
 
 	world  *storage.World
 	reader *binding.ColumnReader
@@ -43,10 +45,11 @@ func NewSource(w *ecs.World, handles []ecs.Handle, limits archive.Limits) (*Sour
 	for _, h := range handles {
 		wanted = append(wanted, TypeOf(b.World, h))
 	}
-	if order := b.World.Order; order != nil && slices.Contains(wanted, order.Parents) {
+	order := b.World.Order
+	if order != nil && slices.Contains(wanted, order.Parents) {
 		wanted = append(wanted, order.Ranks)
 	}
-	s := &Source{world: b.World, reader: b.NewColumnReader(limits)}
+	s := &Source{world: b.World, reader: b.NewColumnReader(limits), Parents: -1, Ranks: -1}
 	for _, bound := range b.Types() {
 		if !slices.Contains(wanted, bound.Type) {
 			continue
@@ -54,6 +57,12 @@ func NewSource(w *ecs.World, handles []ecs.Handle, limits archive.Limits) (*Sour
 		t, err := newOutgoing(bound)
 		if err != nil {
 			return nil, err
+		}
+		if order != nil && bound.Type == order.Parents {
+			s.Parents = int32(len(s.Types))
+		}
+		if order != nil && bound.Type == order.Ranks {
+			s.Ranks = int32(len(s.Types))
 		}
 		s.Types = append(s.Types, t)
 		s.HasRelations = s.HasRelations || t.Schema.Role == archive.Relation

@@ -1,4 +1,4 @@
-package govalue
+package storage
 
 import (
 	"encoding"
@@ -18,24 +18,9 @@ var (
 	textMarshaler   = reflect.TypeFor[encoding.TextMarshaler]()
 )
 
-// ownEncoding returns the encoding that t has without a declaration, if any. It is trusted if it is this
-// package's, and so loads whatever it saves.
-func ownEncoding(t reflect.Type) (e Encoding, trusted bool) {
-	if isLocation(t) {
-		return locationEncoding, true
-	}
-	if t.PkgPath() != "time" {
-		e = marshalers(t)
-	}
-	if e.StandIn == nil && isTime(t) {
-		return timeEncoding, true
-	}
-	return e, false
-}
-
-// marshalers returns the encoding by t's own methods, if it has a pair. Binary forms come before text, which
+// Marshalers returns the encoding by t's own methods, if it has a pair. Binary forms come before text, which
 // is more often rounded: that of a big.Float drops its precision.
-func marshalers(t reflect.Type) Encoding {
+func Marshalers(t reflect.Type) Encoding {
 	binary := declares(t, reflect.TypeFor[encoding.BinaryUnmarshaler]())
 	text := declares(t, reflect.TypeFor[encoding.TextUnmarshaler]())
 	readable := t.PkgPath() == "math/big" && t.Name() != "Float" // its text is exact
