@@ -1,7 +1,7 @@
 version: "2"
 run:
   allow-serial-runners: true
-  build-tags: [browsers, cloud, hours]
+  build-tags: [browsers, cloud, dataframes, hours]
 linters:
   default: standard
   enable: [errorlint, gocritic, misspell, nolintlint, revive, unconvert, usetesting]

@@ -44,15 +44,7 @@ func NewWorld(a *archive.Archive) *World {
 func (w *World) Index() *entities.Index { return w.index() }
 
 // indices returns one more than the highest entity index.
-func (w *World) indices() int {
-	n := 1
-	for _, t := range w.Archive.Tables {
-		if t.Role == archive.Component || t.Role == archive.Free {
-			n += len(t.IDs)
-		}
-	}
-	return n
-}
+func (w *World) indices() int { return entities.Highest(w.Archive.Tables) + 1 }
 
 // columns yields each table that has a schema, with its column. The schema may be an equal one from
 // another moment of the same save.

@@ -18,14 +18,21 @@ type link struct {
 	next uint32
 }
 
-// NewIndex indexes a.
-func NewIndex(a *archive.Archive) *Index {
-	size := 1
-	for _, t := range a.Tables {
+// Highest returns the highest entity index in the tables of a valid archive. That is also how many
+// entities are living or free.
+func Highest(tables []*archive.Table) int {
+	n := 0
+	for _, t := range tables {
 		if t.Role == archive.Component || t.Role == archive.Free {
-			size += len(t.IDs)
+			n += len(t.IDs)
 		}
 	}
+	return n
+}
+
+// NewIndex indexes a.
+func NewIndex(a *archive.Archive) *Index {
+	size := Highest(a.Tables) + 1
 	x := &Index{a: a, places: make([]place, size), links: make([]link, 1)}
 	for i := len(a.Tables) - 1; i >= 0; i-- {
 		t := a.Tables[i]

@@ -36,7 +36,8 @@ func mendRelation(t *archive.Table, gaps []archive.ID, env archive.Env) error {
 		if many {
 			n = encoded.Len(&r, s.Type)
 		}
-		for edges = edges[:0]; n > 0; n-- {
+		edges = slices.Grow(edges[:0], max(n, 0))
+		for range n {
 			edge := encoded.Skip(&r, s.Edge())
 			if _, removed := findGap(gaps, target(edge)); !removed {
 				edges = append(edges, edge)

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
 func TestTextStaysTextInASpreadsheet(t *testing.T) {
@@ -39,7 +41,7 @@ func TestNumbersThatASpreadsheetWouldRoundAreText(t *testing.T) {
 }
 
 func rows(text string) (all []string, err error) {
-	r, err := Open(text, "id", func(cell string) bool { return cell != "" && allDigits(cell) })
+	r, err := Open(text, "id", func(cell string) bool { return cell != "" && allDigits(cell) }, archive.Limits{})
 	for err == nil {
 		var row []Cell
 		if row, err = r.Next(nil); row == nil {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
 // A Cell is one field of a row.
@@ -28,26 +29,33 @@ type Reader struct {
 
 const (
 	delimiters = ",;\t|"
-	maxTitle   = 100     // lines above the header
-	maxColumns = 1 << 20 // each takes 24 bytes to hold and one to write
+	maxTitle   = 100 // lines above the header
 )
+
+// maxColumns returns how many cells a header may have. Each takes one byte to write, and hundreds to hold.
+// A spreadsheet's full width is always allowed.
+func maxColumns(limits archive.Limits) int {
+	const spreadsheet, most = 1 << 14, 1 << 20
+	return min(max(limits.WithDefaults().Bytes/256, spreadsheet), most)
+}
 
 // Open finds the header, which is the first row with a cell named key, and so the delimiter. What is
 // above it is a title, unless isData says that it has a key: sorting can move a header down.
-func Open(text, key string, isData func(cell string) bool) (*Reader, error) {
+func Open(text, key string, isData func(cell string) bool, limits archive.Limits) (*Reader, error) {
 	r := &Reader{text: text}
+	width := maxColumns(limits)
 	var titles []int
 	for start := 0; start < len(text) && len(titles) < maxTitle; start = endOfLine(text, start) {
 		if strings.Trim(text[start:endOfLine(text, start)], delimiters+"\" \r\n") == "" {
 			continue
 		}
-		if !r.tryHeader(start, key) {
+		if !r.tryHeader(start, key, width) {
 			titles = append(titles, start)
 			continue
 		}
 		for _, title := range titles {
 			above := Reader{text: text, next: title, Delimiter: r.Delimiter}
-			row, _ := above.record(nil, maxColumns)
+			row, _ := above.record(nil, width)
 			if r.Key < len(row) && isData(row[r.Key].Text) && 2*filled(row) > min(filled(r.Header), 2) {
 				r.At = title
 				return r, fault.Corrupt("this row is above the header; move the header to the top")
@@ -75,10 +83,10 @@ func endOfLine(text string, from int) int {
 }
 
 // tryHeader looks for a delimiter that makes key a cell of the row at start.
-func (r *Reader) tryHeader(start int, key string) bool {
+func (r *Reader) tryHeader(start int, key string, width int) bool {
 	for _, delimiter := range []byte(delimiters) {
 		try := Reader{text: r.text, next: start, Delimiter: delimiter}
-		row, err := try.record(nil, maxColumns)
+		row, err := try.record(nil, width)
 		try.Key = slices.IndexFunc(row, func(c Cell) bool { return strings.TrimSpace(c.Text) == key })
 		if try.Key < 0 {
 			try.Key = slices.IndexFunc(row, func(c Cell) bool { return strings.EqualFold(strings.TrimSpace(c.Text), key) })

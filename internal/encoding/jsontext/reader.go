@@ -60,6 +60,13 @@ func (r *Reader) Seek(pos int) {
 	r.lexer, r.base, r.pos, r.next, r.closing = jlexer.Lexer{Data: r.clean[pos:]}, pos, pos, token.Invalid, false
 }
 
+// Fork implements [token.Reader].
+func (r *Reader) Fork(pos int) token.Reader {
+	fork := *r
+	fork.Seek(pos)
+	return &fork
+}
+
 // start returns the offset of the token at a position.
 func (r *Reader) start(pos int) int {
 	return len(r.clean) - len(bytes.TrimLeft(r.clean[pos:], " \t\r\n,:"))

@@ -16,12 +16,11 @@ import (
 
 func read(text string) (any, error) {
 	r := jsontext.NewReader([]byte(text), archive.Env{})
-	n := token.ReadNode(r)
-	again := token.ReadNode(token.NewTreeReader(&n, r.Place))
+	n := new(token.Trees).Read(r)
 	if r.End() != nil {
 		return nil, r.Err()
 	}
-	return plain(&again), nil
+	return plain(&n), nil
 }
 
 // plain returns a node as encoding/json would have it.

@@ -168,6 +168,14 @@ func (r *Reader) Pos() int { return r.pos }
 // Seek implements [token.Reader].
 func (r *Reader) Seek(pos int) { r.pos, r.rest, r.left = pos, r.data[pos:], r.left[:0] }
 
+// Fork implements [token.Reader].
+func (r *Reader) Fork(pos int) token.Reader {
+	fork := *r
+	fork.left = nil
+	fork.Seek(pos)
+	return &fork
+}
+
 // End implements [token.Reader].
 func (r *Reader) End() error {
 	if len(r.rest) > 0 {

@@ -31,6 +31,13 @@ func Within(err error, step string) {
 	}
 }
 
+// Check fails r with err at its current position, unless err is nil.
+func Check(r Reader, err error) {
+	if err != nil {
+		r.Fail(r.Pos(), err)
+	}
+}
+
 // Failf fails r with ErrCorrupt, at its current position.
 func Failf(r Reader, format string, args ...any) { FailAt(r, r.Pos(), format, args...) }
 

@@ -54,6 +54,12 @@ func Keys(r Reader, known ...string) iter.Seq[string] {
 	}
 }
 
+// Start returns the position of the next value, and does not consume it.
+func Start(r Reader) int {
+	r.Peek()
+	return r.Pos()
+}
+
 // TakeNull consumes the next value if it is null, and reports whether it was.
 func TakeNull(r Reader) bool {
 	if r.Peek() != Null {
@@ -95,9 +101,7 @@ func ReadInt(r Reader, width int, signed bool) uint64 {
 		return 0
 	}
 	bits, err := n.Int(width, signed)
-	if err != nil {
-		r.Fail(r.Pos(), err)
-	}
+	Check(r, err)
 	return bits
 }
 

@@ -50,6 +50,8 @@ type Reader interface {
 	Pos() int
 	// Seek goes back to the value at a position, as though it were the only one.
 	Seek(pos int)
+	// Fork returns another reader of the value at a position. The two move and fail independently.
+	Fork(pos int) Reader
 	// End fails if anything follows the outermost value, and returns Err.
 	End() error
 

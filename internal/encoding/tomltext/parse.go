@@ -4,16 +4,18 @@ package tomltext
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
-	"github.com/cairn-ecs/cairn/internal/data/quota"
+	"github.com/cairn-ecs/cairn/internal/data/overhead"
 	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
@@ -38,11 +40,10 @@ type parser struct {
 	*Reader
 	toml    unstable.Parser
 	members map[member]int
-	memory  *quota.Quota
 }
 
-// NewReader parses data, which may have a byte order mark or be in UTF-16.
-func NewReader(data []byte, env archive.Env) *Reader {
+// NewReader parses data, which may have a byte order mark or be in UTF-16. It charges memory for the result.
+func NewReader(data []byte, env archive.Env, memory *overhead.Budget) *Reader {
 	r := &Reader{nodes: []node{{kind: token.Object}}}
 	limits := env.Limits.WithDefaults()
 	if len(data) > min(limits.Bytes, math.MaxInt32) {
@@ -51,32 +52,47 @@ func NewReader(data []byte, env archive.Env) *Reader {
 	}
 	r.text = jsontext.UTF8(data)
 	if bytes.IndexByte(r.text, '\r') >= 0 {
-		r.text = bytes.ReplaceAll(bytes.ReplaceAll(r.text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+		r.text = bytes.ReplaceAll(r.text, []byte("\r\n"), []byte("\n"))
+		r.text = bytes.ReplaceAll(r.text, []byte("\r"), []byte("\n"))
 	}
-	p := parser{Reader: r, members: map[member]int{}, memory: quota.New(limits, 32)}
-	p.toml.Reset(r.text)
-	for table := 0; r.err == nil && p.toml.NextExpression(); env.Yield() {
-		if e := p.toml.Expression(); e.Kind == unstable.KeyValue {
-			p.keyValue(table, e, token.MaxDepth(limits))
-		} else {
-			table = p.header(e, token.MaxDepth(limits))
-		}
+	all, largest := countItems(r.text)
+	r.err = cmp.Or(memory.TakeEach(all, keptItemCost), memory.TakeEach(largest, parsedItemCost))
+	if r.err != nil {
+		return r
 	}
-	if e, ok := errors.AsType[*unstable.ParserError](p.toml.Error()); ok {
-		// The highlight is a part of the text, so what it lacks in capacity is where it starts.
-		at, message := min(max(0, cap(r.text)-cap(e.Highlight)), len(r.text)), e.Message
-		if c, size := utf8.DecodeRune(r.text[at:]); size > 1 { // go-toml would name its first byte
-			message = fmt.Sprintf("unexpected %q; outside a string, TOML takes only plain spaces and straight quotes", c)
-		}
-		r.failAt(at, fault.Corrupt("%s", message))
-	}
+	r.nodes = slices.Grow(r.nodes, all)
+	p := parser{Reader: r, members: map[member]int{}}
+	p.parse(env)
 	return r
 }
 
-func (p *parser) add(n node) int {
-	if err := p.memory.Take(256); err != nil {
-		p.failAt(n.at, err)
+func (p *parser) parse(env archive.Env) {
+	p.toml.Reset(p.text)
+	table, depth := 0, token.MaxDepth(env.Limits)
+	for p.err == nil && p.toml.NextExpression() {
+		if e := p.toml.Expression(); e.Kind == unstable.KeyValue {
+			p.keyValue(table, e, depth)
+		} else {
+			table = p.header(e, depth)
+		}
+		env.Yield()
 	}
+	if e, ok := errors.AsType[*unstable.ParserError](p.toml.Error()); ok {
+		p.failSyntax(e)
+	}
+}
+
+func (p *parser) failSyntax(e *unstable.ParserError) {
+	// The highlight is a part of the text, so what it lacks in capacity is where it starts.
+	at := min(max(0, cap(p.text)-cap(e.Highlight)), len(p.text))
+	message := e.Message
+	if c, size := utf8.DecodeRune(p.text[at:]); size > 1 { // go-toml would name its first byte
+		message = fmt.Sprintf("unexpected %q; outside a string, TOML takes only plain spaces and straight quotes", c)
+	}
+	p.failAt(at, fault.Corrupt("%s", message))
+}
+
+func (p *parser) add(n node) int {
 	p.nodes = append(p.nodes, n)
 	return len(p.nodes) - 1
 }

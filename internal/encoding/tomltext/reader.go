@@ -70,6 +70,14 @@ func (r *Reader) Pos() int { return r.pos }
 // Seek implements [token.Reader].
 func (r *Reader) Seek(pos int) { r.next, r.pos, r.open = pos/2, pos, r.open[:0] }
 
+// Fork implements [token.Reader].
+func (r *Reader) Fork(pos int) token.Reader {
+	fork := *r
+	fork.open = nil
+	fork.Seek(pos)
+	return &fork
+}
+
 // End implements [token.Reader].
 func (r *Reader) End() error { return r.err }
 

@@ -11,11 +11,14 @@
 package arkserde
 
 import (
-	"errors"
+	"bytes"
+	"encoding/json"
+	"slices"
 
-	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/gotype"
 	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
 	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/codec/internal/foreign"
 )
 
 // Codec is [New] with no options. Its name is "ark-serde", and it cannot write.
@@ -23,7 +26,7 @@ var Codec = New()
 
 // New returns a codec that reads ark-serde's JSON.
 func New(opts ...Option) archive.Codec {
-	c := &codec{types: map[string]string{}, fields: map[string]map[string]string{}}
+	c := &codec{options: foreign.Options{Package: "arkserde"}}
 	for _, o := range opts {
 		o.apply(c)
 	}
@@ -41,51 +44,53 @@ func (o option) apply(c *codec) { o(c) }
 // RenameType reads an Ark component or resource as the game's type with the given name, which need
 // not include the folders of its import path.
 func RenameType(arkType, name string) Option {
-	return option(func(c *codec) { c.types[arkType] = name })
+	return option(func(c *codec) { c.options.RenameType(arkType, name) })
 }
 
 // RenameField reads a key as the Go field with the given name, wherever a struct within the Ark type
-// has that field. A field whose json tag is not its name needs it.
+// has that field. A field that still has the json tag which it had in Ark does not need it.
 func RenameField(arkType, key, field string) Option {
-	return option(func(c *codec) {
-		if c.fields[arkType] == nil {
-			c.fields[arkType] = map[string]string{}
-		}
-		c.fields[arkType][key] = field
-	})
+	return option(func(c *codec) { c.options.RenameField(arkType, key, field) })
 }
 
 // DropField ignores a key, wherever a struct within the Ark type has no field for it.
-func DropField(arkType, key string) Option { return RenameField(arkType, key, dropped) }
+func DropField(arkType, key string) Option {
+	return option(func(c *codec) { c.options.DropField(arkType, key) })
+}
 
-const dropped = "-"
+type codec struct{ options foreign.Options }
 
-type codec struct {
-	types  map[string]string
-	fields map[string]map[string]string
+var _ gotype.Codec = (*codec)(nil)
+
+func (c *codec) WithGoTypes(lookup gotype.Lookup) archive.Codec {
+	informed := *c
+	informed.options.GoTypes = lookup
+	return &informed
 }
 
 func (*codec) Name() string { return "ark-serde" }
 
+// Detect wants two of Ark's keys at the start, or one in a file that ends too soon to have another.
+// Other programs' files also start with a key such as "Resources".
 func (*codec) Detect(data []byte) bool {
 	known := 0
 	for key := range jsontext.TopKeys(data) {
-		if key != keyWorld && key != keyTypes && key != keyComponents && key != keyResources {
-			break
+		if !slices.Contains(topKeys, key) {
+			// A misspelt key is still Ark's if its pool of entities came first.
+			return known > 0 && bytes.Contains(data, []byte(`"Alive"`))
 		}
-		if known++; known == 2 {
-			break
+		known++
+		if known == 2 {
+			return true
 		}
 	}
-	return known > 0
+	return known > 0 && !json.Valid(data)
 }
 
-func (*codec) Encode(dst []byte, _ *archive.Archive, _ archive.Env) ([]byte, error) {
-	return dst, fault.New(errors.ErrUnsupported, "ark-serde's format can only be read; pass its codec to persist.AlsoRead, and write another format")
+func (c *codec) Encode(dst []byte, _ *archive.Archive, _ archive.Env) ([]byte, error) {
+	return dst, c.options.ReadOnly(c.Name())
 }
 
 func (c *codec) Decode(data []byte, env archive.Env) (*archive.Archive, error) {
-	env.Limits = env.Limits.WithDefaults()
-	s := &save{codec: c, env: env, r: jsontext.NewReader(data, env), sections: map[string]int{}}
-	return s.read()
+	return newSave(data, &c.options, env).read()
 }

@@ -1,96 +1,118 @@
 package arkserde
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
-	"github.com/cairn-ecs/cairn/internal/data/encoded"
-	"github.com/cairn-ecs/cairn/internal/data/suggest"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/codec/internal/foreign"
 )
 
-// fields reads a struct. A field with no key is zero, as in Ark: ark-serde leaves out those that are
+// fields appends a struct. A field with no key is zero, as in Ark: ark-serde leaves out those that are
 // unexported, or empty and tagged omitempty.
-func (v *values) fields(dst []byte, t *archive.Type, members []token.Node) []byte {
+func (v *values) fields(dst []byte, t foreign.Target, object *token.Node) ([]byte, error) {
+	given, err := v.assign(t, object)
+	if err != nil {
+		return nil, err
+	}
+	return v.Fields(dst, t, given)
+}
+
+// assign returns the value of each field of a struct. The keys that belong inside a field, as those of
+// an embedded struct do, are gathered into an object for it.
+func (v *values) assign(t foreign.Target, object *token.Node) ([]token.Node, error) {
 	given := make([]token.Node, len(t.Fields))
-	for _, m := range members {
-		i, promoted := v.place(t, m.Key)
+	gathered := make([]bool, len(t.Fields))
+	for _, member := range object.Elems {
+		p, found := v.place(t, member.Key)
 		switch {
-		case i < 0 && v.renames[m.Key] == dropped:
-		case i < 0:
-			v.mismatch(&m, "the game has no one field for %s%s; declare arkserde.RenameField(%q, %[1]s, ...) or arkserde.DropField",
-				token.Quote(m.Key), suggest.Hint(m.Key, encoded.Names(t)), v.arkType)
-			return dst
-		case given[i].Kind != token.Invalid && (!promoted || given[i].Key != ""):
-			v.mismatch(&m, "%s and another key both belong in the field %s", token.Quote(m.Key), t.Fields[i].Name)
-			return dst
-		case promoted:
-			given[i] = token.Node{Kind: token.Object, Pos: m.Pos, Elems: append(given[i].Elems, m)}
+		case !found:
+			return nil, v.NoField(t, &member)
+		case p.ignored:
+		case p.inside && gathered[p.field]:
+			given[p.field].Elems = append(given[p.field].Elems, member)
+		case given[p.field].Kind != token.Invalid:
+			return nil, foreign.TwoKeys(t, p.field, &member)
+		case p.inside:
+			given[p.field] = token.Node{Kind: token.Object, Pos: member.Pos, Elems: []token.Node{member}}
+			gathered[p.field] = true
+		case p.quoted:
+			given[p.field] = unquoted(member)
 		default:
-			given[i] = m
+			given[p.field] = member
 		}
 	}
-	for i, f := range t.Fields {
-		if given[i].Kind == token.Invalid {
-			dst = append(dst, make([]byte, f.Type.MinSize())...)
-		} else if dst = v.append(dst, f.Type, &given[i]); v.r.Err() != nil {
-			token.Within(v.r.Err(), "."+f.Name)
-			break
+	return given, nil
+}
+
+// unquoted removes the inner quotes of a string that is tagged ",string".
+func unquoted(n token.Node) token.Node {
+	var text string
+	if strings.HasPrefix(n.Text, `"`) && json.Unmarshal([]byte(n.Text), &text) == nil {
+		n.Text = text
+	}
+	return n
+}
+
+// A place is where in a struct the value of a key belongs.
+type place struct {
+	field   int
+	inside  bool // it belongs to a field of that field
+	quoted  bool // see [jsonField]
+	ignored bool // it belongs nowhere, and that is no error
+}
+
+// place asks the options first, then the game's struct tags, and last the names of the fields.
+func (v *values) place(t foreign.Target, key string) (p place, found bool) {
+	if name, renamed := v.Renamed(t, key); renamed {
+		if p, found := v.placeByName(t.Type, name); found {
+			return p, true
 		}
 	}
-	return dst
+	if p, found := v.placeByTag(t, key); found {
+		return p, true
+	}
+	if v.Dropped(t, key) && v.Find(t.Type, key) < 0 {
+		return place{ignored: true}, true
+	}
+	return v.placeByName(t.Type, key)
 }
 
-// A route is a name that is sought in a struct. Its answer is the position of a field plus 1, which
-// is negative if the name is within that field; or 0 if there is no one such field.
-type route struct {
-	t    *archive.Type
-	name string
+// placeByTag finds the field that encoding/json would write with the key, if the game's Go type is known.
+func (v *values) placeByTag(t foreign.Target, key string) (p place, found bool) {
+	if t.Go == nil || t.Go.Opaque {
+		return place{}, false
+	}
+	f, found := v.jsonKeys(t.Go.Go)[key]
+	if !found || f.promoted && v.Dropped(t, key) {
+		return place{}, false
+	}
+	i := slices.IndexFunc(t.Fields, func(saved archive.Field) bool { return saved.Name == f.field })
+	if i < 0 {
+		return place{ignored: true}, true // The game has the field, and does not save it.
+	}
+	return place{field: i, inside: f.promoted, quoted: f.quoted}, true
 }
 
-// place returns the field that a key belongs to, or -1. promoted means that it belongs within that
-// field, as the keys of an embedded struct do.
-func (v *values) place(t *archive.Type, key string) (i int, promoted bool) {
-	found := 0
-	if name := v.renames[key]; name != "" && name != dropped {
-		found = v.route(t, name)
-	}
-	if found == 0 {
-		found = v.route(t, key)
-	}
-	if found < 0 && v.renames[key] == dropped {
-		return -1, false
-	}
-	return max(found, -found) - 1, found < 0
-}
-
-func (v *values) route(t *archive.Type, name string) int {
-	found, ok := v.routes[route{t, name}]
-	if !ok {
-		if found = search(t, name); v.routes == nil {
-			v.routes = map[route]int{}
-		}
-		v.routes[route{t, name}] = found
-	}
-	return found
-}
-
-// search looks at the shallowest fields first, as Go does.
-func search(t *archive.Type, name string) int {
-	if i := direct(t, name); i >= 0 {
-		return i + 1
+// placeByName finds the one field with a name, among the struct's own or else the shallowest of those
+// in its inner structs. A schema does not say which of those are embedded.
+func (v *values) placeByName(t *archive.Type, name string) (p place, found bool) {
+	if i := v.Find(t, name); i >= 0 {
+		return place{field: i}, true
 	}
 	type branch struct {
-		field int
+		field int // of t
 		t     *archive.Type
 	}
 	var level []branch
 	for i, f := range t.Fields {
 		level = append(level, branch{i, f.Type})
 	}
-	for seen := map[branch]bool{}; len(level) > 0; {
-		var next []branch
+	seen := map[branch]bool{}
+	for len(level) > 0 {
+		var deeper []branch
 		var hits []int
 		for _, b := range level {
 			if b.t.Kind == archive.Pointer {
@@ -99,35 +121,18 @@ func search(t *archive.Type, name string) int {
 			if b.t.Kind != archive.Struct || seen[b] {
 				continue
 			}
-			if seen[b] = true; direct(b.t, name) >= 0 {
+			seen[b] = true
+			if v.Find(b.t, name) >= 0 {
 				hits = append(hits, b.field)
 			}
 			for _, f := range b.t.Fields {
-				next = append(next, branch{b.field, f.Type})
+				deeper = append(deeper, branch{b.field, f.Type})
 			}
 		}
-		if len(hits) == 1 {
-			return -hits[0] - 1
-		} else if len(hits) > 1 {
-			return 0
+		if len(hits) > 0 {
+			return place{field: hits[0], inside: true}, len(hits) == 1
 		}
-		level = next
+		level = deeper
 	}
-	return 0
-}
-
-var separators = strings.NewReplacer("_", "", "-", "")
-
-// direct finds a field by its name, or else the one field that a tag such as "max_hp" would fit.
-func direct(t *archive.Type, name string) int {
-	if i := slices.IndexFunc(t.Fields, func(f archive.Field) bool { return f.Name == name }); i >= 0 {
-		return i
-	}
-	alike := func(f archive.Field) bool {
-		return strings.EqualFold(separators.Replace(f.Name), separators.Replace(name))
-	}
-	if i := slices.IndexFunc(t.Fields, alike); i >= 0 && !slices.ContainsFunc(t.Fields[i+1:], alike) {
-		return i
-	}
-	return -1
+	return place{}, false
 }

@@ -1,12 +1,18 @@
 package arkserde
 
 import (
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
 	"strings"
 
-	"github.com/cairn-ecs/cairn/internal/data/entities"
+	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/data/suggest"
+	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/codec/internal/foreign"
 )
 
 const (
@@ -24,74 +30,108 @@ const (
 	maxKeys = 512
 )
 
+var topKeys = []string{keyWorld, keyTypes, keyComponents, keyResources}
+
 // A save is a file that is being read.
 type save struct {
-	*codec
-	env      archive.Env
+	*foreign.Import
+	values   values
 	r        token.Reader
-	sections map[string]int // positions
+	trees    token.Trees
+	sections map[string]int // the position of each of topKeys
 
 	pool       pool
-	components map[string]*arkType
-	resources  map[string]*arkType
-	values     values
-	builder    entities.Builder
+	components map[string]*component
 	row        []byte
-	size       int
+}
+
+// A component is one of the file's Types.
+type component struct {
+	*foreign.Type
+	untargeted *foreign.Type // stands for the payloads of a relation that have no target
+	met        bool          // some entity has it, so it is known whether it is a relation
+}
+
+// A pass is what is done with each value, and after the components of each entity.
+type pass struct {
+	value func(t *foreign.Type, n *token.Node, target archive.ID) error
+	done  func(archive.ID) error
+}
+
+func newSave(data []byte, options *foreign.Options, env archive.Env) *save {
+	s := &save{
+		Import:     foreign.NewImport(options, env),
+		r:          jsontext.NewReader(data, env),
+		sections:   map[string]int{},
+		components: map[string]*component{},
+	}
+	s.trees.Memory = s.Memory
+	s.values = values{Converter: &s.Converter, keys: map[reflect.Type]map[string]jsonField{}}
+	s.Dialect = s.values.convert
+	return s
 }
 
 func (s *save) read() (*archive.Archive, error) {
-	s.values = values{r: s.r, limits: s.env.Limits}
-	s.components, s.resources = map[string]*arkType{}, map[string]*arkType{}
-	s.outline()
-	if err := s.r.End(); err != nil {
+	if err := s.outline(); err != nil {
 		return nil, err
 	}
-	for _, types := range []map[string]*arkType{s.components, s.resources} {
-		if err := s.match(types); err != nil {
-			return nil, err
-		}
-	}
-	// Types that the game lacks need all their values before the first can be encoded.
-	s.visit(func(t *arkType, n *token.Node, _ archive.ID) {
-		if t.used = true; t.schema == nil {
-			t.shape.Add(n)
-		}
-	}, func(archive.ID) {})
-	if err := s.r.Err(); err != nil {
+	if err := s.Match(); err != nil {
 		return nil, err
 	}
-	a := &archive.Archive{}
-	if err := s.define(a); err != nil {
+	// A type that the game lacks needs all its values before the first can be encoded.
+	observe := pass{
+		value: func(t *foreign.Type, n *token.Node, _ archive.ID) error { return s.Observe(t, n) },
+		done:  func(archive.ID) error { return nil },
+	}
+	if err := s.visit(observe); err != nil {
 		return nil, err
 	}
-	if s.fill(); s.r.Err() != nil {
-		return nil, s.r.Err()
-	}
-	a.Prefabs = s.values.rows.Prefabs
-	if err := s.builder.Finish(a, s.env); err != nil {
+	if err := s.Define(); err != nil {
 		return nil, err
 	}
-	return a, nil
+	if err := s.visit(pass{value: s.add, done: s.Spawn}); err != nil {
+		return nil, err
+	}
+	for _, id := range s.pool.free {
+		s.Free(id)
+	}
+	return s.Finish()
+}
+
+func (s *save) add(t *foreign.Type, n *token.Node, target archive.ID) error {
+	row, err := s.encode(s.row[:0], t, n, target)
+	if err != nil {
+		return err
+	}
+	s.row = row
+	return s.Add(t, row)
+}
+
+// check fails the reader with err, unless that is nil. An error that has no position of its own gets pos.
+func (s *save) check(pos int, err error) {
+	if e, ok := errors.AsType[*foreign.Error](err); ok {
+		s.r.Fail(e.Pos, e.Cause)
+		token.Within(s.r.Err(), e.Path)
+	} else if err != nil {
+		s.r.Fail(pos, err)
+	}
 }
 
 // outline reads all but the values.
-func (s *save) outline() {
-	for key := range token.Keys(s.r, keyWorld, keyTypes, keyComponents, keyResources) {
-		s.r.Peek()
-		s.sections[key] = s.r.Pos()
+func (s *save) outline() error {
+	for key := range token.Keys(s.r, topKeys...) {
+		s.sections[key] = token.Start(s.r)
 		switch key {
 		case keyWorld:
-			s.pool = readPool(s.r, s.env.Limits)
+			s.pool = s.readPool()
 		case keyTypes:
 			for range token.Elements(s.r) {
 				name := token.ReadText(s.r)
-				s.components[name] = &arkType{name: name}
-				s.components[name+untargetedSuffix] = &arkType{name: name + untargetedSuffix, payloadOf: name}
+				s.components[name] = &component{Type: s.declare(name, false), untargeted: s.declare(name+untargetedSuffix, false)}
 			}
 		case keyResources:
 			for name := range token.Keys(s.r) {
-				s.resources[name] = &arkType{name: name, resource: true}
+				s.declare(name, true)
 				token.Skip(s.r)
 			}
 		default:
@@ -103,96 +143,103 @@ func (s *save) outline() {
 			token.FailAt(s.r, 0, "the key %q is missing", key)
 		}
 	}
+	return s.r.End()
 }
 
-// visit calls value with each value and the target of its relation, if it has one. After those of each
-// entity it calls done, and after each resource too, with zero.
-func (s *save) visit(value func(t *arkType, n *token.Node, target archive.ID), done func(archive.ID)) {
+func (s *save) declare(name string, resource bool) *foreign.Type {
+	t, err := s.Declare(name, resource)
+	s.check(s.r.Pos(), err)
+	return t
+}
+
+// visit makes a pass over the entities, and then the resources.
+func (s *save) visit(p pass) error {
 	s.r.Seek(s.sections[keyComponents])
 	count := 0
 	for i := range token.Elements(s.r) {
-		if count++; count > len(s.pool.alive) {
+		count++
+		if i < len(s.pool.alive) {
+			s.visitEntity(p, s.pool.alive[i])
+		} else {
 			token.Skip(s.r)
-			continue
 		}
-		id, entity := s.pool.alive[i], token.ReadNode(s.r)
-		if entity.Kind != token.Object {
-			token.FailAt(s.r, entity.Pos, "expected an object, and found %s", entity.Kind)
-		} else if len(entity.Elems) > maxKeys {
-			token.FailAt(s.r, entity.Pos, "this entity has more components than Ark allows")
-		}
-		for j := 0; j < len(entity.Elems) && s.r.Err() == nil; j++ {
-			if s.component(&entity, &entity.Elems[j], value); s.r.Err() != nil {
-				token.Within(s.r.Err(), "entity "+id.String()+": "+entity.Elems[j].Key)
-			}
-		}
-		done(id)
 	}
 	if count != len(s.pool.alive) {
 		token.FailAt(s.r, s.sections[keyComponents], "there are components for %d entities, and %d are alive", count, len(s.pool.alive))
 	}
-	if pos, ok := s.sections[keyResources]; ok && s.r.Err() == nil {
+	if pos, ok := s.sections[keyResources]; ok {
 		s.r.Seek(pos)
 		for name := range token.Keys(s.r) {
-			n := token.ReadNode(s.r)
-			if value(s.resources[name], &n, 0); s.r.Err() != nil {
-				token.Within(s.r.Err(), name)
-			}
-			done(0)
+			s.visitResource(p, name)
 		}
 	}
+	return s.r.Err()
 }
 
-func (s *save) component(entity, n *token.Node, value func(*arkType, *token.Node, archive.ID)) {
-	name, isTarget := strings.CutSuffix(n.Key, targetSuffix)
-	t := s.components[name]
-	if t == nil || t.payloadOf != "" {
-		token.FailAt(s.r, n.Pos, "it is not among the %q%s", keyTypes, suggest.Hint(name, names(s.components)))
-		return
+func (s *save) visitResource(p pass, name string) {
+	defer s.trees.Release()
+	n := s.trees.Read(s.r)
+	if s.r.Err() == nil {
+		s.check(n.Pos, p.value(s.declare(name, true), &n, 0))
 	}
-	if isTarget {
-		if entity.Get(name) == nil {
-			token.FailAt(s.r, n.Pos, "the entity has this target, and no %s", name)
-		}
-		return
-	}
-	target := entity.Get(name + targetSuffix)
-	if t.met && t.relation != (target != nil) {
-		token.FailAt(s.r, n.Pos, "it is a relation on some entities and not on others")
-		return
-	}
-	t.met, t.relation = true, target != nil
-	var id archive.ID
-	if t.relation {
-		id = s.values.entity(target)
-	}
+	token.Within(s.r.Err(), name)
+}
+
+func (s *save) visitEntity(p pass, id archive.ID) {
+	defer s.trees.Release()
+	entity := s.trees.Read(s.r)
 	switch {
-	case !t.relation, id != 0, t.schema != nil && t.schema.Role != archive.Relation:
-		value(t, n, id)
-	case n.Kind != token.Object || len(n.Elems) > 0:
-		// An edge needs a target, and Ark clears the target of a relation when that entity dies.
-		value(s.components[name+untargetedSuffix], n, 0)
+	case entity.Kind != token.Object:
+		token.FailAt(s.r, entity.Pos, "expected an object, and found %s", entity.Kind)
+	case len(entity.Elems) > maxKeys:
+		token.FailAt(s.r, entity.Pos, "this entity has more components than Ark allows")
 	}
+	if s.r.Err() != nil {
+		return
+	}
+	for i := range entity.Elems {
+		member := &entity.Elems[i]
+		if err := s.visitComponent(p, &entity, member); err != nil {
+			s.check(member.Pos, err)
+			token.Within(s.r.Err(), "entity "+id.String()+": "+member.Key)
+			return
+		}
+	}
+	s.check(entity.Pos, p.done(id))
 }
 
-func (s *save) fill() {
-	var cells []entities.Cell
-	s.visit(func(t *arkType, n *token.Node, target archive.ID) {
-		from := len(s.row)
-		s.row = s.encode(s.row, t, n, target)
-		cells = append(cells, entities.Cell{Schema: t.schema, Row: s.row[from:]})
-		if s.size += len(s.row) - from; s.size > s.env.Limits.Bytes || s.size < 0 {
-			s.r.Fail(n.Pos, archive.Exceeded("Bytes", s.env.Limits.Bytes))
-		}
-	}, func(id archive.ID) {
-		if id == 0 {
-			s.builder.Add(0, cells[0])
-		} else {
-			s.builder.Spawn(id, cells...)
-		}
-		cells, s.row = cells[:0], s.row[:0]
-	})
-	for _, id := range s.pool.free {
-		s.builder.Free(id)
+// visitComponent takes one member of an entity, which is a component or the target of one.
+func (s *save) visitComponent(p pass, entity, n *token.Node) error {
+	name, isTarget := strings.CutSuffix(n.Key, targetSuffix)
+	c := s.components[name]
+	switch {
+	case c == nil:
+		return fault.Corrupt("it is not among the %q%s", keyTypes, suggest.Hint(name, slices.Sorted(maps.Keys(s.components))))
+	case isTarget && entity.Get(name) == nil:
+		return fault.Corrupt("the entity has this target, and no %s", name)
+	case isTarget:
+		return nil
 	}
+	targetNode := entity.Get(name + targetSuffix)
+	isRelation := targetNode != nil
+	if c.met && c.Relation != isRelation {
+		return fault.Corrupt("it is a relation on some entities and not on others")
+	}
+	c.met = true
+	c.Relation = isRelation
+	if !isRelation {
+		return p.value(c.Type, n, 0)
+	}
+	target, err := reference(targetNode)
+	if err != nil {
+		return err
+	}
+	if target != 0 || c.Schema != nil && c.Schema.Role != archive.Relation {
+		return p.value(c.Type, n, target)
+	}
+	// An edge needs a target, and Ark clears the target of a relation when that entity dies.
+	if n.Kind == token.Object && len(n.Elems) == 0 {
+		return nil
+	}
+	return p.value(c.untargeted, n, 0)
 }

@@ -3,10 +3,10 @@ package bevy
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
-	"github.com/cairn-ecs/cairn/internal/encoding/msgpackvalue"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/codec/internal/parquet"
 	"github.com/cairn-ecs/cairn/persist/codec/internal/zipfile"
@@ -25,23 +25,28 @@ func arrowFolder(z *zipfile.Reader) (folder string, ok bool) {
 
 func (w *world) openArrow(z *zipfile.Reader, folder string) error {
 	for _, name := range z.Names {
-		resource, isResource := between(name, folder+"resources/", ".msgpack")
-		if _, isTable := between(name, folder+"archetypes/", ".parquet"); !isTable && !isResource {
-			continue
-		}
-		data, err := z.Read(name)
-		if err == nil && isResource {
-			r := msgpackvalue.NewReader(data, w.env)
-			w.resources = append(w.resources, cell{resource, w.tree(r)})
-			err = r.End()
-		} else if err == nil {
-			w.tables = append(w.tables, &table{name: name, format: "parquet", data: data})
-		}
-		if err != nil {
+		if err := w.addMember(z, folder, name); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	return nil
+}
+
+// addMember adds a member of an Arrow ZIP, if it is a table or a resource.
+func (w *world) addMember(z *zipfile.Reader, folder, name string) error {
+	resource, isResource := between(name, folder+"resources/", ".msgpack")
+	_, isTable := between(name, folder+"archetypes/", ".parquet")
+	if !isTable && !isResource {
+		return nil
+	}
+	data, err := z.Read(name)
+	if err != nil {
+		return err
+	}
+	if isResource {
+		return w.addPackedResource(resource, data)
+	}
+	return w.addTable(&table{name: name, format: formatParquet, data: data})
 }
 
 func between(s, prefix, suffix string) (string, bool) {
@@ -51,7 +56,7 @@ func between(s, prefix, suffix string) (string, bool) {
 }
 
 func (p *pass) readParquet(t *table) error {
-	file, err := parquet.Open(t.data, p.env.Limits, p.unpacked)
+	file, err := parquet.Open(t.data, p.Env.Limits, p.unpacked)
 	if err != nil || file.Rows == 0 {
 		return err
 	}
@@ -63,13 +68,14 @@ func (p *pass) readParquet(t *table) error {
 	if err != nil {
 		return err
 	}
-	values, held := make([]token.Node, len(names)), p.held
+	values := make([]token.Node, len(names))
 	for row := range file.Rows {
-		p.held = held
 		for i, n := range file.Columns {
-			if values[i], err = p.parquetValue(n); file.Err() != nil {
+			values[i], err = p.parquetValue(n)
+			if file.Err() != nil {
 				return file.Err()
-			} else if err != nil {
+			}
+			if err != nil {
 				return fmt.Errorf("row %d: %s: %w", row+1, n.Name, err)
 			}
 		}
@@ -77,67 +83,78 @@ func (p *pass) readParquet(t *table) error {
 			return fmt.Errorf("row %d: %w", row+1, err)
 		}
 	}
-	p.held = held
 	return file.End()
 }
 
-func (p *pass) parquetValue(n *parquet.Node) (v token.Node, err error) {
-	if err := p.hold(); err != nil || n.Null() {
-		return token.Node{Kind: token.Null}, err
+func (p *pass) parquetValue(n *parquet.Node) (token.Node, error) {
+	if n.Null() {
+		return token.Node{Kind: token.Null}, nil
 	}
 	switch n.Kind {
 	case parquet.Bool:
-		v.Kind, v.Bool = token.Bool, n.Bits() != 0
-	case parquet.Int, parquet.Uint, parquet.Float:
-		v.Kind, v.Number = token.Number, n.Number()
+		return token.Node{Kind: token.Bool, Bool: n.Bits() != 0}, nil
+	case parquet.Int, parquet.Uint, parquet.Float, parquet.Decimal:
+		return token.Node{Kind: token.Number, Number: n.Number()}, nil
 	case parquet.Bytes:
-		if v.Kind, v.Text = token.Binary, string(n.Bytes()); n.Text {
+		v := token.Node{Kind: token.Binary, Text: string(n.Bytes())}
+		if n.Text {
 			v.Kind = token.String
 		}
-		err = p.work.Take(int64(len(v.Text)))
+		return v, p.work.Take(int64(len(v.Text)))
 	case parquet.Group:
-		v.Kind, v.Elems = token.Object, make([]token.Node, len(n.Children))
-		for i := 0; i < len(n.Children) && err == nil; i++ {
-			v.Elems[i], err = p.parquetValue(n.Children[i])
-			v.Elems[i].Key = n.Children[i].Name
-		}
+		return p.parquetGroup(n)
 	case parquet.List:
-		for v.Kind = token.Array; err == nil && n.More(len(v.Elems)); {
-			var elem token.Node
-			elem, err = p.parquetValue(n.Children[0])
-			v.Elems = append(v.Elems, elem)
-		}
-		if n.Map && err == nil {
-			v = asObject(v)
-		}
+		return p.parquetList(n)
 	default:
-		err = fault.Corrupt("its type, %s, is not supported", n)
+		return token.Node{}, fault.Unsupported("its type, %s, is not supported", n)
 	}
-	if v.Kind == token.Object && err == nil {
-		err = checkKeys(v.Elems)
-	}
-	return v, err
 }
 
-// asObject makes the pairs of a map what serde makes of them in JSON, if their keys allow.
-func asObject(pairs token.Node) token.Node {
+func (p *pass) parquetGroup(n *parquet.Node) (token.Node, error) {
 	object := token.Node{Kind: token.Object}
-	for _, pair := range pairs.Elems {
-		if len(pair.Elems) != 2 {
-			return pairs
+	for _, child := range n.Children {
+		member, err := p.parquetValue(child)
+		if err != nil {
+			return object, err
 		}
-		switch key, member := pair.Elems[0], pair.Elems[1]; key.Kind {
-		case token.String:
-			member.Key = key.Text
-			object.Elems = append(object.Elems, member)
-		case token.Number:
-			member.Key = key.Number.String()
-			object.Elems = append(object.Elems, member)
-		default:
-			return pairs
+		member.Key = child.Name
+		if err := p.trees.Append(&object, member); err != nil {
+			return object, err
 		}
 	}
-	return object
+	return object, checkKeys(object.Elems)
+}
+
+func (p *pass) parquetList(n *parquet.Node) (token.Node, error) {
+	list := token.Node{Kind: token.Array}
+	for n.More(len(list.Elems)) {
+		elem, err := p.parquetValue(n.Children[0])
+		if err != nil {
+			return list, err
+		}
+		if err := p.trees.Append(&list, elem); err != nil {
+			return list, err
+		}
+	}
+	if !n.Map || slices.ContainsFunc(list.Elems, hasNoName) {
+		return list, nil
+	}
+	// serde makes an object of such a map in JSON.
+	list.Kind = token.Object
+	for i, pair := range list.Elems {
+		key, member := pair.Elems[0], pair.Elems[1]
+		member.Key = key.Text
+		if key.Kind == token.Number {
+			member.Key = key.Number.String()
+		}
+		list.Elems[i] = member
+	}
+	return list, checkKeys(list.Elems)
+}
+
+// hasNoName reports whether an entry of a map could not be the member of an object.
+func hasNoName(pair token.Node) bool {
+	return len(pair.Elems) != 2 || pair.Elems[0].Kind != token.String && pair.Elems[0].Kind != token.Number
 }
 
 func checkKeys(members []token.Node) error {

@@ -1,7 +1,6 @@
 package bevy
 
 import (
-	"bytes"
 	"encoding/base64"
 	"fmt"
 	"maps"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/overhead"
 	"github.com/cairn-ecs/cairn/internal/data/suggest"
 	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
@@ -17,10 +17,8 @@ import (
 	"github.com/cairn-ecs/cairn/persist/codec/internal/tablefiles"
 )
 
-// formats has each before any that it ends with.
-var formats = []string{"csv.msgpack", "csv", "json", "msgpack", "parquet"}
-
-func isJSON(data []byte) bool { return bytes.HasPrefix(jsontext.Start(data), []byte("{")) }
+// formats are those that a manifest can name. They are also the endings of files, so the longest is first.
+var formats = []string{formatCSVMsgPack, formatCSV, formatJSON, formatMsgPack, formatParquet}
 
 func isAurora(data []byte) bool {
 	if !isJSON(data) {
@@ -48,12 +46,7 @@ type source struct {
 }
 
 func (w *world) openAurora(data []byte) error {
-	m := &aurora{world: w, embeds: map[string]table{}}
-	if isJSON(data) {
-		m.r = jsontext.NewReader(data, w.env)
-	} else {
-		m.r = tomltext.NewReader(data, w.env)
-	}
+	m := &aurora{world: w, r: w.textReader(data), embeds: map[string]table{}}
 	listed := false
 	for key := range token.Keys(m.r, "world", "metadata") {
 		if key == "world" {
@@ -68,7 +61,7 @@ func (w *world) openAurora(data []byte) error {
 	if err := m.r.End(); err != nil {
 		return err
 	}
-	files := tablefiles.New(w.env)
+	files := tablefiles.New(w.Env)
 	for i, t := range w.tables {
 		if err := m.fetch(t, m.sources[i].url, files); err != nil {
 			return fmt.Errorf("%s: %w", m.r.Place(m.sources[i].pos), err)
@@ -95,7 +88,7 @@ func (m *aurora) readWorld() (listed bool) {
 			}
 		case "resources":
 			for name := range token.Keys(m.r) {
-				m.resources = append(m.resources, cell{name, m.tree(m.r)})
+				m.readResource(m.r, name)
 			}
 		default:
 			token.Skip(m.r)
@@ -105,12 +98,13 @@ func (m *aurora) readWorld() (listed bool) {
 }
 
 func (m *aurora) readArchetype() {
-	m.r.Peek()
-	t, from := &table{}, source{pos: m.r.Pos()}
+	t := &table{}
+	from := source{pos: token.Start(m.r)}
 	for key := range token.Keys(m.r, "name", "components", "storage", "source") {
 		switch key {
 		case "components":
 			for range token.Elements(m.r) {
+				token.Check(m.r, m.Memory.Take(columnCost))
 				t.components = append(t.components, token.ReadText(m.r))
 			}
 		case "source":
@@ -120,21 +114,23 @@ func (m *aurora) readArchetype() {
 			token.Skip(m.r)
 		}
 	}
-	m.tables, m.sources = append(m.tables, t), append(m.sources, from)
+	token.Check(m.r, m.addTable(t))
+	m.sources = append(m.sources, from)
 }
 
 func (m *aurora) readEmbed(name string) {
 	t, pos := table{}, m.r.Pos()
+	token.Check(m.r, m.Memory.Take(2*overhead.Table))
 	for key := range token.Keys(m.r, "format", "data") {
-		if text := token.ReadText(m.r); key == "format" {
-			t.format = text
+		if key == "format" {
+			t.format = token.ReadText(m.r)
 		} else {
-			t.data = []byte(text)
+			t.data = []byte(token.ReadText(m.r))
 		}
 	}
 	if !slices.Contains(formats, t.format) {
 		token.FailAt(m.r, pos, "there is no format %s%s", token.Quote(t.format), suggest.Hint(t.format, formats))
-	} else if t.format != "csv" && t.format != "json" {
+	} else if t.format != formatCSV && t.format != formatJSON {
 		var err error
 		if t.data, err = base64.StdEncoding.AppendDecode(nil, t.data); err != nil {
 			token.FailAt(m.r, pos, "embedded %s must be base64: %w", t.format, err)
@@ -149,18 +145,21 @@ func (m *aurora) fetch(t *table, url string, files *tablefiles.Files) (err error
 		if !ok {
 			return fault.Corrupt("nothing is embedded as %s%s", token.Quote(key), suggest.Hint(key, slices.Sorted(maps.Keys(m.embeds))))
 		}
-		t.name, t.format, t.data = "world.embed."+key, embed.format, embed.data
+		t.name = "world.embed." + key
+		t.format = embed.format
+		t.data = embed.data
 		return nil
 	}
-	var ok bool
-	if t.name, ok = strings.CutPrefix(url, "file://"); !ok {
+	name, ok := strings.CutPrefix(url, "file://")
+	if !ok {
 		return fault.Corrupt("a source starts with embed:// or file://, and this is %s", token.Quote(url))
 	}
+	t.name = name
 	i := slices.IndexFunc(formats, func(format string) bool { return strings.HasSuffix(t.name, "."+format) })
 	if i < 0 {
 		return fault.Corrupt("the ending of %s names none of the formats %s", token.Quote(t.name), strings.Join(formats, ", "))
 	}
 	t.format = formats[i]
-	t.data, err = files.Read(t.name)
+	t.data, err = files.Find(t.name)
 	return err
 }

@@ -1,5 +1,5 @@
-// Package bevy reads worlds that the Rust crate bevy_archive saved: its Aurora manifests, in TOML or
-// JSON, and its Arrow ZIPs.
+// Package bevy reads worlds that the Rust crate bevy_archive saved: its Aurora manifests and its
+// snapshots, in TOML or JSON, its MsgPackArchives, and its Arrow ZIPs.
 //
 //   - Load one into the game's types: pass [Codec] to persist.AlsoRead.
 //   - Say what has another name in Go, or is not wanted: [New], [RenameType], [RenameField], [DropField].
@@ -9,12 +9,15 @@
 package bevy
 
 import (
-	"errors"
+	"bytes"
 	"fmt"
 	"path"
 
-	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
+	"github.com/cairn-ecs/cairn/internal/encoding/tomltext"
 	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/codec/internal/foreign"
 	"github.com/cairn-ecs/cairn/persist/codec/internal/zipfile"
 )
 
@@ -23,7 +26,7 @@ var Codec = New()
 
 // New returns a codec that reads bevy_archive's files.
 func New(opts ...Option) archive.Codec {
-	c := &codec{types: map[string]string{}, fields: map[field]string{}}
+	c := &codec{options: foreign.Options{Package: "bevy", LooseTypes: true}}
 	for _, o := range opts {
 		o.apply(c)
 	}
@@ -40,31 +43,26 @@ func (o option) apply(c *codec) { o(c) }
 // RenameType reads a component or resource as the game's type with the given name, which need not
 // include the folders of its import path.
 func RenameType(bevyType, name string) Option {
-	return option(func(c *codec) { c.types[bevyType] = name })
+	return option(func(c *codec) { c.options.RenameType(bevyType, name) })
 }
 
 // RenameField reads a key, at any depth within a type, as the Go field or variant with the given name.
 func RenameField(bevyType, key, name string) Option {
-	return option(func(c *codec) { c.fields[field{bevyType, key}] = name })
+	return option(func(c *codec) { c.options.RenameField(bevyType, key, name) })
 }
 
 // DropField ignores a key, at any depth within a type that the game has.
-func DropField(bevyType, key string) Option { return RenameField(bevyType, key, dropped) }
-
-const dropped = "-"
-
-type field struct{ owner, key string }
-
-type codec struct {
-	types  map[string]string
-	fields map[field]string
+func DropField(bevyType, key string) Option {
+	return option(func(c *codec) { c.options.DropField(bevyType, key) })
 }
+
+type codec struct{ options foreign.Options }
 
 func (*codec) Name() string { return "bevy_archive" }
 
 func (*codec) Detect(data []byte) bool {
 	if !zipfile.Is(data) {
-		return isAurora(data)
+		return isPacked(data) || isAurora(data) || isSnapshot(data)
 	}
 	z, err := zipfile.Open(data, archive.Env{Limits: archive.Limits{Bytes: len(data)}})
 	if err != nil {
@@ -74,13 +72,12 @@ func (*codec) Detect(data []byte) bool {
 	return isArrow || len(z.Manifests(isAurora)) > 0
 }
 
-func (*codec) Encode(dst []byte, _ *archive.Archive, _ archive.Env) ([]byte, error) {
-	return dst, fault.New(errors.ErrUnsupported, "bevy_archive's formats can only be read; pass their codec to persist.AlsoRead, and write another format")
+func (c *codec) Encode(dst []byte, _ *archive.Archive, _ archive.Env) ([]byte, error) {
+	return dst, c.options.ReadOnly(c.Name())
 }
 
 func (c *codec) Decode(data []byte, env archive.Env) (*archive.Archive, error) {
-	env.Limits = env.Limits.WithDefaults()
-	w := &world{codec: c, env: env, kinds: map[string]*kind{}, rows: map[uint32]*table{}}
+	w := newWorld(&c.options, env)
 	if err := w.open(data); err != nil {
 		return nil, err
 	}
@@ -89,10 +86,19 @@ func (c *codec) Decode(data []byte, env archive.Env) (*archive.Archive, error) {
 
 // open lists the tables and resources of a file.
 func (w *world) open(data []byte) error {
-	if !zipfile.Is(data) {
-		return w.openAurora(data)
+	switch {
+	case zipfile.Is(data):
+		return w.openZIP(data)
+	case isPacked(data):
+		return w.openPacked(data)
+	case !isAurora(data) && isSnapshot(data):
+		return w.openSnapshot(data)
 	}
-	z, err := zipfile.Open(data, w.env)
+	return w.openAurora(data)
+}
+
+func (w *world) openZIP(data []byte) error {
+	z, err := zipfile.Open(data, w.Env)
 	if err != nil {
 		return err
 	}
@@ -103,9 +109,19 @@ func (w *world) open(data []byte) error {
 	if err != nil {
 		return err
 	}
-	w.env.ReadFile = z.In(path.Dir(name))
+	w.Env.ReadFile = z.In(path.Dir(name))
 	if err := w.openAurora(manifest); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
+}
+
+func isJSON(data []byte) bool { return bytes.HasPrefix(jsontext.Start(data), []byte("{")) }
+
+// textReader returns a reader of JSON or of TOML, whichever data is.
+func (w *world) textReader(data []byte) token.Reader {
+	if isJSON(data) {
+		return jsontext.NewReader(data, w.Env)
+	}
+	return tomltext.NewReader(data, w.Env, w.Memory)
 }

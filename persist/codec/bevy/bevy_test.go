@@ -148,6 +148,8 @@ func forms() map[string][]byte {
 	all := map[string][]byte{
 		"JSON manifest": fmt.Appendf(nil, `{"metadata": null, "world": {"version": "0.1", "name": null, "resources": {"Rules": {"seed": 9}},
 			"archetypes": [{"name": null, "components": ["Hull"], "storage": null, "source": "embed://a"}], "embed": {"a": {"format": "csv", "data": %q}}}}`, shipsCSV),
+		"MsgPackArchive":            packed("MsgPack", shipTables()["msgpack"]),
+		"MsgPackArchive of Parquet": packed("Parquet", shipsParquet()),
 		"Arrow ZIP": zipped("meta.toml", "", "entities.msgpack", "\x91\x90", "resources/Rules.msgpack", string(pack(nil, ordered{"seed", 9})),
 			"archetypes/arch_0.parquet", string(empty), "archetypes/arch_1.parquet", string(shipsParquet())),
 	}
@@ -191,10 +193,12 @@ func TestMistakesAreNamed(t *testing.T) {
 		{embedded("id,speed\n-1,2\n"), archive.ErrCorrupt, "-1 does not fit uint32"},
 		{embedded("id;speed\n1;2,5\n"), archive.ErrCorrupt, "commas"},
 		{embedded("id,speed\n4000000000,2\n"), archive.ErrLimit, "Limits.Entities"},
-		{embedded("id,speed\n1,\"[" + strings.Repeat("1,", 5000) + "1]\"\n"), archive.ErrLimit, "Limits.Bytes"},
+		{embedded("id,speed\n1,\"[" + strings.Repeat("1,", 20000) + "1]\"\n"), archive.ErrLimit, "Limits.Bytes"},
 		{aurora("embed://arch_O", "csv", nil), archive.ErrCorrupt, `line 6, column 10: nothing is embedded as "arch_O"; the nearest is "arch_0"`},
-		{aurora("file://../a.csv", "csv", nil), archive.ErrCorrupt, "within the manifest's folder"},
-		{aurora("file:///etc/a.csv", "csv", nil), archive.ErrCorrupt, "within the manifest's folder"},
+		{zipped("w/m.toml", string(aurora("file://../a.csv", "csv", nil)), "a.csv", shipsCSV), archive.ErrCorrupt, "within the manifest's folder"},
+		{zipped("w/m.toml", string(aurora("file:///etc/a.csv", "csv", nil)), "etc/a.csv", shipsCSV), archive.ErrCorrupt, "within the manifest's folder"},
+		{forms()["MsgPackArchive"][:90], archive.ErrCorrupt, "cut short"},
+		{[]byte(`{"entities": [{"id": 1, "components": [{"type": "A"}, {"type": "A"}]}]}`), archive.ErrCorrupt, `has "A" twice`},
 		{aurora("embed://arch_0", "json", []byte(strings.Replace(shipsJSON, "[7, -1]", "[7]", 1))), archive.ErrCorrupt, "a value for each of the 2 entities"},
 		{bytes.Replace(embedded(shipsCSV), []byte("0.1"), []byte("0.2"), 1), archive.ErrTooNew, `version "0.2"`},
 		{zipped("entities.msgpack", "", "archetypes/a.parquet", strings.Repeat("0", 1<<17)), archive.ErrLimit, "archetypes/a.parquet: it exceeds Limits.Bytes"},
@@ -231,7 +235,7 @@ func TestAGameLoadsItIntoItsOwnTypes(t *testing.T) {
 		}
 	}
 	_, err := persist.Load(t.Context(), w, s, "old/world.toml", persist.AlsoRead(bevy.Codec))
-	if want := `ships.csv: line 2, column 1: Hull: the game's type has no field for "captain"`; !errors.Is(err, persist.ErrSchema) || !strings.Contains(err.Error(), want) {
+	if want := `ships.csv: line 2, column 1: Hull: the game has no one field for "captain"`; !errors.Is(err, persist.ErrSchema) || !strings.Contains(err.Error(), want) {
 		t.Fatalf("got %v, want %s", err, want)
 	}
 	codec := bevy.New(bevy.RenameType("speed", "bevy_test.Velocity"), bevy.RenameField("Hull", "captain", "Sailor"), bevy.DropField("Hull", "paint"))
@@ -278,6 +282,9 @@ func TestEnumsBecomeTheGamesEnumsAndInterfaces(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	for _, data := range forms() {
 		f.Add(data)
+	}
+	for _, text := range snapshots {
+		f.Add([]byte(text))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) { archivetest.Survives(t, bevy.Codec, data, archive.Env{}) })
 }

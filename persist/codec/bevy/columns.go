@@ -2,79 +2,172 @@ package bevy
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/overhead"
 	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
 	"github.com/cairn-ecs/cairn/internal/encoding/msgpackvalue"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 )
 
-// readColumns reads the formats that hold a table column by column. In JSON its parts have names, and
-// in MessagePack they may have only their order.
+// fieldsOf visits a Rust struct, and yields the name of each field. The loop's body consumes the value.
+// In MessagePack a struct may be an array, whose fields have the given names by their order.
+func fieldsOf(r token.Reader, names ...string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if r.Peek() == token.Array {
+			for i := range token.Elements(r) {
+				if i >= len(names) {
+					token.Skip(r)
+				} else if !yield(names[i]) {
+					return
+				}
+			}
+			return
+		}
+		if !token.Open(r, token.Object) {
+			return
+		}
+		seen := make([]bool, len(names))
+		for r.More() {
+			i := slices.Index(names, token.View(r.Key()))
+			if i < 0 {
+				token.Skip(r)
+				continue
+			}
+			if seen[i] {
+				token.Failf(r, "the key %q occurs twice; remove one", names[i])
+			}
+			seen[i] = true
+			if r.Err() != nil || !yield(names[i]) {
+				return
+			}
+		}
+	}
+}
+
+// A columnar is a table that is held column by column. Each column has a reader of its own, so that
+// only one row is in memory.
+type columnar struct {
+	names   []string
+	columns []token.Reader
+	ids     token.Reader
+}
+
 func (p *pass) readColumns(t *table) error {
-	defer func(held int) { p.held = held }(p.held)
-	var r token.Reader = msgpackvalue.NewReader(t.data, p.env)
-	if t.format == "json" {
-		r = jsontext.NewReader(t.data, p.env)
-	}
-	root, flat := p.tree(r), t.format == "csv.msgpack"
-	parts := []string{"component_types", "storage_types", "columns", "entities"}
-	if flat {
-		parts = []string{"headers", "columns", "row_index"}
-	}
-	part := func(name string) []token.Node {
-		n := root.Get(name)
-		if i := slices.Index(parts, name); root.Kind == token.Array && i < len(root.Elems) {
-			n = &root.Elems[i]
-		}
-		if n == nil || n.Kind != token.Array {
-			token.FailAt(r, root.Pos, "it has no array %q", name)
-			return nil
-		}
-		return n.Elems
-	}
-	labels, columns, ids := part(parts[0]), part("columns"), part(parts[len(parts)-1])
-	if err := r.End(); err != nil {
-		return err
-	}
-	names, err := columnNames(labels, columns, len(ids))
+	c, err := p.openColumns(t)
 	if err != nil {
 		return err
 	}
-	h := &header{}
-	if flat {
-		h, err = newHeader(append(names, "id"), t.components, false)
-	} else {
-		for i, name := range names {
-			h.groups = append(h.groups, &group{name: name, whole: i})
+	h := wholeColumns(c.names)
+	if t.format == formatCSVMsgPack {
+		h, err = newHeader(append(c.names, "id"), t.components, false)
+		if err != nil {
+			return err
 		}
 	}
-	values := make([]token.Node, len(columns))
-	for row := 0; row < len(ids) && err == nil; row++ {
-		for i := range columns {
-			values[i] = columns[i].Elems[row]
+	values := make([]token.Node, len(c.columns))
+	for c.ids.More() {
+		id := p.trees.Read(c.ids)
+		if err := c.ids.Err(); err != nil {
+			return err
 		}
-		if err = p.visit(t, &ids[row], h.cells(values)); err != nil {
-			err = fmt.Errorf("%s: %w", r.Place(ids[row].Pos), err)
+		for i, column := range c.columns {
+			column.More()
+			values[i] = p.trees.Read(column)
+			if err := column.Err(); err != nil {
+				return err
+			}
+		}
+		if err := p.visit(t, &id, h.cells(values)); err != nil {
+			return fmt.Errorf("%s: %w", c.ids.Place(id.Pos), err)
 		}
 	}
-	return err
+	return c.ids.Err()
 }
 
-func columnNames(labels, columns []token.Node, rows int) (names []string, err error) {
-	if len(labels) != len(columns) {
-		return nil, fault.Corrupt("it has %d names for %d columns", len(labels), len(columns))
+// openColumns finds the parts of a table, and checks that they are all of one length.
+func (p *pass) openColumns(t *table) (*columnar, error) {
+	var r token.Reader
+	switch {
+	case t.within != nil:
+		r = t.within.Fork(t.pos)
+	case t.format == formatJSON:
+		r = jsontext.NewReader(t.data, p.Env)
+	default:
+		r = msgpackvalue.NewReader(t.data, p.Env)
+	}
+	keyNames, keyIDs := "component_types", "entities"
+	keys := []string{keyNames, "storage_types", "columns", keyIDs}
+	if t.format == formatCSVMsgPack {
+		keyNames, keyIDs = "headers", "row_index"
+		keys = []string{keyNames, "columns", keyIDs}
+	}
+	c := &columnar{}
+	start := token.Start(r)
+	missing := []string{keyNames, "columns", keyIDs}
+	var lengths []int
+	rows := 0
+	for key := range fieldsOf(r, keys...) {
+		missing = slices.DeleteFunc(missing, func(name string) bool { return name == key })
+		switch key {
+		case keyNames:
+			for range token.Elements(r) {
+				token.Check(r, p.headers.Hold(overhead.Key))
+				c.names = append(c.names, token.ReadText(r))
+			}
+		case "columns":
+			for range token.Elements(r) {
+				token.Check(r, p.headers.Hold(columnCost))
+				column, length := forkArray(r)
+				c.columns = append(c.columns, column)
+				lengths = append(lengths, length)
+			}
+		case keyIDs:
+			c.ids, rows = forkArray(r)
+		default:
+			token.Skip(r)
+		}
+	}
+	if len(missing) > 0 {
+		token.FailAt(r, start, "it has no array %q", missing[0])
+	}
+	err := r.Err()
+	if t.within == nil {
+		err = r.End()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c, checkColumns(c.names, lengths, rows)
+}
+
+// forkArray consumes an array. It returns another reader that has entered the array, and its length.
+func forkArray(r token.Reader) (fork token.Reader, length int) {
+	fork = r.Fork(token.Start(r))
+	token.Open(fork, token.Array)
+	token.Open(r, token.Array)
+	for r.More() {
+		token.Skip(r)
+		length++
+	}
+	return fork, length
+}
+
+func checkColumns(names []string, lengths []int, rows int) error {
+	if len(names) != len(lengths) {
+		return fault.Corrupt("it has %d names for %d columns", len(names), len(lengths))
 	}
 	seen := map[string]bool{}
-	for i, label := range labels {
-		switch {
-		case label.Kind != token.String || seen[label.Text]:
-			return nil, fault.Corrupt("column %d has no name of its own", i+1)
-		case columns[i].Kind != token.Array || len(columns[i].Elems) != rows:
-			return nil, fault.Corrupt("the column %s does not have a value for each of the %d entities", token.Quote(label.Text), rows)
+	for i, name := range names {
+		if seen[name] {
+			return fault.Corrupt("the column %s occurs twice; remove one", token.Quote(name))
 		}
-		seen[label.Text], names = true, append(names, label.Text)
+		if lengths[i] != rows {
+			return fault.Corrupt("the column %s does not have a value for each of the %d entities", token.Quote(name), rows)
+		}
+		seen[name] = true
 	}
-	return names, nil
+	return nil
 }

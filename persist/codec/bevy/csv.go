@@ -13,18 +13,23 @@ import (
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
+func isIndex(cell string) bool { return cell != "" && strings.Trim(cell, "0123456789") == "" }
+
 func (p *pass) readCSV(t *table) error {
 	text := jsontext.UTF8(t.data)
 	fail := func(at int, err error) error { return fmt.Errorf("%s: %w", position.In(text, at, 0), err) }
 	if at := position.NotUTF8(text); at >= 0 {
 		return fail(at, fault.Corrupt(`this is not UTF-8; save the file as "CSV UTF-8"`))
 	}
-	in, err := csvtext.Open(token.View(text), "id", func(cell string) bool { return cell != "" && strings.Trim(cell, "0123456789") == "" })
-	if err == nil && in.Delimiter != ',' {
-		err = fault.Corrupt("its cells are JSON, and must be separated by commas, as bevy_archive writes them")
-	}
+	in, err := csvtext.Open(token.View(text), "id", isIndex, p.Env.Limits)
 	if err != nil {
 		return fail(in.At, err)
+	}
+	if in.Delimiter != ',' {
+		return fail(in.At, fault.Corrupt("its cells are JSON, and must be separated by commas, as bevy_archive writes them"))
+	}
+	if err := p.headers.Hold(columnCost * len(in.Header)); err != nil {
+		return err
 	}
 	var names []string
 	for _, name := range in.Header {
@@ -34,15 +39,19 @@ func (p *pass) readCSV(t *table) error {
 	if err != nil {
 		return fail(in.Header[0].At, err)
 	}
-	values, held := make([]token.Node, len(names)), p.held
-	for row := []csvtext.Cell(nil); ; p.held = held {
-		if row, err = in.Next(row); err != nil {
+	values := make([]token.Node, len(names))
+	var row []csvtext.Cell
+	for {
+		row, err = in.Next(row)
+		if err != nil {
 			return fail(in.At, err)
-		} else if row == nil {
+		}
+		if row == nil {
 			return nil
 		}
 		for i, c := range row {
-			if values[i], err = p.csvValue(c.Text); err != nil {
+			values[i], err = p.csvValue(c.Text)
+			if err != nil {
 				return fail(c.At, err)
 			}
 		}
@@ -59,8 +68,8 @@ func (p *pass) csvValue(text string) (token.Node, error) {
 	}
 	// Our reader of JSON takes more than serde's does, such as comments.
 	if data := []byte(text); json.Valid(data) {
-		p.json.Reset(data, archive.Env{Limits: p.env.Limits})
-		v := p.tree(&p.json)
+		p.json.Reset(data, archive.Env{Limits: p.Env.Limits})
+		v := p.trees.Read(&p.json)
 		return v, p.json.End()
 	}
 	return token.Node{Kind: token.String, Text: text}, nil

@@ -49,17 +49,27 @@ func newHeader(names, components []string, arrow bool) (*header, error) {
 		case i == h.id:
 		case dotted:
 			g := groupOf(component)
-			g.keys, g.columns = append(g.keys, key), append(g.columns, i)
+			g.keys = append(g.keys, key)
+			g.columns = append(g.columns, i)
 		default:
 			groupOf(component).whole = i
 		}
 	}
 	for _, g := range h.groups {
 		if arrow && g.whole < 0 && len(g.keys) == 1 && g.keys[0] == "item" {
-			g.whole, g.keys, g.columns = g.columns[0], nil, nil
+			*g = group{name: g.name, whole: g.columns[0]}
 		}
 	}
 	return h, nil
+}
+
+// wholeColumns returns the header of a table that has one column for each component.
+func wholeColumns(names []string) *header {
+	h := &header{}
+	for i, name := range names {
+		h.groups = append(h.groups, &group{name: name, whole: i})
+	}
+	return h
 }
 
 // cells returns the components of a row, which are valid until the next call.
@@ -80,7 +90,8 @@ func (g *group) value(values []token.Node) token.Node {
 		// Both sorts of column mean an enum, and a row has only one of its variants.
 		if member := values[column]; g.whole < 0 || member.Kind != token.Null {
 			member.Key = g.keys[i]
-			v.Kind, v.Elems = token.Object, append(v.Elems, member)
+			v.Kind = token.Object
+			v.Elems = append(v.Elems, member)
 		}
 	}
 	return v

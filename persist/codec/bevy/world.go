@@ -1,41 +1,55 @@
 package bevy
 
 import (
-	"fmt"
-	"maps"
+	"cmp"
 	"math"
-	"slices"
 
-	"github.com/cairn-ecs/cairn/internal/data/entities"
 	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/overhead"
 	"github.com/cairn-ecs/cairn/internal/data/quota"
-	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
-	"github.com/cairn-ecs/cairn/internal/encoding/rowcodec"
+	"github.com/cairn-ecs/cairn/internal/encoding/msgpackvalue"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
-	"github.com/cairn-ecs/cairn/persist/codec/internal/infer"
+	"github.com/cairn-ecs/cairn/persist/codec/internal/foreign"
 )
 
 // A world is a file that is being read. Its tables are read twice, first for their types and ids and
 // then for their values, because a tree of values is a hundred times the size of its row.
 type world struct {
-	*codec
-	env       archive.Env
+	*foreign.Import
 	tables    []*table
 	resources []cell
-	held      int // nodes in memory
+	kept      token.Trees // the values of the resources
 
-	kinds   map[string]*kind
 	rows    map[uint32]*table // by id
 	highest uint32
-	values  rowcodec.Decoder
+	row     []byte
 }
 
+// A table is some of a world's entities.
 type table struct {
-	name, format string
-	data         []byte
-	components   []string // as the manifest lists them
+	name       string // for messages; empty if the table is the whole file
+	format     string
+	components []string // as a manifest lists them
+
+	data []byte
+	// within is not nil if the table is a value in the world's own file, at pos. It then has no data.
+	within token.Reader
+	pos    int
 }
+
+// The formats of tables. A manifest names all but the last.
+const (
+	formatCSV        = "csv"
+	formatJSON       = "json"
+	formatMsgPack    = "msgpack"
+	formatCSVMsgPack = "csv.msgpack"
+	formatParquet    = "parquet"
+	formatEntities   = "entities" // the list in a WorldSnapshot
+)
+
+// rowCost is the memory of one entry in a world's rows.
+const rowCost = 48
 
 // A cell is the value of a component or resource.
 type cell struct {
@@ -43,108 +57,104 @@ type cell struct {
 	value token.Node
 }
 
-// A kind is a type in the file.
-type kind struct {
-	name     string
-	resource bool
-	shape    infer.Shape
-	schema   *archive.Schema
-	known    bool // the schema is the game's
+func newWorld(options *foreign.Options, env archive.Env) *world {
+	w := &world{Import: foreign.NewImport(options, env), rows: map[uint32]*table{}}
+	w.kept.Memory = w.Memory
+	w.Dialect = w.convert
+	return w
 }
 
-// A pass reads every table once.
-type pass struct {
-	*world
-	each           func(t *table, id uint32, cells []cell) error
-	unpacked, work *quota.Quota
-	json           jsontext.Reader
-	steps          int
+func (w *world) addTable(t *table) error {
+	w.tables = append(w.tables, t)
+	return w.Memory.Take(overhead.Table)
 }
 
-// hold counts a node that is about to be made.
-func (w *world) hold() error {
-	const nodeSize, always = 128, 1024
-	if w.held++; w.held > always+w.env.Limits.Bytes/nodeSize {
-		return archive.Exceeded("Bytes", w.env.Limits.Bytes)
-	}
-	return nil
+// readResource consumes the value of a resource.
+func (w *world) readResource(r token.Reader, name string) {
+	token.Check(r, w.Memory.Take(overhead.Table))
+	w.resources = append(w.resources, cell{name, w.kept.Read(r)})
 }
 
-// tree is [token.ReadNode] within the limits.
-func (w *world) tree(r token.Reader) token.Node { return token.ReadNode(counting{r, w}) }
-
-type counting struct {
-	token.Reader
-	w *world
+// addPackedResource adds a resource that is a MessagePack file of its own.
+func (w *world) addPackedResource(name string, data []byte) error {
+	r := msgpackvalue.NewReader(data, w.Env)
+	w.readResource(r, name)
+	return r.End()
 }
 
-func (c counting) More() bool {
-	if err := c.w.hold(); err != nil {
-		c.Fail(c.Pos(), err)
+func (w *world) build() (*archive.Archive, error) {
+	if err := w.scan(w.survey); err != nil {
+		return nil, err
 	}
-	return c.Reader.More()
-}
-
-func (w *world) scan(each func(t *table, id uint32, cells []cell) error) error {
-	p := &pass{world: w, each: each, unpacked: quota.New(w.env.Limits, 8), work: quota.New(w.env.Limits, 2)}
-	for _, t := range w.tables {
-		read := p.readColumns
-		switch t.format {
-		case "csv":
-			read = p.readCSV
-		case "parquet":
-			read = p.readParquet
-		}
-		err := p.work.Take(int64(len(t.data))) // many tables can name the same data
-		if err == nil {
-			err = read(t)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", t.name, err)
-		}
+	if err := w.observe(w.resources, true); err != nil {
+		return nil, err
 	}
-	return nil
-}
-
-func (p *pass) visit(t *table, id *token.Node, cells []cell) error {
-	if p.steps++; p.steps%64 == 0 {
-		p.env.Yield()
+	if err := w.Match(); err != nil {
+		return nil, err
 	}
-	if id.Kind != token.Number {
-		return fault.Corrupt("its id is %s, and must be a number", id.Kind)
+	if err := w.Define(); err != nil {
+		return nil, err
 	}
-	index, err := id.Number.Int(4, false)
-	if err == nil {
-		err = p.work.Take(int64(len(cells)))
+	if err := w.scan(w.spawn); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		err = p.each(t, uint32(index), cells)
+	if err := w.add(w.resources, true); err != nil {
+		return nil, err
 	}
-	return err
+	return w.Finish()
 }
 
 // survey is the first pass over one row.
 func (w *world) survey(t *table, id uint32, cells []cell) error {
 	if first := w.rows[id]; first != nil {
-		return fault.Corrupt("the id %d is also in %s; remove one", id, first.name)
+		return fault.Corrupt("the id %d is also in %s; remove one", id, cmp.Or(first.name, "an earlier entity"))
 	}
-	if int64(id) > min(int64(w.env.Limits.Entities), math.MaxUint32-1) {
-		return archive.Exceeded("Entities", w.env.Limits.Entities)
+	if id == math.MaxUint32 { // Entity 0 needs the index after the highest.
+		return archive.Exceeded("Entities", w.Env.Limits.Entities)
 	}
-	w.rows[id], w.highest = t, max(w.highest, id)
-	return w.note(cells, false)
+	if err := quota.CheckIndex(&w.Env.Limits, uint64(id)); err != nil {
+		return err
+	}
+	w.Memory.Charge(rowCost)
+	w.rows[id] = t
+	w.highest = max(w.highest, id)
+	return cmp.Or(w.observe(cells, false), w.Memory.Err())
 }
 
-func (w *world) note(cells []cell, resource bool) error {
-	for i, c := range cells {
-		k := w.kinds[c.name]
-		if k == nil {
-			k = &kind{name: c.name, resource: resource}
-			w.kinds[c.name] = k
-		} else if k.resource != resource {
-			return fault.Corrupt("%s is both a component and a resource; rename one in the file", c.name)
+func (w *world) observe(cells []cell, resource bool) error {
+	for i := range cells {
+		t, err := w.Declare(cells[i].name, resource)
+		if err != nil {
+			return err
 		}
-		k.shape.Add(&cells[i].value)
+		if err := w.Observe(t, &cells[i].value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// spawn is the second pass over one row.
+func (w *world) spawn(_ *table, id uint32, cells []cell) error {
+	if err := w.add(cells, false); err != nil {
+		return err
+	}
+	return w.Spawn(w.entity(id))
+}
+
+func (w *world) add(cells []cell, resource bool) error {
+	for i := range cells {
+		t, err := w.Declare(cells[i].name, resource)
+		if err != nil {
+			return err
+		}
+		w.row, err = w.Encode(w.row[:0], t, &cells[i].value)
+		if err != nil {
+			return foreign.Within(err, t.Name)
+		}
+		if err := w.Add(t, w.row); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -158,69 +168,4 @@ func (w *world) entity(id uint32) archive.ID {
 		return archive.NewID(w.highest+1, 0)
 	}
 	return archive.NewID(id, 0)
-}
-
-func (w *world) build() (*archive.Archive, error) {
-	if err := w.scan(w.survey); err != nil {
-		return nil, err
-	}
-	if err := w.note(w.resources, true); err != nil {
-		return nil, err
-	}
-	a, owners := &archive.Archive{}, map[string]string{}
-	for _, name := range slices.Sorted(maps.Keys(w.kinds)) {
-		k := w.kinds[name]
-		if err := w.chooseSchema(k); err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-		if other, taken := owners[k.schema.Name]; taken {
-			return nil, fault.New(fault.ErrSchema, "both %s and %s would be %s; tell them apart with bevy.RenameType", other, name, k.schema.Name)
-		}
-		owners[k.schema.Name], a.Schemas = name, append(a.Schemas, k.schema)
-	}
-	w.values.Limits = w.env.Limits
-	e := encoder{world: w, size: quota.New(w.env.Limits, 1)}
-	var b entities.Builder
-	err := w.scan(func(_ *table, id uint32, cells []cell) error {
-		row, err := e.encode(cells)
-		b.Spawn(w.entity(id), row...)
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	resources, err := e.encode(w.resources)
-	if err != nil {
-		return nil, err
-	}
-	for _, c := range resources {
-		b.Add(0, c)
-	}
-	a.Prefabs = w.values.Prefabs
-	if err := b.Finish(a, w.env); err != nil {
-		return nil, err
-	}
-	return a, nil
-}
-
-type encoder struct {
-	*world
-	size  *quota.Quota
-	cells []entities.Cell
-	row   []byte
-}
-
-// encode returns cells that are valid until the next call.
-func (e *encoder) encode(cells []cell) (_ []entities.Cell, err error) {
-	e.cells, e.row = e.cells[:0], e.row[:0]
-	for i := range cells {
-		k, from := e.kinds[cells[i].name], len(e.row)
-		if !k.known {
-			e.row = k.shape.Append(e.row, &cells[i].value)
-		} else if e.row, err = e.appendAs(e.row, k, cells[i].value); err != nil {
-			return nil, err
-		}
-		e.cells = append(e.cells, entities.Cell{Schema: k.schema, Row: e.row[from:]})
-	}
-	return e.cells, e.size.Take(int64(8 + len(e.row)))
 }

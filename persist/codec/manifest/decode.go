@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/data/overhead"
@@ -60,21 +61,26 @@ type entry struct {
 	pos    int    // of the file or the data
 }
 
+// entryCost is the memory of an entry, with room for their list to grow.
+const entryCost = 384
+
 func (c *codec) decode(data []byte, json bool, env archive.Env) (*archive.Archive, error) {
+	memory := overhead.New(env.Limits.WithDefaults().Bytes)
 	var r token.Reader
 	if json {
 		r = jsontext.NewReader(data, env)
 	} else {
-		r = tomltext.NewReader(data, env)
+		r = tomltext.NewReader(data, env, memory)
 	}
 	var entries []entry
 	var highest uint32
-	a := entitydoc.ReadHeader(r, env, overhead.New(env.Limits.WithDefaults().Bytes), map[string]func(){
+	a := entitydoc.ReadHeader(r, env, memory, map[string]func(){
 		keyManifest: func() { token.ReadBool(r) },
 		keyHighest:  func() { highest = uint32(token.ReadInt(r, 4, false)) },
 		keyTables: func() {
 			entries = []entry{}
 			for range token.Elements(r) {
+				token.Check(r, memory.Take(entryCost))
 				entries = append(entries, c.readEntry(r))
 			}
 		},
@@ -86,7 +92,7 @@ func (c *codec) decode(data []byte, json bool, env archive.Env) (*archive.Archiv
 		return nil, err
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return tabular.Rank(a.Role) - tabular.Rank(b.Role) })
-	loader, files := tabular.NewLoader(a, highest, env), tablefiles.New(env)
+	loader, files := tabular.NewLoader(a, highest, env, memory), tablefiles.New(env)
 	for _, e := range entries {
 		var err error
 		if e.Locate = e.locator(r); e.data == nil {
@@ -203,9 +209,18 @@ func (c *codec) settleFormat(r token.Reader, e *entry, pos int) {
 		return
 	}
 	if e.format != csv {
+		digits := bytes.Map(dropSpace, e.data)
 		var err error
-		if e.data, err = base64.StdEncoding.AppendDecode([]byte{}, bytes.Join(bytes.Fields(e.data), nil)); err != nil {
+		e.data, err = base64.StdEncoding.AppendDecode([]byte{}, digits)
+		if err != nil {
 			token.FailAt(r, e.pos, "embedded %s must be base64: %w", e.format, err)
 		}
 	}
+}
+
+func dropSpace(r rune) rune {
+	if unicode.IsSpace(r) {
+		return -1
+	}
+	return r
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cairn-ecs/cairn/internal/data/entities"
 	"github.com/cairn-ecs/cairn/internal/data/quota"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
@@ -49,16 +50,11 @@ func (c *codec) encode(dst []byte, a *archive.Archive, env archive.Env) ([]byte,
 	w := &jsontext.Writer{Pause: env.Pause}
 	entitydoc.WriteHeader(w, a, env)
 	r := jsontext.NewReader(w.Finish(nil), archive.Env{})
-	root := token.ReadNode(r)
+	root := new(token.Trees).Read(r)
 	if err := r.End(); err != nil {
 		return nil, err
 	}
-	highest := 0
-	for _, t := range a.Tables {
-		if t.Role == archive.Component || t.Role == archive.Free {
-			highest += len(t.IDs)
-		}
-	}
+	highest := entities.Highest(a.Tables)
 	root.Elems = append(root.Elems,
 		token.Node{Key: keyHighest, Kind: token.Number, Number: token.Numeral{Form: token.Unsigned, Bits: uint64(highest)}},
 		token.Node{Key: keyTables, Kind: token.Array, Elems: tables})
@@ -74,7 +70,7 @@ func text(key, s string) token.Node { return token.Node{Key: key, Kind: token.St
 
 // writeTables writes those that have files, and returns the entries of all.
 func (c *codec) writeTables(a *archive.Archive, env archive.Env) (entries []token.Node, err error) {
-	catalog, taken := tabular.NewCatalog(a.Schemas, nil), map[string]int{}
+	catalog, taken := tabular.NewCatalog(a.Schemas, nil, nil), map[string]int{}
 	size := quota.New(env.Limits, 1) // any more could not be read back
 	for _, t := range a.Tables {
 		format := c.choose(t)

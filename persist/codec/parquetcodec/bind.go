@@ -20,7 +20,7 @@ func bind(n *parquet.Node, t *archive.Type) error {
 	case isHollow(t) || t.Kind == archive.Bool:
 		fits = n.Kind == parquet.Bool
 	case t.Kind <= archive.Float64 || t.Kind == archive.Entity:
-		fits = n.Kind == parquet.Int || n.Kind == parquet.Uint || n.Kind == parquet.Float
+		fits = n.IsNumber()
 	case t.Kind == archive.String || t.Kind == archive.Prefab || isBlob(t):
 		fits = n.Kind == parquet.Bytes
 	case t.Kind == archive.Pointer:
@@ -42,10 +42,26 @@ func bind(n *parquet.Node, t *archive.Type) error {
 	default:
 		return bind(n.Children[0], t.Elem)
 	}
-	if !fits && !n.OnlyNulls {
-		return fault.Corrupt("its type is %s in the file, and %s in the schema", n, t)
+	if fits || acceptNulls(n) {
+		return nil
 	}
-	return nil
+	return wrongType(n, t)
+}
+
+// acceptNulls lets a node of the wrong type be read for as long as it is null, if it can be. A program
+// must give some type to a column that has only nulls: DuckDB chooses int32, and pandas float64.
+func acceptNulls(n *parquet.Node) bool {
+	if n.Optional && len(n.Children) == 0 {
+		n.OnlyNulls = true
+	}
+	return n.OnlyNulls
+}
+
+func wrongType(n *parquet.Node, t *archive.Type) error {
+	if n.Kind == parquet.Unsupported {
+		return fault.Unsupported("its type is %s in the file, which is not supported; cast it to a number or a string, as the schema has %s", n, t)
+	}
+	return fault.Corrupt("its type is %s in the file, and %s in the schema", n, t)
 }
 
 func bindOptional(n *parquet.Node, t *archive.Type) error {
@@ -56,9 +72,10 @@ func bindOptional(n *parquet.Node, t *archive.Type) error {
 }
 
 func bindGroup(n *parquet.Node, names []string, each func(*parquet.Node, int) error) error {
-	if n.OnlyNulls {
+	if acceptNulls(n) {
 		return nil
-	} else if n.Kind != parquet.Group {
+	}
+	if n.Kind != parquet.Group {
 		return fault.Corrupt("its type is %s in the file, and must be a struct of %q", n, names)
 	}
 	ordered := make([]*parquet.Node, len(names))

@@ -16,13 +16,11 @@ import (
 	"github.com/cairn-ecs/cairn/persist/codec/internal/tabular"
 )
 
-// pandasIndex is the column in which pandas keeps the row numbers of a frame that was filtered.
-const pandasIndex = "__index_level_0__"
-
 type column struct {
-	node *parquet.Node
-	cell *tabular.Cell // nil if the column is not read
-	json bool
+	node      *parquet.Node
+	cell      *tabular.Cell // nil if the column is not read
+	json      bool
+	nullIsNaN bool // see [columnsWithNaN]
 }
 
 func (format) ReadTable(data []byte, s *tabular.Sink) error {
@@ -44,9 +42,11 @@ func (format) ReadTable(data []byte, s *tabular.Sink) error {
 	r := &reader{sink: s}
 	for row := 1; row <= file.Rows; row++ {
 		for _, c := range columns {
-			if r.cell(c, row); file.Err() != nil {
+			r.cell(c, row)
+			if file.Err() != nil {
 				return file.Err()
-			} else if r.err != nil {
+			}
+			if r.err != nil {
 				return s.FailCell(c.cell, r.err)
 			}
 		}
@@ -57,36 +57,50 @@ func (format) ReadTable(data []byte, s *tabular.Sink) error {
 	return file.End()
 }
 
-func bindColumns(file *parquet.File, s *tabular.Sink) (columns []column, err error) {
+func bindColumns(file *parquet.File, s *tabular.Sink) ([]column, error) {
+	withNaN := columnsWithNaN(file)
+	columns := make([]column, len(file.Columns))
 	for i, n := range file.Columns {
-		c := column{node: n}
-		if n.Name != pandasIndex {
-			if c.cell, err = s.Column(n.Name, -1-i); err != nil {
-				return nil, err
-			}
+		c := &columns[i]
+		*c = column{node: n, nullIsNaN: withNaN[n.Name]}
+		if isPandasIndex(n.Name) {
+			continue
 		}
-		if c.cell != nil {
-			if c.json = shapeOf("", c.cell.Type).JSON; !c.json {
-				err = bind(n, c.cell.Type)
-			} else if n.Kind != parquet.Bytes {
-				err = fault.Corrupt("its type is %s in the file, and must be a string of JSON", n)
-			}
-		}
+		var err error
+		c.cell, err = s.Column(n.Name, -1-i)
 		if err != nil {
+			return nil, err
+		}
+		if c.cell == nil {
+			continue
+		}
+		if err := c.bind(); err != nil {
 			return nil, s.FailCell(c.cell, err)
 		}
-		columns = append(columns, c)
 	}
 	return columns, s.Begin()
 }
 
+func (c *column) bind() error {
+	if !shapeOf("", c.cell.Type).JSON {
+		return bind(c.node, c.cell.Type)
+	}
+	c.json = c.node.Kind == parquet.Bytes
+	if !c.json && !acceptNulls(c.node) {
+		return fault.Corrupt("its type is %s in the file, and must be a string of JSON", c.node)
+	}
+	return nil
+}
+
 // A reader gathers cells from the leaves of their columns.
 type reader struct {
-	sink    *tabular.Sink
-	row     []byte
-	scratch []byte
-	sorter  wire.Sorter
-	err     error
+	sink      *tabular.Sink
+	row       []byte
+	scratch   []byte
+	sorter    wire.Sorter
+	mostMarks int  // that the sorter has held at once
+	nullIsNaN bool // in the current column
+	err       error
 }
 
 func (r *reader) fail(err error) { r.err = cmp.Or(r.err, err) }
@@ -96,15 +110,24 @@ func (r *reader) cell(c column, row int) {
 		c.node.Skip()
 		return
 	}
-	switch c.cell.At, c.cell.State, r.row = row, tabular.Filled, c.cell.Value[:0]; {
-	case c.node.Null():
-		c.cell.SetNull()
-	case c.json:
-		r.row, r.err = r.sink.AppendJSON(r.row, c.cell.Type, c.node.Bytes())
-	default:
-		r.filled(c.node, c.cell.Type)
+	cell := c.cell
+	cell.At = row
+	if c.node.Null() {
+		if c.nullIsNaN && c.node.Kind == parquet.Float && encoded.IsFloat(cell.Type) {
+			cell.SetNullAs(appendNaN(cell.Value[:0], cell.Type))
+		} else {
+			cell.SetNull()
+		}
+		return
 	}
-	c.cell.Value = r.row
+	r.row = cell.Value[:0]
+	r.nullIsNaN = c.nullIsNaN
+	if c.json {
+		r.row, r.err = r.sink.AppendJSON(r.row, cell.Type, c.node.Bytes())
+	} else {
+		r.filled(c.node, cell.Type)
+	}
+	r.fail(r.sink.Fill(cell, r.row))
 }
 
 func (r *reader) value(n *parquet.Node, t *archive.Type) {
@@ -113,6 +136,8 @@ func (r *reader) value(n *parquet.Node, t *archive.Type) {
 		r.filled(n, t)
 	case encoded.Nullable(t):
 		r.row = wire.AppendUint(r.row, 0, t.MinSize())
+	case r.nullIsNaN && encoded.IsFloat(t):
+		r.row = appendNaN(r.row, t)
 	default:
 		r.fail(fault.Corrupt("%s is null, which %s cannot be", n.Name, t))
 	}
@@ -121,7 +146,9 @@ func (r *reader) value(n *parquet.Node, t *archive.Type) {
 // filled reads a value that is not null.
 func (r *reader) filled(n *parquet.Node, t *archive.Type) {
 	switch {
-	case n.OnlyNulls, t.Kind == archive.Union && isHollow(t):
+	case n.OnlyNulls:
+		r.fail(wrongType(n, t))
+	case t.Kind == archive.Union && isHollow(t):
 		r.fail(fault.Corrupt("%s can only be null", n.Name))
 	case t.Size() == 0:
 		n.Bits()
@@ -162,23 +189,29 @@ func (r *reader) number(n *parquet.Node, t *archive.Type) {
 	var bits uint64
 	var err error
 	number := n.Number()
-	if t.Kind == archive.Float32 || t.Kind == archive.Float64 {
+	if encoded.IsFloat(t) {
 		bits, err = number.Float(t.Size())
-	} else if bits, err = number.Int(t.Size(), t.Kind.Signed()); err == nil && number.IsFloat() && mayBeRounded(number) {
-		err = fault.Corrupt("%s is a float too large to be exact; keep the column as integers", number)
+	} else {
+		bits, err = number.Int(t.Size(), t.Kind.Signed())
+		if err == nil && mayBeRounded(number) {
+			err = fault.Corrupt("%s is a float too large to be exact; keep the column as integers", number)
+		}
 	}
-	if r.row = wire.AppendUint(r.row, bits, t.Size()); err != nil {
-		r.fail(err)
-	}
+	r.row = wire.AppendUint(r.row, bits, t.Size())
+	r.fail(err)
 }
 
 // mayBeRounded reports whether a float could stand for several integers. pandas makes floats of a
 // column of integers that has a null.
 func mayBeRounded(n token.Numeral) bool {
-	if n.Form == token.Float32 {
-		return math.Abs(float64(math.Float32frombits(uint32(n.Bits)))) >= 1<<24
+	switch n.Form {
+	case token.Float32:
+		return math.Abs(encoded.Float(archive.Float32, n.Bits)) >= 1<<24
+	case token.Float64:
+		return math.Abs(encoded.Float(archive.Float64, n.Bits)) >= 1<<53
+	default:
+		return false
 	}
-	return math.Abs(math.Float64frombits(n.Bits)) >= 1<<53
 }
 
 func (r *reader) present(n *parquet.Node, t *archive.Type) {
@@ -203,7 +236,8 @@ func (r *reader) union(n *parquet.Node, t *archive.Type) {
 }
 
 func (r *reader) list(n *parquet.Node, t *archive.Type) {
-	start, handle, count := len(r.row), r.sorter.Open(), 0
+	start, count := len(r.row), 0
+	handle := r.sorter.Open()
 	for elem := n.Children[0]; r.err == nil && n.More(count); count++ {
 		switch {
 		case t.Kind != archive.Map:
@@ -211,7 +245,7 @@ func (r *reader) list(n *parquet.Node, t *archive.Type) {
 		case elem.Null() || elem.OnlyNulls:
 			r.fail(fault.Corrupt("an entry of a map is null"))
 		default:
-			r.sorter.Mark(r.row)
+			r.mark()
 			r.value(elem.Children[0], t.Key)
 			r.value(elem.Children[1], t.Elem)
 		}
@@ -223,11 +257,22 @@ func (r *reader) list(n *parquet.Node, t *archive.Type) {
 		}
 		return
 	}
-	if r.sorter.Sort(r.row, handle); r.err == nil && t.Kind == archive.Map && hasPlainKeys(t) {
+	r.sorter.Sort(r.row, handle)
+	if r.err == nil && t.Kind == archive.Map && hasPlainKeys(t) {
 		r.checkKeys(t, r.row[start:], count)
 	}
 	r.scratch = wire.AppendLen(r.scratch[:0], count, t.EntrySize())
 	r.row = slices.Insert(r.row, start, r.scratch...)
+}
+
+// mark notes the start of an entry of a map, for sorting.
+func (r *reader) mark() {
+	const markCost = 64 // allows for the growth of the sorter's list
+	r.sorter.Mark(r.row)
+	if marks := r.sorter.Open(); marks > r.mostMarks {
+		r.mostMarks = marks
+		r.fail(r.sink.Memory.Take(markCost))
+	}
 }
 
 func (r *reader) checkKeys(t *archive.Type, entries []byte, count int) {

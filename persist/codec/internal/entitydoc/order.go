@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/cairn-ecs/cairn/internal/data/entities"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
@@ -85,13 +86,7 @@ func (d *decoder) readOrder() {
 // apply arranges the rows of a valid archive: first those that are listed, then the rest by index.
 // An index that a table does not have is ignored, since its entity may have been edited.
 func (o order) apply(a *archive.Archive, env archive.Env) {
-	top := 0
-	for _, t := range a.Tables {
-		if t.Role == archive.Component || t.Role == archive.Free {
-			top += len(t.IDs)
-		}
-	}
-	ranks := make([]uint32, top+1) // from 1; 0 is for those not listed
+	ranks := make([]uint32, entities.Highest(a.Tables)+1) // from 1; 0 is for those not listed
 	last := o[nil]
 	setRanks(ranks, last)
 	for _, t := range a.Tables {

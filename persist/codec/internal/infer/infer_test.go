@@ -18,15 +18,19 @@ import (
 // inferred returns the type of the elements of a JSON array, and their rows as JSON.
 func inferred(t *testing.T, values string) (expr, rows string, err error) {
 	r := jsontext.NewReader([]byte(values), archive.Env{})
-	all := token.ReadNode(r)
+	all := new(token.Trees).Read(r)
 	if r.End() != nil || all.Kind != token.Array {
 		return "", "", r.Err()
 	}
 	var s infer.Shape
 	for i := range all.Elems {
-		s.Add(&all.Elems[i])
+		s.Add(&all.Elems[i], nil)
 	}
-	ty, err := s.Type()
+	expr, err = s.Expr(nil)
+	if err != nil {
+		return "", "", err
+	}
+	ty, err := archive.ParseType(expr)
 	if err != nil {
 		return "", "", err
 	}

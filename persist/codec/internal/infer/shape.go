@@ -1,5 +1,5 @@
 // Package infer finds a type for values that came without one, such as those in another engine's save.
-// Add every value to a [Shape], ask for its Type, then Append each value as a row.
+// Add every value to a [Shape], ask for its Expr, then Append each value as a row.
 //
 // Whole numbers are int64, or uint64 if they need it, and other numbers are floats. An array is a
 // slice. An object is a struct, or a map if its keys look like data. What is sometimes null or absent
@@ -9,6 +9,7 @@ package infer
 import (
 	"math"
 
+	"github.com/cairn-ecs/cairn/internal/data/overhead"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
@@ -22,7 +23,7 @@ type Shape struct {
 	members map[string]*Shape
 	count   int // of values, which for a member is the objects that have it
 
-	// Set by Type.
+	// Set by Expr.
 	entries  *Shape // of objects that are maps
 	variants []sort
 	t        *archive.Type
@@ -50,28 +51,49 @@ const (
 )
 
 func sortOf(n *token.Node) sort {
-	if n.Kind != token.Number {
-		return [...]sort{null, null, token.Bool: boolean, token.String: text, token.Binary: binary, token.Array: list, token.Object: object}[n.Kind]
+	switch n.Kind {
+	case token.Bool:
+		return boolean
+	case token.Number:
+		return sortOfNumber(n.Number)
+	case token.String:
+		return text
+	case token.Binary:
+		return binary
+	case token.Array:
+		return list
+	case token.Object:
+		return object
+	default:
+		return null
 	}
-	if n.Number.Form == token.Float32 {
+}
+
+func sortOfNumber(n token.Numeral) sort {
+	if n.Form == token.Float32 {
 		return single
-	} else if n.Number.IsFloat() || string(n.Number.Text) == "-0" {
+	}
+	if n.IsFloat() || string(n.Text) == "-0" {
 		return double
 	}
-	s, size := small, uint64(0)
-	if bits, err := n.Number.Int(8, true); err == nil {
-		if size = bits; int64(bits) < 0 {
-			s, size = negative, -bits
+	if bits, err := n.Int(8, true); err == nil {
+		if int64(bits) < 0 {
+			return negative | exactness(-bits)
 		}
-	} else if size, err = n.Number.Int(8, false); err == nil {
-		s = huge
-	} else {
-		return double
+		return small | exactness(bits)
 	}
+	if size, err := n.Int(8, false); err == nil {
+		return huge | exactness(size)
+	}
+	return double
+}
+
+// exactness returns inexact if no float64 is equal to size, and otherwise nothing.
+func exactness(size uint64) sort {
 	if f := float64(size); f >= math.MaxUint64 || uint64(f) != size {
-		s |= inexact
+		return inexact
 	}
-	return s
+	return 0
 }
 
 // keptAs is sortOf, but for a number that no float64 comes near: its digits are kept as text.
@@ -85,48 +107,58 @@ func keptAs(n *token.Node) sort {
 	return kind
 }
 
-// Add takes a value into account. It keeps the value's keys, and nothing else of it.
-func (s *Shape) Add(n *token.Node) {
+// Add takes a value into account. It keeps the value's keys, and nothing else of it. It stops if memory runs out.
+func (s *Shape) Add(n *token.Node, memory *overhead.Budget) {
 	s.seen |= keptAs(n)
 	s.count++
-	switch n.Kind {
-	case token.Array:
-		for i := range n.Elems {
-			s.element().Add(&n.Elems[i])
-		}
-	case token.Object:
+	if n.Kind == token.Object {
 		s.objects++
-		for i := range n.Elems {
-			s.member(n.Elems[i].Key).Add(&n.Elems[i])
+	}
+	for i := 0; i < len(n.Elems) && memory.Err() == nil; i++ {
+		elem := &n.Elems[i]
+		if n.Kind == token.Object {
+			s.member(elem.Key, memory).Add(elem, memory)
+		} else {
+			s.element(memory).Add(elem, memory)
 		}
-	default:
 	}
 }
 
-func (s *Shape) element() *Shape {
+// shapeCost is the memory of a Shape, with its type and its part of the maps and lists of the one around it.
+const shapeCost = 512
+
+func (s *Shape) element(memory *overhead.Budget) *Shape {
 	if s.elem == nil {
+		memory.Charge(shapeCost)
 		s.elem = &Shape{}
 	}
 	return s.elem
 }
 
-func (s *Shape) member(key string) *Shape {
-	m := s.members[key]
-	if m == nil {
-		if m = new(Shape); s.members == nil {
-			s.members = map[string]*Shape{}
-		}
-		s.members[key], s.keys = m, append(s.keys, key)
+func (s *Shape) member(key string, memory *overhead.Budget) *Shape {
+	if s.members == nil {
+		s.members = map[string]*Shape{}
 	}
-	return m
+	if s.members[key] == nil {
+		memory.Charge(shapeCost)
+		s.members[key] = &Shape{}
+		s.keys = append(s.keys, key)
+	}
+	return s.members[key]
 }
 
-func (s *Shape) merge(o *Shape) {
-	s.seen, s.objects, s.count = s.seen|o.seen, s.objects+o.objects, s.count+o.count
-	if o.elem != nil {
-		s.element().merge(o.elem)
+// merge adds all that another shape has seen. It stops if memory runs out.
+func (s *Shape) merge(other *Shape, memory *overhead.Budget) {
+	s.seen |= other.seen
+	s.objects += other.objects
+	s.count += other.count
+	if other.elem != nil {
+		s.element(memory).merge(other.elem, memory)
 	}
-	for _, key := range o.keys {
-		s.member(key).merge(o.members[key])
+	for _, key := range other.keys {
+		if memory.Err() != nil {
+			return
+		}
+		s.member(key, memory).merge(other.members[key], memory)
 	}
 }

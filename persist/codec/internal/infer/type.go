@@ -4,7 +4,9 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/overhead"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
@@ -13,44 +15,48 @@ import (
 // deepest keeps a type within what [archive.ParseType] reads, though each level may take three.
 const deepest = 64
 
-// Type returns a type that holds every value that was added. If they were all null, it is a tag.
-func (s *Shape) Type() (*archive.Type, error) {
+// Expr returns the expression of a type that holds every value that was added. If they were all null, it is a tag.
+func (s *Shape) Expr(memory *overhead.Budget) (string, error) {
 	if s.seen&^null == 0 {
 		s.t = &archive.Type{Kind: archive.Struct}
-	} else if !s.resolve(0) {
-		return nil, fault.New(fault.ErrLimit, "its values nest more than %d deep, which is too deep to find a type for", deepest)
+	} else if err := s.resolve(0, memory); err != nil {
+		return "", err
 	}
-	return archive.ParseType(s.t.String())
+	return s.t.String(), nil
 }
 
-// resolve sets the fields that Append needs, and reports whether the shape is shallow enough.
-func (s *Shape) resolve(depth int) bool {
+// resolve sets the fields that Append needs.
+func (s *Shape) resolve(depth int, memory *overhead.Budget) error {
 	if depth > deepest {
-		return false
+		return fault.New(fault.ErrLimit, "its values nest more than %d deep, which is too deep to find a type for", deepest)
+	}
+	if err := memory.Err(); err != nil {
+		return err
 	}
 	s.variants = variantsOf(s.seen)
-	union := &archive.Type{Kind: archive.Union}
+	var fields []archive.Field
 	for _, v := range s.variants {
-		t := s.variant(v, depth)
-		if t == nil {
-			return false
+		t, err := s.variant(v, depth, memory)
+		if err != nil {
+			return err
 		}
-		union.Fields = append(union.Fields, archive.Field{Name: t.Kind.String(), Type: t})
+		name := t.Kind.String()
 		if v == binary {
-			union.Fields[len(union.Fields)-1].Name = "bytes"
+			name = "bytes"
 		}
+		fields = append(fields, archive.Field{Name: name, Type: t})
 	}
-	switch len(union.Fields) {
-	case 0:
+	switch {
+	case len(fields) == 0:
 		s.t = &archive.Type{Kind: archive.Pointer, Elem: &archive.Type{Kind: archive.Struct}}
-	case 1:
-		if s.t = union.Fields[0].Type; s.seen&null != 0 && s.t.Kind != archive.Slice && s.t.Kind != archive.Map {
-			s.t = &archive.Type{Kind: archive.Pointer, Elem: s.t}
-		}
+	case len(fields) > 1:
+		s.t = &archive.Type{Kind: archive.Union, Fields: fields}
+	case s.seen&null != 0 && !encoded.Nullable(fields[0].Type):
+		s.t = &archive.Type{Kind: archive.Pointer, Elem: fields[0].Type}
 	default:
-		s.t = union
+		s.t = fields[0].Type
 	}
-	return true
+	return nil
 }
 
 // variantsOf divides what was seen into sets that each have one type.
@@ -68,18 +74,16 @@ func variantsOf(seen sort) []sort {
 	return slices.DeleteFunc(variants, func(v sort) bool { return v == 0 })
 }
 
-func (s *Shape) variant(v sort, depth int) *archive.Type {
+func (s *Shape) variant(v sort, depth int, memory *overhead.Budget) (*archive.Type, error) {
 	kind := archive.Float64
 	switch {
 	case v == object:
-		return s.object(depth)
+		return s.object(depth, memory)
 	case v == list:
-		if !s.element().resolve(depth + 1) {
-			return nil
-		}
-		return &archive.Type{Kind: archive.Slice, Elem: s.elem.t}
+		err := s.element(memory).resolve(depth+1, memory)
+		return &archive.Type{Kind: archive.Slice, Elem: s.elem.t}, err
 	case v == binary:
-		return &archive.Type{Kind: archive.Slice, Elem: &archive.Type{Kind: archive.Uint8}}
+		return &archive.Type{Kind: archive.Slice, Elem: &archive.Type{Kind: archive.Uint8}}, nil
 	case v == boolean:
 		kind = archive.Bool
 	case v == text:
@@ -91,14 +95,14 @@ func (s *Shape) variant(v sort, depth int) *archive.Type {
 	case v&^(small|huge) == 0:
 		kind = archive.Uint64
 	}
-	return &archive.Type{Kind: kind}
+	return &archive.Type{Kind: kind}, nil
 }
 
 // keysAreData tells a map from a struct: its keys are numbers, cannot be names, or vary widely.
 func (s *Shape) keysAreData() bool {
 	present := 0
 	for _, key := range s.keys {
-		if key == "" || key[0] == '-' || key[0]-'0' < 10 || !utf8.ValidString(key) {
+		if key == "" || token.LooksNumeric(key) || !utf8.ValidString(key) {
 			return true
 		}
 		present += s.members[key].count
@@ -107,16 +111,14 @@ func (s *Shape) keysAreData() bool {
 	return n > 256 || n > 16 && present < n*s.objects/4
 }
 
-func (s *Shape) object(depth int) *archive.Type {
+func (s *Shape) object(depth int, memory *overhead.Budget) (*archive.Type, error) {
 	if s.keysAreData() {
 		s.entries = &Shape{}
 		for _, key := range s.keys {
-			s.entries.merge(s.members[key])
+			s.entries.merge(s.members[key], memory)
 		}
-		if !s.entries.resolve(depth + 1) {
-			return nil
-		}
-		return &archive.Type{Kind: archive.Map, Key: &archive.Type{Kind: archive.String}, Elem: s.entries.t}
+		err := s.entries.resolve(depth+1, memory)
+		return &archive.Type{Kind: archive.Map, Key: &archive.Type{Kind: archive.String}, Elem: s.entries.t}, err
 	}
 	t := &archive.Type{Kind: archive.Struct}
 	for _, key := range s.keys {
@@ -124,17 +126,17 @@ func (s *Shape) object(depth int) *archive.Type {
 		if m.count < s.objects {
 			m.seen |= null
 		}
-		if !m.resolve(depth + 1) {
-			return nil
+		if err := m.resolve(depth+1, memory); err != nil {
+			return nil, err
 		}
 		t.Fields = append(t.Fields, archive.Field{Name: key, Type: m.t})
 	}
-	return t
+	return t, nil
 }
 
-// Append encodes a value that was added, as a row of the type that Type returned.
+// Append encodes a value that was added, as a row of the type that Expr returned.
 func (s *Shape) Append(dst []byte, n *token.Node) []byte {
-	if n == nil || n.Kind <= token.Null {
+	if n == nil || n.Kind == token.Null {
 		if s.t.Kind == archive.Struct {
 			return dst
 		}

@@ -130,7 +130,10 @@ func (c *cursor) nextChunk() bool {
 		c.corrupt("row group %d does not hold it", c.group)
 		return false
 	}
-	c.codec, c.pages, c.inChunk, c.dictionary = meta.Codec, c.file.data[start:], meta.NumValues, nil
+	c.codec = meta.Codec
+	c.pages = c.file.data[start:]
+	c.inChunk = meta.NumValues
+	c.dictionary = c.dictionary[:0]
 	// Every entry takes time, even one that takes no space.
 	return c.check(c.file.pages.Take(c.inChunk))
 }
@@ -171,11 +174,18 @@ func (c *cursor) readDictionary(page []byte, n int) {
 	if n < 0 || n > len(page) || c.physical == format.Boolean {
 		c.corrupt("its dictionary is cut short")
 	}
-	if !c.check(c.file.pages.Take(24*int64(n))) || !c.check(c.file.memory.Check(24*int64(n))) {
+	const entrySize = 24
+	if !c.check(c.file.pages.Take(entrySize * int64(n))) {
 		return
 	}
+	if n > cap(c.dictionary) {
+		if !c.check(c.file.memory.Take(entrySize * int64(n-cap(c.dictionary)))) {
+			return
+		}
+		c.dictionary = make([][]byte, n)
+	}
 	r := wire.Reader{Data: page}
-	c.dictionary = make([][]byte, n)
+	c.dictionary = c.dictionary[:n]
 	for i := range c.dictionary {
 		c.dictionary[i] = c.plainValue(&r)
 	}
@@ -234,7 +244,7 @@ func (c *cursor) start(entries int, encoding format.Encoding, values []byte) {
 }
 
 func (c *cursor) unsupported(what fmt.Stringer) {
-	c.check(fault.Corrupt("it uses %s, which is not supported; write the file again with the default encodings, and Snappy or zstd", what))
+	c.check(fault.Unsupported("it uses %s, which is not supported; write the file again with the default encodings, and Snappy or zstd", what))
 }
 
 // grow returns *buf with the given length, if the memory for that is allowed.

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"bytes"
+	"math/big"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -19,6 +20,8 @@ const magic = "PAR1"
 type File struct {
 	Columns []*Node
 	Rows    int
+	// Metadata has what the writer has added by key, such as the types of a frame of pandas.
+	Metadata map[string]string
 
 	data    []byte
 	groups  []format.RowGroup
@@ -28,10 +31,16 @@ type File struct {
 	err     error
 }
 
+// Is reports whether data starts as a Parquet file does.
+func Is(data []byte) bool { return bytes.HasPrefix(data, []byte(magic)) }
+
 // Open reads the metadata of a file. Its pages, once unpacked, count towards the given quota.
 func Open(data []byte, limits archive.Limits, pages *quota.Quota) (*File, error) {
-	if !bytes.HasPrefix(data, []byte(magic)) {
-		return nil, fault.Corrupt("it is not a Parquet file, or it is encrypted: it begins with %q", data[:min(len(data), 8)])
+	if bytes.HasPrefix(data, []byte("PARE")) {
+		return nil, fault.Unsupported("it is encrypted, which is not supported; write the file again without encryption")
+	}
+	if !Is(data) {
+		return nil, fault.Corrupt("it is not a Parquet file: it begins with %q", data[:min(len(data), 8)])
 	}
 	end := len(data) - 8
 	if end < 4 || string(data[end+4:]) != magic || wire.Uint(data[end:end+4]) > uint64(end-4) {
@@ -42,6 +51,10 @@ func Open(data []byte, limits archive.Limits, pages *quota.Quota) (*File, error)
 	var meta format.FileMetaData
 	if _, err := unmarshal(data[start:end], &meta, f.memory); err != nil {
 		return nil, err
+	}
+	f.Metadata = map[string]string{}
+	for _, entry := range meta.KeyValueMetadata {
+		f.Metadata[entry.Key] = entry.Value
 	}
 	s := schemaReader{f, meta.Schema}
 	for n := s.next(level{}).NumChildren.V; n > 0 && f.err == nil; n-- {
@@ -125,8 +138,42 @@ func (n *Node) Bits() uint64 {
 	return bits
 }
 
-// Number reads an integer or a float.
+// IsNumber reports whether [Node.Number] reads the node.
+func (n *Node) IsNumber() bool {
+	return n.Kind == Int || n.Kind == Uint || n.Kind == Float || n.Kind == Decimal
+}
+
+// These are the bytes and the digits of the widest decimal that Arrow has.
+const maxDecimalSize, maxDecimalDigits = 32, 76
+
+// decimal reads a decimal as its digits, so that it is rounded only once, to the type that it is read as.
+func (n *Node) decimal() token.Numeral {
+	c := n.in[0]
+	data := c.value()
+	unscaled := new(big.Int)
+	switch {
+	case c.physical == format.Int32:
+		unscaled.SetInt64(int64(int32(wire.Uint(data))))
+	case c.physical == format.Int64:
+		unscaled.SetInt64(int64(wire.Uint(data)))
+	case len(data) > maxDecimalSize:
+		c.corrupt("a decimal has %d bytes", len(data))
+	case len(data) > 0 && data[0] >= 0x80:
+		// It is big-endian, in two's complement.
+		unscaled.SetBytes(data)
+		unscaled.Sub(unscaled, new(big.Int).Lsh(big.NewInt(1), uint(8*len(data))))
+	default:
+		unscaled.SetBytes(data)
+	}
+	unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(n.scale)), nil)
+	return token.DecimalOf(new(big.Rat).SetFrac(unscaled, unit).FloatString(n.scale))
+}
+
+// Number reads an integer, a float or a decimal.
 func (n *Node) Number() token.Numeral {
+	if n.Kind == Decimal {
+		return n.decimal()
+	}
 	form := token.Float64
 	switch {
 	case n.Kind == Int:

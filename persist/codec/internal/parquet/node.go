@@ -17,10 +17,11 @@ const (
 	Int
 	Uint
 	Float
+	Decimal // an integer that counts tenths, hundredths or the like
 	Bytes
 	Group       // one of each child
 	List        // any number of its one child
-	Unsupported // such as a decimal or a date; only its nulls can be read
+	Unsupported // such as a date; only its nulls can be read
 )
 
 // A Node is a column or a part of one. It is also the cursor through which its values are read or
@@ -33,11 +34,13 @@ type Node struct {
 	Text     bool // Bytes are UTF-8. A writer clears this if some are not.
 	JSON     bool // Bytes are JSON
 	Map      bool // a List whose child is a group of a key and a value
-	// OnlyNulls marks the type that Arrow gives a column in which it has seen no value.
+	// OnlyNulls means that any value would be an error. It marks the type that Arrow gives a column
+	// in which it has seen no value, and a reader may set it too.
 	OnlyNulls bool
 	Children  []*Node
 
-	what string // an unsupported type's name
+	what  string // the name of a decimal or an unsupported type
+	scale int    // how many of a decimal's digits follow the point
 	// def is the definition level at which the node is not null, and rep the repetition level of a
 	// list's later elements.
 	def, rep uint8

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/parquet-go/parquet-go/deprecated"
@@ -115,35 +116,80 @@ func (s *schemaReader) leaf(n *Node, e format.SchemaElement, at level) {
 	annotate(n, e)
 }
 
+// annotate narrows the kind of a leaf by its logical type.
 func annotate(n *Node, e format.SchemaElement) {
-	integer := func(signed bool, width int) {
-		if n.Kind == Int && (width == n.Width || n.Width == 32 && (width == 8 || width == 16)) {
-			if n.Width = width; !signed {
-				n.Kind = Uint
-			}
-		}
-	}
 	switch t := e.LogicalType.Value.(type) {
 	case *format.IntType:
-		integer(t.IsSigned, int(t.BitWidth))
+		n.makeInteger(t.IsSigned, int(t.BitWidth))
+	case *format.DecimalType:
+		n.makeDecimal(int(t.Precision), int(t.Scale))
 	case *format.StringType, *format.EnumType:
 		n.Text = true
 	case *format.JsonType:
-		n.Text, n.JSON = true, true
+		n.Text = true
+		n.JSON = true
 	case *format.UUIDType:
 	case *format.NullType:
 		n.OnlyNulls = true
 	case nil:
-		switch old, ok := e.ConvertedType.Get(); {
-		case !ok:
-		case old == deprecated.UTF8, old == deprecated.Enum, old == deprecated.Json:
-			n.Text, n.JSON = true, old == deprecated.Json
-		case old >= deprecated.Uint8 && old <= deprecated.Int64:
-			integer(old >= deprecated.Int8, 8<<((old-deprecated.Uint8)%4))
-		default:
-			n.Kind, n.what = Unsupported, "decimal, date or time"
-		}
+		annotateOld(n, e)
 	default:
-		n.Kind, n.what = Unsupported, t.String()
+		n.Kind = Unsupported
+		n.what = t.String()
+	}
+}
+
+// oldIntegers are the converted types of integers, which came before logical types.
+var oldIntegers = map[deprecated.ConvertedType]format.IntType{
+	deprecated.Int8:   {BitWidth: 8, IsSigned: true},
+	deprecated.Int16:  {BitWidth: 16, IsSigned: true},
+	deprecated.Int32:  {BitWidth: 32, IsSigned: true},
+	deprecated.Int64:  {BitWidth: 64, IsSigned: true},
+	deprecated.Uint8:  {BitWidth: 8},
+	deprecated.Uint16: {BitWidth: 16},
+	deprecated.Uint32: {BitWidth: 32},
+	deprecated.Uint64: {BitWidth: 64},
+}
+
+func annotateOld(n *Node, e format.SchemaElement) {
+	old, ok := e.ConvertedType.Get()
+	if !ok {
+		return
+	}
+	if t, ok := oldIntegers[old]; ok {
+		n.makeInteger(t.IsSigned, int(t.BitWidth))
+		return
+	}
+	switch old {
+	case deprecated.UTF8, deprecated.Enum, deprecated.Json:
+		n.Text = true
+		n.JSON = old == deprecated.Json
+	case deprecated.Decimal:
+		n.makeDecimal(int(e.Precision.V), int(e.Scale.V))
+	default:
+		n.Kind = Unsupported
+		n.what = "date or time"
+	}
+}
+
+// makeInteger applies an annotation, if the physical type can have it.
+func (n *Node) makeInteger(signed bool, width int) {
+	narrowed := n.Width == 32 && (width == 8 || width == 16)
+	if n.Kind != Int || width != n.Width && !narrowed {
+		return
+	}
+	n.Width = width
+	if !signed {
+		n.Kind = Uint
+	}
+}
+
+func (n *Node) makeDecimal(precision, scale int) {
+	n.what = fmt.Sprintf("DECIMAL(%d,%d)", precision, scale)
+	n.scale = scale
+	if (n.Kind == Int || n.Kind == Bytes) && scale >= 0 && scale <= maxDecimalDigits {
+		n.Kind = Decimal
+	} else {
+		n.Kind = Unsupported
 	}
 }

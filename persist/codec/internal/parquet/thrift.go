@@ -35,7 +35,7 @@ func unmarshal(data []byte, v any, q *quota.Quota) (rest []byte, err error) {
 // thriftReader can be embedded: the interface has a method named Reader.
 type thriftReader = thrift.Reader
 
-// guardedThrift charges for the structs of a list, each of which can take one byte in a file and
+// guardedThrift charges for the elements of a list, each of which can take one byte in a file and
 // hundreds in memory.
 type guardedThrift struct {
 	thriftReader
@@ -49,11 +49,15 @@ func (g *guardedThrift) ReadList() (thrift.List, error) {
 	if err == nil && (list.Size < 0 || int(list.Size) > g.size) {
 		err = fault.Corrupt("a list is longer than the file")
 	}
-	if err == nil && list.Type == thrift.STRUCT {
-		g.exceeded = g.quota.Take(512 * int64(list.Size))
-		err = g.exceeded
+	if err != nil {
+		return list, err
 	}
-	return list, err
+	elementCost := int64(16)
+	if list.Type == thrift.STRUCT {
+		elementCost = 512
+	}
+	g.exceeded = g.quota.Take(elementCost * int64(list.Size))
+	return list, g.exceeded
 }
 
 // The types of Thrift's compact protocol.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
@@ -43,17 +44,59 @@ func (f *Files) Read(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.read == nil {
-		return nil, fault.Corrupt("it needs the file %q, and only the manifest was given; open it where its files are, or put them all in one ZIP", clean)
-	}
-	data, err := f.read(clean)
+	data, err := f.readClean(clean)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fault.Corrupt("the file %q is missing; put it back, or remove its table from the manifest", clean)
-	} else if err == nil {
+	}
+	return data, err
+}
+
+// maxParts is how many parts of a path [Files.Find] considers, from its end.
+const maxParts = 32
+
+// Find is Read for a path that is absolute, or relative to a working folder that is no longer known. It
+// returns the file at the longest end of the path that exists in the manifest's folder.
+func (f *Files) Find(name string) ([]byte, error) {
+	ends := pathEnds(name)
+	for i, end := range ends {
+		data, err := f.readClean(end)
+		// A store refuses some names, such as those of hidden folders. A shorter end may lack them.
+		refused := errors.Is(err, fault.ErrCorrupt) && i < len(ends)-1
+		if !refused && !errors.Is(err, fs.ErrNotExist) {
+			return data, err
+		}
+	}
+	return nil, fault.Corrupt("neither the path %s nor any end of it names a file within the manifest's folder; move the file there", token.Quote(name))
+}
+
+// pathEnds returns the ends of a path that stay within a folder, the longest first.
+func pathEnds(name string) []string {
+	name = path.Clean(strings.ReplaceAll(name, `\`, "/"))
+	var ends []string
+	for i := len(name) - 1; i >= 0 && len(ends) < maxParts; i-- {
+		if i > 0 && name[i-1] != '/' {
+			continue
+		}
+		end, err := Clean(name[i:])
+		if err != nil {
+			break
+		}
+		ends = append(ends, end)
+	}
+	slices.Reverse(ends)
+	return ends
+}
+
+func (f *Files) readClean(name string) ([]byte, error) {
+	if f.read == nil {
+		return nil, fault.Corrupt("it needs the file %q, and only the manifest was given; open it where its files are, or put them all in one ZIP", name)
+	}
+	data, err := f.read(name)
+	if err == nil {
 		err = f.left.Take(int64(len(data)))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", clean, err)
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return data, nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/overhead"
 	"github.com/cairn-ecs/cairn/internal/data/suggest"
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
@@ -19,6 +20,7 @@ type Catalog struct {
 	aliases map[string][]alias // in lower case
 	longest int
 	layouts map[*archive.Schema]*layout
+	memory  *overhead.Budget
 }
 
 // An alias is one way to name a schema. The lowest rank wins: the full name, then the short name,
@@ -32,9 +34,10 @@ type alias struct {
 
 const ranks = 3
 
-// NewCatalog returns the catalog of a save's schemas and, where it lacks them, of the game's.
-func NewCatalog(own, game []*archive.Schema) *Catalog {
-	c := &Catalog{byName: map[string]*archive.Schema{}, aliases: map[string][]alias{}, layouts: map[*archive.Schema]*layout{}}
+// NewCatalog returns the catalog of a save's schemas and, where it lacks them, of the game's. It
+// charges memory, which may be nil, for the columns of each schema that is looked at.
+func NewCatalog(own, game []*archive.Schema, memory *overhead.Budget) *Catalog {
+	c := &Catalog{byName: map[string]*archive.Schema{}, aliases: map[string][]alias{}, layouts: map[*archive.Schema]*layout{}, memory: memory}
 	for i, schemas := range [][]*archive.Schema{own, game} {
 		for _, s := range schemas {
 			if c.byName[s.Name] != nil {
@@ -58,6 +61,9 @@ func NewCatalog(own, game []*archive.Schema) *Catalog {
 func (c *Catalog) layout(s *archive.Schema) *layout {
 	if c.layouts[s] == nil {
 		c.layouts[s] = newLayout(s.Type)
+		for _, leaf := range c.layouts[s].leaves {
+			c.memory.Charge(columnCost + 2*len(leaf.path))
+		}
 	}
 	return c.layouts[s]
 }
@@ -91,6 +97,9 @@ type match struct {
 func (c *Catalog) matches(name string) (found []match) {
 	best := math.MaxInt
 	try := func(a alias, prefix, path string) {
+		if c.memory.Err() != nil {
+			return
+		}
 		l := c.layout(a.schema)
 		for _, i := range l.byPath[strings.ToLower(path)] {
 			rank := a.rank
@@ -123,9 +132,13 @@ func (c *Catalog) matches(name string) (found []match) {
 
 // find returns the one leaf that a name means.
 func (c *Catalog) find(name string) (match, error) {
-	switch found := c.matches(name); len(found) {
+	found := c.matches(name)
+	if err := c.memory.Err(); err != nil {
+		return match{}, err
+	}
+	switch len(found) {
 	case 0:
-		return match{}, fault.Corrupt("there is no column %s%s, and a column of notes starts with #", token.Quote(name), suggest.Hint(name, c.candidates(name)))
+		return match{}, fault.Corrupt("there is no column %s%s; if it holds notes, name it %s", token.Quote(name), suggest.Hint(name, c.candidates(name)), token.Quote("# "+name))
 	case 1:
 		return found[0], nil
 	default:

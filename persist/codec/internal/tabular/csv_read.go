@@ -48,10 +48,7 @@ func (CSV) ReadTable(data []byte, s *Sink) error {
 	if at := position.NotUTF8(text); at >= 0 {
 		return s.Fail(at, fault.Corrupt(`this is not UTF-8; save the file as "CSV UTF-8", or give the table an encoding in the manifest, such as "windows-1252"`))
 	}
-	in, err := csvtext.Open(token.View(text), ID, func(cell string) bool {
-		_, err := archive.ParseID(cell)
-		return err == nil || cell == "new"
-	})
+	in, err := csvtext.Open(token.View(text), ID, isIDCell, s.Env.Limits)
 	if err != nil {
 		return s.Fail(in.At, err)
 	}
@@ -80,6 +77,11 @@ func (CSV) ReadTable(data []byte, s *Sink) error {
 	}
 }
 
+func isIDCell(cell string) bool {
+	_, err := archive.ParseID(cell)
+	return err == nil || cell == "new"
+}
+
 // survey returns the function that shows a [csvtext.Notation] every number of a file.
 func survey(in csvtext.Reader, cells []*Cell, env *archive.Env) func(func(string)) {
 	return func(see func(string)) {
@@ -100,7 +102,7 @@ func survey(in csvtext.Reader, cells []*Cell, env *archive.Env) func(func(string
 	}
 }
 
-func (r *csvReader) row(row, header []csvtext.Cell, cells []*Cell) (err error) {
+func (r *csvReader) row(row, header []csvtext.Cell, cells []*Cell) error {
 	empty := true
 	for i, c := range cells {
 		text := row[i].Text
@@ -110,14 +112,19 @@ func (r *csvReader) row(row, header []csvtext.Cell, cells []*Cell) (err error) {
 			}
 			continue
 		}
-		switch c.At, empty = row[i].At, empty && text == ""; {
+		c.At = row[i].At
+		empty = empty && text == ""
+		switch {
 		case text == "":
 			c.State = Blank
 		case c == r.id && c.Type != prefabType && strings.EqualFold(text, "new"):
 			c.State = Null
 		default:
-			c.State = Filled
-			if c.Value, err = r.value(c.Value[:0], c.Type, text); err != nil {
+			value, err := r.value(c.Value[:0], c.Type, text)
+			if err == nil {
+				err = r.Fill(c, value)
+			}
+			if err != nil {
 				return r.FailCell(c, err)
 			}
 		}

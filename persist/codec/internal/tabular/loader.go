@@ -8,6 +8,7 @@ import (
 
 	"github.com/cairn-ecs/cairn/internal/data/entities"
 	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/overhead"
 	"github.com/cairn-ecs/cairn/internal/data/quota"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/encoding/jsonvalue"
@@ -19,6 +20,7 @@ type Loader struct {
 	Env    archive.Env
 	Values jsonvalue.Decoder // which also keeps the prefab keys
 	Size   *quota.Quota      // of the rows
+	Memory *overhead.Budget  // of all else that grows with the tables
 	// Unpacked is for what a format decompresses. It is a multiple of the limit because Parquet
 	// widens a byte to four, and adds levels.
 	Unpacked *quota.Quota
@@ -34,6 +36,14 @@ type Loader struct {
 	fresh          [][]entities.Cell // entities that asked for an id
 	commands       []command
 }
+
+// These are the costs, for [Loader].Memory, of what is held until the archive is finished.
+const (
+	sinkCost       = 512
+	columnCost     = 192
+	attachmentCost = 96  // an entry of attached
+	heldCellCost   = 128 // a cell of a new entity or of a command, without its row
+)
 
 // An origin is the row that an ID came from.
 type origin struct {
@@ -80,14 +90,17 @@ type command struct {
 }
 
 // NewLoader returns a loader of the tables of a, whose allocator had handed out indices up to highest.
-func NewLoader(a *archive.Archive, highest uint32, env archive.Env) *Loader {
+func NewLoader(a *archive.Archive, highest uint32, env archive.Env, memory *overhead.Budget) *Loader {
 	env.Limits = env.Limits.WithDefaults()
 	l := &Loader{
-		Env: env, Size: quota.New(env.Limits, 1), Unpacked: quota.New(env.Limits, 8),
-		a: a, catalog: NewCatalog(a.Schemas, env.Schemas), used: map[*archive.Schema]bool{},
+		Env: env, Memory: memory, builder: entities.Builder{Memory: memory},
+		Size: quota.New(env.Limits, 1), Unpacked: quota.New(env.Limits, 8),
+		a: a, catalog: NewCatalog(a.Schemas, env.Schemas, memory), used: map[*archive.Schema]bool{},
 		saved: highest, highest: highest, living: origins{}, free: origins{}, attached: map[attachment]origin{},
 	}
-	l.Values.Prefabs, l.Values.Limits = a.Prefabs, env.Limits
+	l.Values.Prefabs = a.Prefabs
+	l.Values.Limits = env.Limits
+	l.Values.Memory = memory
 	for _, s := range a.Schemas {
 		l.used[s] = true
 	}
@@ -104,6 +117,9 @@ func Rank(role archive.Role) int {
 
 // Read adds one table.
 func (l *Loader) Read(f Format, data []byte, from Source) error {
+	if err := l.Memory.Take(sinkCost); err != nil {
+		return err
+	}
 	err := f.ReadTable(data, &Sink{Loader: l, Source: from, bySchema: map[*archive.Schema]*component{}})
 	if err == nil {
 		return nil
@@ -121,7 +137,7 @@ func (s *Sink) add() error {
 	case s.id.State == Filled:
 		here.id = archive.ID(wire.Uint(s.id.Value))
 	case s.id.State == Null && s.Role == archive.Component:
-		s.fresh = append(s.fresh, cloneCells(s.cells))
+		s.fresh = append(s.fresh, s.keepCells())
 		return nil
 	case s.id.State == Null && s.Role == archive.Command:
 		s.queue(math.MaxUint64)
@@ -162,8 +178,10 @@ func (s *Sink) add() error {
 	return nil
 }
 
-func cloneCells(cells []entities.Cell) []entities.Cell {
-	cells = slices.Clone(cells)
+// keepCells returns a copy of the current row, for an entity or a command whose id is not yet known.
+func (s *Sink) keepCells() []entities.Cell {
+	s.Memory.Charge(heldCellCost * max(len(s.cells), 1))
+	cells := slices.Clone(s.cells)
 	for i := range cells {
 		cells[i].Row = slices.Clone(cells[i].Row)
 	}
@@ -171,7 +189,7 @@ func cloneCells(cells []entities.Cell) []entities.Cell {
 }
 
 func (s *Sink) queue(number archive.ID) {
-	for _, c := range cloneCells(s.cells) {
+	for _, c := range s.keepCells() {
 		s.commands = append(s.commands, command{number, c})
 	}
 }
@@ -183,19 +201,23 @@ func (s *Sink) allocate(here origin) error {
 	}
 	if index == 0 {
 		return fault.Corrupt("the indices of entities start at 1")
-	} else if uint64(index) > uint64(s.Env.Limits.Entities) {
-		return archive.Exceeded("Entities", s.Env.Limits.Entities)
+	}
+	if err := quota.CheckIndex(&s.Env.Limits, uint64(index)); err != nil {
+		return err
 	}
 	slot := set.slot(index)
 	if slot.sink != nil {
 		return fmt.Errorf("%w; remove one, or write new for the next unused id", slot.twice(fmt.Sprint("the index ", index)))
 	}
-	if *slot, s.highest = here, max(s.highest, index); s.Role == archive.Free {
+	*slot = here
+	s.highest = max(s.highest, index)
+	if s.Role == archive.Free {
 		s.builder.Free(here.id)
 		return nil
 	}
 	for _, c := range s.cells {
 		if c.Schema.Role != archive.Component {
+			s.Memory.Charge(attachmentCost)
 			s.attached[attachment{c.Schema, here.id}] = here
 		}
 	}
@@ -220,7 +242,9 @@ func (l *Loader) alive(id archive.ID) (bool, error) {
 func (l *Loader) attach(schema *archive.Schema, here origin) error {
 	key := attachment{schema, here.id}
 	first, twice := l.attached[key]
-	switch l.attached[key] = here; {
+	l.attached[key] = here
+	l.Memory.Charge(attachmentCost)
+	switch {
 	case !twice:
 		return nil
 	case schema == nil:
@@ -237,12 +261,16 @@ func (l *Loader) Finish() (*archive.Archive, error) {
 	for _, cells := range l.fresh {
 		l.highest++
 		l.builder.Spawn(archive.NewID(l.highest, 0), cells...)
+		if err := l.Memory.Err(); err != nil {
+			return nil, err
+		}
 	}
 	slices.SortStableFunc(l.commands, func(a, b command) int { return cmp.Compare(a.number, b.number) })
 	for i, c := range l.commands {
 		l.builder.Add(archive.ID(i), c.cell)
 	}
-	l.a.Schemas, l.a.Prefabs = nil, l.Values.Prefabs
+	l.a.Prefabs = l.Values.Prefabs
+	l.a.Schemas = nil
 	for s := range l.used {
 		l.a.Schemas = append(l.a.Schemas, s)
 	}

@@ -86,11 +86,12 @@ func readRow(r token.Reader, cells []*Cell, s *Sink) {
 			continue
 		}
 		c := cells[n]
-		if c.At = r.Pos(); token.TakeNull(r) {
+		c.At = r.Pos()
+		if token.TakeNull(r) {
 			c.SetNull()
 			continue
 		}
-		c.State, c.Value = Filled, s.Values.Read(c.Value[:0], r, c.Type)
+		token.Check(r, s.Fill(c, s.Values.Read(c.Value[:0], r, c.Type)))
 		if e, ok := errors.AsType[*token.Error](r.Err()); ok {
 			token.Within(e, c.Name)
 		}

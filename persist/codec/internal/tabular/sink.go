@@ -36,6 +36,7 @@ type Sink struct {
 	cells      []entities.Cell
 	row        []byte
 	rows       int
+	filled     int64 // bytes in the cells of the current row
 }
 
 type component struct {
@@ -50,7 +51,7 @@ type State uint8
 // The states. A row lacks a component if some of its cells are Blank and none is Filled.
 const (
 	Blank  State = iota
-	Null         // the null of a type that has one; in the id column, a request for an unused id
+	Null         // Value is the type's null, or what stands for it; in the id column, a request for an unused id
 	Filled       // Value is the encoded value
 )
 
@@ -69,8 +70,25 @@ type Cell struct {
 func (c *Cell) SetNull() {
 	c.State = Blank
 	if encoded.Nullable(c.Type) {
-		c.State = Null
+		c.SetNullAs(encoded.AppendZero(c.Value[:0], c.Type))
 	}
+}
+
+// SetNullAs records a null that stands for the given value, unless the row lacks the component.
+func (c *Cell) SetNullAs(value []byte) {
+	c.State = Null
+	c.Value = value
+}
+
+// Fill gives a cell its value. It fails as soon as the cells of one row exceed the limit together.
+func (s *Sink) Fill(c *Cell, value []byte) error {
+	c.State = Filled
+	c.Value = value
+	if c == s.id || c.tag {
+		return nil
+	}
+	s.filled += int64(len(value))
+	return s.Size.Check(s.filled)
 }
 
 // Fail returns err at a position.
@@ -83,30 +101,52 @@ func (s *Sink) FailCell(c *Cell, err error) error {
 
 // Column returns the cell of the column with the given name, or nil if that is a note.
 func (s *Sink) Column(name string, at int) (*Cell, error) {
-	if name = strings.TrimSpace(name); isNote(name) {
+	if err := s.Memory.Take(columnCost); err != nil {
+		return nil, s.Fail(at, err)
+	}
+	name = strings.TrimSpace(name)
+	if isNote(name) {
 		return nil, nil
 	}
-	slot, cell := &s.id, &Cell{Name: name, Type: idType(s.Role), At: at}
+	cell := &Cell{Name: name, Type: idType(s.Role), At: at}
+	slot := &s.id
 	if !isID(name) {
-		m, err := s.catalog.find(name)
+		c, i, err := s.component(name, at)
 		if err != nil {
 			return nil, s.Fail(at, err)
 		}
-		if role := m.schema.Role; role != s.Role && (s.Role != archive.Component || !role.OnEntities()) {
-			return nil, s.Fail(at, fault.Corrupt("%s is a %s and this is a %s table; move it to a table with role = %q", m.schema.Name, role, s.Role, role))
-		}
-		leaves := s.catalog.layout(m.schema).leaves
-		if s.bySchema[m.schema] == nil {
-			s.bySchema[m.schema] = &component{m.schema, make([]*Cell, len(leaves)), at}
-			s.components = append(s.components, s.bySchema[m.schema])
-		}
-		slot, cell.Type, cell.tag = &s.bySchema[m.schema].leaves[m.leaf], leaves[m.leaf].typ, leaves[m.leaf].tag
+		leaf := s.catalog.layout(c.schema).leaves[i]
+		cell.Type = leaf.typ
+		cell.tag = leaf.tag
+		slot = &c.leaves[i]
 	}
 	if *slot != nil {
 		return nil, s.Fail(at, fault.Corrupt("the column %s occurs twice; remove one", token.Quote(name)))
 	}
 	*slot = cell
 	return cell, nil
+}
+
+// component returns the component that a column belongs to, and which of its leaves the column is.
+func (s *Sink) component(column string, at int) (c *component, leaf int, err error) {
+	m, err := s.catalog.find(column)
+	if err != nil {
+		return nil, 0, err
+	}
+	// A component table may also have the columns of sparse components and relations.
+	role := m.schema.Role
+	if role != s.Role && (s.Role != archive.Component || !role.OnEntities()) {
+		return nil, 0, fault.Corrupt("%s is a %s and this is a %s table; move it to a table with role = %q", m.schema.Name, role, s.Role, role)
+	}
+	c = s.bySchema[m.schema]
+	if c == nil {
+		leaves := len(s.catalog.layout(m.schema).leaves)
+		s.Memory.Charge(columnCost + 8*leaves)
+		c = &component{schema: m.schema, leaves: make([]*Cell, leaves), at: at}
+		s.bySchema[m.schema] = c
+		s.components = append(s.components, c)
+	}
+	return c, m.leaf, s.Memory.Err()
 }
 
 // Begin checks that the columns are complete.
@@ -125,10 +165,13 @@ func (s *Sink) Begin() error {
 
 // Row adds what the cells hold.
 func (s *Sink) Row() error {
-	if s.rows++; s.rows%256 == 0 {
+	s.rows++
+	if s.rows%256 == 0 {
 		s.Env.Yield()
 	}
-	s.cells, s.row = s.cells[:0], s.row[:0]
+	s.cells = s.cells[:0]
+	s.row = s.row[:0]
+	s.filled = 0
 	for _, c := range s.components {
 		if !c.present() {
 			continue
@@ -137,7 +180,7 @@ func (s *Sink) Row() error {
 		for _, cell := range c.leaves {
 			switch {
 			case cell.tag:
-			case cell.State == Filled:
+			case cell.State != Blank:
 				s.row = append(s.row, cell.Value...)
 			case encoded.Nullable(cell.Type) || cell.Type.Kind == archive.String:
 				s.row = wire.AppendUint(s.row, 0, cell.Type.MinSize())
@@ -152,6 +195,9 @@ func (s *Sink) Row() error {
 	}
 	if err := s.add(); err != nil {
 		return s.FailCell(s.id, err)
+	}
+	if err := s.Memory.Err(); err != nil {
+		return s.Fail(s.id.At, err)
 	}
 	return nil
 }

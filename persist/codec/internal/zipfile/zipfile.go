@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/overhead"
 	"github.com/cairn-ecs/cairn/internal/data/quota"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
@@ -41,6 +42,12 @@ type Reader struct {
 func Open(data []byte, env archive.Env) (*Reader, error) {
 	r := &Reader{members: map[string]*zip.File{}, left: quota.New(env.Limits, 1), env: env}
 	if err := r.left.Check(int64(len(data))); err != nil {
+		return nil, err
+	}
+	// Package zip makes an entry for each record of the directory, which may be a tenth of its size.
+	const directoryRecord, memberCost = "PK\x01\x02", 512
+	memory := overhead.New(env.Limits.WithDefaults().Bytes)
+	if err := memory.TakeEach(bytes.Count(data, []byte(directoryRecord)), memberCost); err != nil {
 		return nil, err
 	}
 	z, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
@@ -77,7 +84,7 @@ func (r *Reader) Read(name string) ([]byte, error) {
 func (r *Reader) Head(name string, n int64) ([]byte, error) {
 	f := r.members[name]
 	if f.Flags&1 != 0 {
-		return nil, fault.Corrupt("it is encrypted; make the ZIP again without a password")
+		return nil, fault.Unsupported("it is encrypted; make the ZIP again without a password")
 	}
 	var out bytes.Buffer // grown as bytes arrive, since the announced size may be a lie
 	in, err := f.Open()
@@ -87,7 +94,7 @@ func (r *Reader) Head(name string, n int64) ([]byte, error) {
 	}
 	switch {
 	case errors.Is(err, zip.ErrAlgorithm):
-		return nil, fault.Corrupt("it is compressed by method %d; make the ZIP again with Deflate", f.Method)
+		return nil, fault.Unsupported("it is compressed by method %d; make the ZIP again with Deflate", f.Method)
 	case err != nil && !errors.Is(err, io.EOF):
 		return nil, fault.Corrupt("it is damaged: %w", err)
 	}
