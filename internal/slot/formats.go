@@ -69,7 +69,7 @@ func (f *Formats) Decode(data []byte, env archive.Env) (Checkpoint, error) {
 		edited := a.Envelope.Lineage == 0 || codec != archive.Binary && a.Digest(env) != a.Envelope.Digest
 		return Checkpoint{Archive: a, Codec: codec, Size: len(data), Edited: edited}, nil
 	}
-	return Checkpoint{}, unrecognised(data)
+	return Checkpoint{}, unrecognised(data, f.Codecs)
 }
 
 // DecodeHead returns a checkpoint with at least its envelope, game and tick. If only later parts of it are

@@ -6,6 +6,7 @@ import (
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/slot/chunk"
+	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
 // otherKinds are sound files that a person may take for a save, by their first bytes.
@@ -24,7 +25,7 @@ var otherKinds = [...]struct{ magic, what string }{
 }
 
 // unrecognised explains data that no linked codec claims.
-func unrecognised(data []byte) error {
+func unrecognised(data []byte, given []archive.Codec) error {
 	switch {
 	case len(data) == 0:
 		return fault.Corrupt("the file is empty")
@@ -34,7 +35,16 @@ func unrecognised(data []byte) error {
 		return fault.Corrupt("it is an export, not a save; bring it into a slot with persist.Import")
 	}
 	text := bytes.Trim(bytes.TrimPrefix(data, []byte("\ufeff")), " \t\r\n")
-	if format, codec := missingCodec(text[:min(len(text), 512)]); codec != "" {
+	head := text[:min(len(text), 512)]
+	if bytes.HasPrefix(head, []byte("```")) || bytes.Contains(head, []byte("\n```")) {
+		return fault.Corrupt("it is inside a Markdown fence; remove the lines that start with ```, and all outside them")
+	}
+	if format, codec := missingCodec(head); codec != "" {
+		for _, c := range given {
+			if c != nil && c.Name() == format {
+				return fault.Corrupt("it seems to be a %s with other text before it; remove that text", format)
+			}
+		}
 		return fault.New(fault.ErrCodec, "it is a %s save, whose codec was not given; pass %s to persist.WithCodec or persist.AlsoRead", format, codec)
 	}
 	if what := otherKind(text); what != "" {
@@ -58,7 +68,7 @@ func missingCodec(head []byte) (format, codec string) {
 		return "manifest", "manifest.TOML"
 	case starts("{") && (has(`"World" : {"Entities"`) || has(`"Types" : [`)):
 		return "foreign (ark-serde)", "arkserde.Codec"
-	case has("[[world.archetypes]]") || has("[[entities.components]]") || starts("\x95\x91") && len(head) > 10:
+	case has("[[world.archetypes]]") || has("[[entities.components]]") || has(`{"components":[{"type":`) || starts("\x95\x91") && len(head) > 10:
 		return "foreign (bevy_archive)", "bevy.Codec"
 	}
 	return "", ""
