@@ -101,7 +101,7 @@ func (s *System) takeTurn(w *World, inTick bool) {
 	if !s.due() {
 		return
 	}
-	if !w.timed {
+	if !w.timed && !w.s.Inspected {
 		s.work(w, inTick)
 		return
 	}

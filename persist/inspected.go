@@ -15,6 +15,8 @@ func (i *inspected) Stored() slot.Slot {
 	return slot.Slot{Store: from.Store, Log: from.Log, Name: from.Name}
 }
 
+func (i *inspected) Game() (name string, version int) { return i.config.game, i.config.version }
+
 func (i *inspected) Written() int64 { return i.writer.Status().Written }
 
 func (i *inspected) Commit() { (*Slot)(i).Commit() }

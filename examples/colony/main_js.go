@@ -7,6 +7,7 @@ import (
 
 	"github.com/cairn-ecs/cairn/examples/colony/game"
 	"github.com/cairn-ecs/cairn/persist"
+	"github.com/cairn-ecs/cairn/persist/live"
 	"github.com/cairn-ecs/cairn/store/idb"
 )
 
@@ -39,6 +40,7 @@ func main() {
 	}
 	ctx := context.Background()
 	a := &app{game: game.New(), saves: idb.New(database).AskLater(), actions: make(chan action, 16), canvas: newCanvas()}
+	live.Attach(a.game.World, "colony", live.AllowEdits()) // for Inspect
 	a.listen()
 	a.listenToCloud()
 	a.open(ctx)
@@ -100,7 +102,6 @@ func (a *app) listen() {
 	a.onClick("confirm-new", a.newGame)
 	a.onClick("earlier", a.listEarlier)
 	a.onClick("keep", a.askToKeep)
-	a.onClick("inspect", a.flush) // so that the viewer has something to show
 	on(element("inspect"), "click", func(event js.Value) {
 		if openBeside(element("inspect").Get("href")) {
 			event.Call("preventDefault")

@@ -49,8 +49,11 @@ type World struct {
 	Encodings Encodings
 
 	// Binding is nil until package persist first sees the world.
-	Binding  Binding
-	Gate     Gate // nil unless an inspector is attached
+	Binding Binding
+	Gate    Gate // nil unless an inspector is attached
+	// Inspected means that an inspector's page is open, so systems are timed.
+	Inspected bool
+
 	runtime  Runtime
 	watchers []Watcher // It is replaced and never changed, so that it can be ranged over meanwhile.
 

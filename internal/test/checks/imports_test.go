@@ -35,7 +35,8 @@ var importRules = []struct {
 	{folder: "store/", only: []string{"store/", "internal/data/fault", "internal/platform/"}},
 	{folder: "persist", never: []string{"persist/codec/", "internal/encoding/", "internal/inspect/", "internal/test/", "web/"}},
 	{folder: "persist/codec/", never: append([]string{"internal/slot/", "internal/inspect/", "internal/test/"}, worlds...)},
-	{folder: "web/", never: worlds},
+	{folder: "wasm/internal/viewer", never: worlds},
+	{folder: "persist/live", never: []string{"internal/inspect/", "internal/viewer/engine", "internal/encoding/", "persist/codec/"}},
 }
 
 // The other modules that the core may link. Every wasm game pays for them.

@@ -32,6 +32,9 @@ func (c *call) sides(shown *view) (before, after *view, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	if shown.frame != nil {
+		return c.sinceLastCommit(s, shown)
+	}
 	i := slices.Index(s.keys, shown.key)
 	if i < 0 {
 		return nil, nil, nil
@@ -44,6 +47,25 @@ func (c *call) sides(shown *view) (before, after *view, err error) {
 		return nil, nil, err
 	}
 	after, err = c.moment(s, shown.key)
+	return before, after, err
+}
+
+// sinceLastCommit is sides for the world of a running game: the commit before it, and what a save of it would hold.
+func (c *call) sinceLastCommit(s *save, shown *view) (before, after *view, err error) {
+	commits := s.locate(shown).Before
+	if commits == 0 {
+		return nil, nil, nil
+	}
+	if before, err = c.moment(s, s.keys[commits-1]); err != nil {
+		return nil, nil, err
+	}
+	after, err = c.views.get(key(s.origin, shown.key, "saved"), func() (*view, error) {
+		w, err := shown.saved(c.config.Formats.Env.Limits)
+		if err != nil {
+			return nil, err
+		}
+		return newView(w, s.origin, shown.key), nil
+	})
 	return before, after, err
 }
 

@@ -31,6 +31,7 @@ type Engine struct {
 	turn   chan struct{}
 	files  recent[*save] // readings of files that pages sent
 	slots  recent[*save] // readings of slots, which following renews all the time
+	games  recent[*game]
 	views  recent[*view]
 	pages  recent[[]*view] // what each page has pinned
 }
@@ -40,6 +41,7 @@ func New(config Config) *Engine {
 	e := &Engine{config: config, turn: make(chan struct{}, 1)}
 	e.files.most = 4
 	e.slots.most = 3
+	e.games.most = 2
 	e.views.most = 4
 	e.pages.most = maxPages
 	return e
@@ -103,6 +105,9 @@ func (e *Engine) Serve(ctx context.Context, request, input []byte, progress func
 }
 
 func (c *call) run() (r result, err error) {
+	if c.Op == "game" {
+		return c.greet()
+	}
 	select {
 	case c.turn <- struct{}{}:
 	case <-c.ctx.Done():
@@ -120,6 +125,13 @@ func (c *call) run() (r result, err error) {
 	}
 	if op, ok := aboutSaves[c.Op]; ok {
 		return op(c)
+	}
+	if op, ok := aboutGames[c.Op]; ok {
+		g := c.game()
+		if g == nil {
+			return nil, errNoGame
+		}
+		return op(c, g)
 	}
 	op, ok := aboutWorlds[c.Op]
 	if !ok {

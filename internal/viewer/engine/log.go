@@ -53,10 +53,10 @@ func (s *save) tick(i int) string { return strconv.FormatUint(s.history.Commits[
 
 func (s *save) commit(i int) message.Commit {
 	c := s.history.Commits[i]
-	link, parent := s.link(i)
+	kind, parent := s.link(i)
 	r := message.Commit{
 		Key: s.keys[i], Index: i, Tick: s.tick(i), Time: c.Time, Bytes: c.Bytes, Checkpoint: c.Checkpoint,
-		Generation: c.Generation, Link: link,
+		Generation: c.Generation, Link: kind,
 	}
 	if parent >= 0 {
 		r.After = s.tick(parent)

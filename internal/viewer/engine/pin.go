@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/cairn-ecs/cairn/internal/viewer/link"
 	"github.com/cairn-ecs/cairn/internal/viewer/message"
 )
 
@@ -56,11 +58,14 @@ func (c *call) locate(v *view) (result, error) {
 }
 
 func (s *save) locate(v *view) message.Pin {
-	r := message.Pin{Key: v.key, Tick: v.tick(), Time: v.Archive.Envelope.Time}
+	r := message.Pin{Key: v.key, Tick: v.tick(), Time: v.Archive.Envelope.Time, Running: v.frame != nil}
 	if i := slices.Index(s.keys, v.key); i >= 0 {
 		r.Commit = new(s.commit(i))
 		r.Before = i
 		return r
+	}
+	if r.Running && v.key == s.Newest {
+		r.Before = len(s.keys)
 	}
 	for r.Before < len(s.keys) && s.history.Commits[r.Before].Time <= r.Time {
 		r.Before++
@@ -70,6 +75,10 @@ func (s *save) locate(v *view) message.Pin {
 
 func (c *call) release() (result, error) {
 	c.pages.remove(c.Page)
+	if c.config.Game != nil {
+		// A game that does not hear of it forgets the page after a while.
+		_, _ = c.config.Game.Ask(context.WithoutCancel(c.ctx), link.Request{Op: link.Leave, Page: c.Page})
+	}
 	return message.Done{}, nil
 }
 
@@ -100,6 +109,9 @@ func (c *call) moment(s *save, at string) (*view, error) {
 		})
 	}
 	tick, _, _ := strings.Cut(at, ".")
+	if strings.Contains(at, "."+frameMark) {
+		return nil, fmt.Errorf("the running game has moved on from tick %s, and only its commits can be shown again", tick)
+	}
 	if s.Live {
 		return nil, fmt.Errorf("the log holds no commit at tick %s; a running game thins out and drops old commits", tick)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/cairn-ecs/cairn/internal/inspect"
 	"github.com/cairn-ecs/cairn/internal/inspect/formats"
 	"github.com/cairn-ecs/cairn/internal/slot"
+	"github.com/cairn-ecs/cairn/internal/viewer/link"
 	"github.com/cairn-ecs/cairn/internal/viewer/message"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
@@ -23,13 +24,15 @@ type Config struct {
 	Formats slot.Formats
 	Outputs formats.Outputs
 	Served  *inspect.Source // the save of a server, if any
+	Game    link.Game       // the running game of a server, in place of a save
 	Browser Browser         // nil outside a browser
 }
 
-// A Browser gives the IndexedDB databases in which games of this origin have saved.
+// A Browser gives the IndexedDB databases in which games of this origin have saved, and the games that are running.
 type Browser interface {
 	Databases(ctx context.Context) ([]string, error)
 	Store(database string) store.Store
+	Game(name string) link.Game
 }
 
 // A save is a source as it was read at one time.
@@ -37,6 +40,7 @@ type save struct {
 	message.Save
 	origin  string // the same for every reading of one source
 	source  *inspect.Source
+	game    *game // in place of source
 	stamp   string
 	head    *view
 	history *inspect.History // nil if there is no log
@@ -57,6 +61,12 @@ var errExpired = &refusal{Code: "expired", Message: "the save is no longer open;
 
 // open reads a source, and verifies all of it.
 func (c *call) open() (result, error) {
+	if g := c.game(); g != nil {
+		return c.readGame(g)
+	}
+	if c.Source.Kind == "game" {
+		return nil, errors.New("only the static viewer, on the game's own origin, can reach a game in a browser")
+	}
 	if c.Source.Kind != "served" && c.Source.Kind != "idb" {
 		return c.openFiles()
 	}
@@ -195,7 +205,6 @@ func (c *call) read(s *save) (err error) {
 // admit completes a reading with its newest state and its history, which may be nil, and keeps it.
 func (c *call) admit(s *save, newest *inspect.World, history *inspect.History) {
 	a := newest.Archive
-	s.ID = rand.Text()
 	s.Format = newest.Format
 	s.Newest = commitKey(a.Tick, a.Envelope.Time)
 	if s.Live && (s.Edited || len(s.Damage) > 0 || a.Envelope.Lineage == 0) {
@@ -203,10 +212,7 @@ func (c *call) admit(s *save, newest *inspect.World, history *inspect.History) {
 		s.Newest = momentKey(a.Tick, s.stamp)
 	}
 	if history != nil {
-		s.history = history
-		s.keys = commitKeys(history.Commits)
-		s.Commits = len(s.keys)
-		s.Marks = s.marks()
+		s.setHistory(history)
 		// A salvage need not end where the history does.
 		for i, candidate := range slices.Backward(history.Commits) {
 			if candidate.Tick == a.Tick && candidate.Time == a.Envelope.Time && !s.Edited {
@@ -216,6 +222,20 @@ func (c *call) admit(s *save, newest *inspect.World, history *inspect.History) {
 		}
 	}
 	s.head = newView(newest, s.origin, s.Newest)
+	c.keep(s)
+}
+
+func (s *save) setHistory(history *inspect.History) {
+	s.history = history
+	s.keys = commitKeys(history.Commits)
+	s.Commits = len(s.keys)
+	s.Marks = s.marks()
+}
+
+// keep names a reading that has its newest state, and keeps it.
+func (c *call) keep(s *save) {
+	s.ID = rand.Text()
+	s.Newest = s.head.key
 	s.Tick = s.head.tick()
 	for _, o := range c.config.Outputs {
 		s.Formats = append(s.Formats, message.Format{Name: o.Name, Ending: o.Ending})
@@ -229,27 +249,41 @@ func (c *call) admit(s *save, newest *inspect.World, history *inspect.History) {
 
 // follow returns a current reading of a slot. Pages that follow one slot share its readings.
 func (c *call) follow() (result, error) {
+	if g := c.game(); g != nil {
+		return c.readGame(g)
+	}
 	s, err := c.slot()
 	if err != nil {
 		return nil, err
 	}
-	stamp, err := s.source.Stamp(c.ctx)
-	if err != nil {
+	if s.stamp, err = s.source.Stamp(c.ctx); err != nil {
 		return nil, err
 	}
-	for _, e := range c.slots.entries {
-		if e.value.origin == s.origin && e.value.stamp == stamp {
-			c.slots.find(e.key) // marks it as used
-			return e.value.Save, nil
-		}
+	if known := c.reading(s); known != nil {
+		return known.Save, nil
 	}
 	err = c.read(s)
 	return s.Save, err
 }
 
+// reading returns the kept reading with the origin and the stamp of s, or nil.
+func (c *call) reading(s *save) *save {
+	for _, e := range c.slots.entries {
+		if e.value.origin == s.origin && e.value.stamp == s.stamp {
+			c.slots.find(e.key) // marks it as used
+			return e.value
+		}
+	}
+	return nil
+}
+
 func (c *call) export(v *view) (result, error) {
+	saved, err := v.saved(c.config.Formats.Env.Limits)
+	if err != nil {
+		return nil, err
+	}
 	// The copy belongs to no slot: under its old envelope it could pass for the checkpoint of a log.
-	a := *v.Archive
+	a := *saved.Archive
 	a.Envelope = archive.Envelope{Time: a.Envelope.Time, Label: a.Envelope.Label}
 	return message.Done{}, inspect.Interruptible(c.ctx, "writing", func(pause func()) (err error) {
 		c.output, err = c.config.Outputs.Encode(&a, c.Format, archive.Env{Limits: c.config.Formats.Env.Limits, Pause: pause})

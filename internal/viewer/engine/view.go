@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/cairn-ecs/cairn/internal/inspect"
+	"github.com/cairn-ecs/cairn/internal/viewer/link"
 	"github.com/cairn-ecs/cairn/internal/viewer/message"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
@@ -13,9 +15,10 @@ import (
 // A view is the world of one moment, with what has been worked out about it.
 type view struct {
 	*inspect.World
-	origin string     // as [save.origin]
-	key    string     // of the moment
-	edited archive.ID // the entity of the last edit
+	origin string      // as [save.origin]
+	key    string      // of the moment
+	edited archive.ID  // the entity of the last edit
+	frame  *link.Frame // nil unless it is the world of a running game
 
 	names     []*inspect.Path // where an entity's label may be, the best first
 	matches   recent[[]archive.ID]
@@ -45,6 +48,9 @@ func (c *call) view(m message.Moment) (*view, error) {
 	v, err := c.moment(s, m.At)
 	if err != nil {
 		return nil, err
+	}
+	if v.frame != nil && len(m.Edits) > 0 {
+		return nil, errors.New("the world of a running game is edited in the game, and not as a copy; reload the page")
 	}
 	// Start from the longest run of edits that is still at hand.
 	done := len(m.Edits)

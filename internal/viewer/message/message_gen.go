@@ -17,7 +17,80 @@ var (
 	_ easyjson.Marshaler
 )
 
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage(in *jlexer.Lexer, out *Value) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage(in *jlexer.Lexer, out *Writer) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "name":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Name = string(in.String())
+			}
+		case "short":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Short = string(in.String())
+			}
+		case "bytes":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Bytes = int64(in.Int64())
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage(out *jwriter.Writer, in Writer) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"name\":"
+		out.RawString(prefix[1:])
+		out.String(string(in.Name))
+	}
+	{
+		const prefix string = ",\"short\":"
+		out.RawString(prefix)
+		out.String(string(in.Short))
+	}
+	{
+		const prefix string = ",\"bytes\":"
+		out.RawString(prefix)
+		out.Int64(int64(in.Bytes))
+	}
+	out.RawByte('}')
+}
+
+// MarshalEasyJSON supports easyjson.Marshaler interface
+func (v Writer) MarshalEasyJSON(w *jwriter.Writer) {
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage(w, v)
+}
+
+// UnmarshalEasyJSON supports easyjson.Unmarshaler interface
+func (v *Writer) UnmarshalEasyJSON(l *jlexer.Lexer) {
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage(l, v)
+}
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage1(in *jlexer.Lexer, out *Value) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -137,7 +210,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage(in *jlexe
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage(out *jwriter.Writer, in Value) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage1(out *jwriter.Writer, in Value) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -209,14 +282,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage(out *jwri
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Value) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage1(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Value) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage1(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage1(in *jlexer.Lexer, out *Tree) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage2(in *jlexer.Lexer, out *Tree) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -291,7 +364,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage1(in *jlex
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage1(out *jwriter.Writer, in Tree) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage2(out *jwriter.Writer, in Tree) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -336,14 +409,418 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage1(out *jwr
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Tree) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage1(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage2(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Tree) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage1(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage2(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage2(in *jlexer.Lexer, out *Suspects) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage3(in *jlexer.Lexer, out *Systems) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "ticks":
+			if in.IsNull() {
+				in.Skip()
+				out.Ticks = nil
+			} else {
+				in.Delim('[')
+				if out.Ticks == nil {
+					if !in.IsDelim(']') {
+						out.Ticks = make([]string, 0, 4)
+					} else {
+						out.Ticks = []string{}
+					}
+				} else {
+					out.Ticks = (out.Ticks)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v10 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v10 = string(in.String())
+					}
+					out.Ticks = append(out.Ticks, v10)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		case "systems":
+			if in.IsNull() {
+				in.Skip()
+				out.Systems = nil
+			} else {
+				in.Delim('[')
+				if out.Systems == nil {
+					if !in.IsDelim(']') {
+						out.Systems = make([]System, 0, 0)
+					} else {
+						out.Systems = []System{}
+					}
+				} else {
+					out.Systems = (out.Systems)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v11 System
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						(v11).UnmarshalEasyJSON(in)
+					}
+					out.Systems = append(out.Systems, v11)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		case "capture":
+			if in.IsNull() {
+				in.Skip()
+				out.Capture = nil
+			} else {
+				in.Delim('[')
+				if out.Capture == nil {
+					if !in.IsDelim(']') {
+						out.Capture = make([]int, 0, 8)
+					} else {
+						out.Capture = []int{}
+					}
+				} else {
+					out.Capture = (out.Capture)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v12 int
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v12 = int(in.Int())
+					}
+					out.Capture = append(out.Capture, v12)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		case "seconds":
+			if in.IsNull() {
+				in.Skip()
+				out.Seconds = nil
+			} else {
+				in.Delim('[')
+				if out.Seconds == nil {
+					if !in.IsDelim(']') {
+						out.Seconds = make([]Second, 0, 4)
+					} else {
+						out.Seconds = []Second{}
+					}
+				} else {
+					out.Seconds = (out.Seconds)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v13 Second
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						(v13).UnmarshalEasyJSON(in)
+					}
+					out.Seconds = append(out.Seconds, v13)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		case "total":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				(out.Total).UnmarshalEasyJSON(in)
+			}
+		case "writers":
+			if in.IsNull() {
+				in.Skip()
+				out.Writers = nil
+			} else {
+				in.Delim('[')
+				if out.Writers == nil {
+					if !in.IsDelim(']') {
+						out.Writers = make([]Writer, 0, 1)
+					} else {
+						out.Writers = []Writer{}
+					}
+				} else {
+					out.Writers = (out.Writers)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v14 Writer
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						(v14).UnmarshalEasyJSON(in)
+					}
+					out.Writers = append(out.Writers, v14)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage3(out *jwriter.Writer, in Systems) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"ticks\":"
+		out.RawString(prefix[1:])
+		if in.Ticks == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
+			out.RawString("null")
+		} else {
+			out.RawByte('[')
+			for v15, v16 := range in.Ticks {
+				if v15 > 0 {
+					out.RawByte(',')
+				}
+				out.String(string(v16))
+			}
+			out.RawByte(']')
+		}
+	}
+	{
+		const prefix string = ",\"systems\":"
+		out.RawString(prefix)
+		if in.Systems == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
+			out.RawString("null")
+		} else {
+			out.RawByte('[')
+			for v17, v18 := range in.Systems {
+				if v17 > 0 {
+					out.RawByte(',')
+				}
+				(v18).MarshalEasyJSON(out)
+			}
+			out.RawByte(']')
+		}
+	}
+	{
+		const prefix string = ",\"capture\":"
+		out.RawString(prefix)
+		if in.Capture == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
+			out.RawString("null")
+		} else {
+			out.RawByte('[')
+			for v19, v20 := range in.Capture {
+				if v19 > 0 {
+					out.RawByte(',')
+				}
+				out.Int(int(v20))
+			}
+			out.RawByte(']')
+		}
+	}
+	{
+		const prefix string = ",\"seconds\":"
+		out.RawString(prefix)
+		if in.Seconds == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
+			out.RawString("null")
+		} else {
+			out.RawByte('[')
+			for v21, v22 := range in.Seconds {
+				if v21 > 0 {
+					out.RawByte(',')
+				}
+				(v22).MarshalEasyJSON(out)
+			}
+			out.RawByte(']')
+		}
+	}
+	{
+		const prefix string = ",\"total\":"
+		out.RawString(prefix)
+		(in.Total).MarshalEasyJSON(out)
+	}
+	{
+		const prefix string = ",\"writers\":"
+		out.RawString(prefix)
+		if in.Writers == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
+			out.RawString("null")
+		} else {
+			out.RawByte('[')
+			for v23, v24 := range in.Writers {
+				if v23 > 0 {
+					out.RawByte(',')
+				}
+				(v24).MarshalEasyJSON(out)
+			}
+			out.RawByte(']')
+		}
+	}
+	out.RawByte('}')
+}
+
+// MarshalEasyJSON supports easyjson.Marshaler interface
+func (v Systems) MarshalEasyJSON(w *jwriter.Writer) {
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage3(w, v)
+}
+
+// UnmarshalEasyJSON supports easyjson.Unmarshaler interface
+func (v *Systems) UnmarshalEasyJSON(l *jlexer.Lexer) {
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage3(l, v)
+}
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage4(in *jlexer.Lexer, out *System) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "name":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Name = string(in.String())
+			}
+		case "short":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Short = string(in.String())
+			}
+		case "depth":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Depth = int(in.Int())
+			}
+		case "group":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Group = bool(in.Bool())
+			}
+		case "enabled":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Enabled = bool(in.Bool())
+			}
+		case "times":
+			if in.IsNull() {
+				in.Skip()
+				out.Times = nil
+			} else {
+				in.Delim('[')
+				if out.Times == nil {
+					if !in.IsDelim(']') {
+						out.Times = make([]int, 0, 8)
+					} else {
+						out.Times = []int{}
+					}
+				} else {
+					out.Times = (out.Times)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v25 int
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v25 = int(in.Int())
+					}
+					out.Times = append(out.Times, v25)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage4(out *jwriter.Writer, in System) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"name\":"
+		out.RawString(prefix[1:])
+		out.String(string(in.Name))
+	}
+	{
+		const prefix string = ",\"short\":"
+		out.RawString(prefix)
+		out.String(string(in.Short))
+	}
+	{
+		const prefix string = ",\"depth\":"
+		out.RawString(prefix)
+		out.Int(int(in.Depth))
+	}
+	{
+		const prefix string = ",\"group\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Group))
+	}
+	{
+		const prefix string = ",\"enabled\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Enabled))
+	}
+	{
+		const prefix string = ",\"times\":"
+		out.RawString(prefix)
+		if in.Times == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
+			out.RawString("null")
+		} else {
+			out.RawByte('[')
+			for v26, v27 := range in.Times {
+				if v26 > 0 {
+					out.RawByte(',')
+				}
+				out.Int(int(v27))
+			}
+			out.RawByte(']')
+		}
+	}
+	out.RawByte('}')
+}
+
+// MarshalEasyJSON supports easyjson.Marshaler interface
+func (v System) MarshalEasyJSON(w *jwriter.Writer) {
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage4(w, v)
+}
+
+// UnmarshalEasyJSON supports easyjson.Unmarshaler interface
+func (v *System) UnmarshalEasyJSON(l *jlexer.Lexer) {
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage4(l, v)
+}
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage5(in *jlexer.Lexer, out *Suspects) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -379,13 +856,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage2(in *jlex
 					out.Suspects = (out.Suspects)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v10 Suspect
+					var v28 Suspect
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v10).UnmarshalEasyJSON(in)
+						(v28).UnmarshalEasyJSON(in)
 					}
-					out.Suspects = append(out.Suspects, v10)
+					out.Suspects = append(out.Suspects, v28)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -400,7 +877,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage2(in *jlex
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage2(out *jwriter.Writer, in Suspects) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage5(out *jwriter.Writer, in Suspects) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -416,11 +893,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage2(out *jwr
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v11, v12 := range in.Suspects {
-				if v11 > 0 {
+			for v29, v30 := range in.Suspects {
+				if v29 > 0 {
 					out.RawByte(',')
 				}
-				(v12).MarshalEasyJSON(out)
+				(v30).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -430,14 +907,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage2(out *jwr
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Suspects) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage2(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage5(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Suspects) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage2(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage5(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage3(in *jlexer.Lexer, out *Suspect) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage6(in *jlexer.Lexer, out *Suspect) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -491,7 +968,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage3(in *jlex
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage3(out *jwriter.Writer, in Suspect) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage6(out *jwriter.Writer, in Suspect) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -525,14 +1002,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage3(out *jwr
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Suspect) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage3(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage6(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Suspect) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage3(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage6(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage4(in *jlexer.Lexer, out *Summary) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage7(in *jlexer.Lexer, out *Summary) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -616,13 +1093,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage4(in *jlex
 					out.Schemas = (out.Schemas)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v13 Schema
+					var v31 Schema
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v13).UnmarshalEasyJSON(in)
+						(v31).UnmarshalEasyJSON(in)
 					}
-					out.Schemas = append(out.Schemas, v13)
+					out.Schemas = append(out.Schemas, v31)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -637,7 +1114,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage4(in *jlex
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage4(out *jwriter.Writer, in Summary) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage7(out *jwriter.Writer, in Summary) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -693,11 +1170,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage4(out *jwr
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v14, v15 := range in.Schemas {
-				if v14 > 0 {
+			for v32, v33 := range in.Schemas {
+				if v32 > 0 {
 					out.RawByte(',')
 				}
-				(v15).MarshalEasyJSON(out)
+				(v33).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -707,14 +1184,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage4(out *jwr
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Summary) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage4(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage7(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Summary) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage4(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage7(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage5(in *jlexer.Lexer, out *Spot) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage8(in *jlexer.Lexer, out *Spot) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -786,7 +1263,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage5(in *jlex
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage5(out *jwriter.Writer, in Spot) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage8(out *jwriter.Writer, in Spot) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -835,14 +1312,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage5(out *jwr
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Spot) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage5(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage8(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Spot) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage5(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage8(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage6(in *jlexer.Lexer, out *Source) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage9(in *jlexer.Lexer, out *Source) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -890,13 +1367,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage6(in *jlex
 					out.Files = (out.Files)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v16 File
+					var v34 File
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v16).UnmarshalEasyJSON(in)
+						(v34).UnmarshalEasyJSON(in)
 					}
-					out.Files = append(out.Files, v16)
+					out.Files = append(out.Files, v34)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -911,7 +1388,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage6(in *jlex
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage6(out *jwriter.Writer, in Source) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage9(out *jwriter.Writer, in Source) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -937,11 +1414,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage6(out *jwr
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v17, v18 := range in.Files {
-				if v17 > 0 {
+			for v35, v36 := range in.Files {
+				if v35 > 0 {
 					out.RawByte(',')
 				}
-				(v18).MarshalEasyJSON(out)
+				(v36).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -951,14 +1428,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage6(out *jwr
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Source) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage6(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage9(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Source) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage6(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage9(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage7(in *jlexer.Lexer, out *Slots) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage10(in *jlexer.Lexer, out *Slots) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -988,13 +1465,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage7(in *jlex
 					out.Slots = (out.Slots)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v19 Slot
+					var v37 Slot
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v19).UnmarshalEasyJSON(in)
+						(v37).UnmarshalEasyJSON(in)
 					}
-					out.Slots = append(out.Slots, v19)
+					out.Slots = append(out.Slots, v37)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1009,7 +1486,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage7(in *jlex
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage7(out *jwriter.Writer, in Slots) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage10(out *jwriter.Writer, in Slots) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -1020,11 +1497,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage7(out *jwr
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v20, v21 := range in.Slots {
-				if v20 > 0 {
+			for v38, v39 := range in.Slots {
+				if v38 > 0 {
 					out.RawByte(',')
 				}
-				(v21).MarshalEasyJSON(out)
+				(v39).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -1034,14 +1511,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage7(out *jwr
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Slots) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage7(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage10(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Slots) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage7(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage10(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage8(in *jlexer.Lexer, out *Slot) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage11(in *jlexer.Lexer, out *Slot) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -1077,7 +1554,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage8(in *jlex
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage8(out *jwriter.Writer, in Slot) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage11(out *jwriter.Writer, in Slot) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -1096,14 +1573,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage8(out *jwr
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Slot) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage8(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage11(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Slot) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage8(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage11(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage9(in *jlexer.Lexer, out *Series) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage12(in *jlexer.Lexer, out *Series) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -1133,13 +1610,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage9(in *jlex
 					out.Ticks = (out.Ticks)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v22 string
+					var v40 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v22 = string(in.String())
+						v40 = string(in.String())
 					}
-					out.Ticks = append(out.Ticks, v22)
+					out.Ticks = append(out.Ticks, v40)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1160,13 +1637,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage9(in *jlex
 					out.Samples = (out.Samples)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v23 Sample
+					var v41 Sample
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v23).UnmarshalEasyJSON(in)
+						(v41).UnmarshalEasyJSON(in)
 					}
-					out.Samples = append(out.Samples, v23)
+					out.Samples = append(out.Samples, v41)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1187,13 +1664,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage9(in *jlex
 					out.Levels = (out.Levels)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v24 string
+					var v42 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v24 = string(in.String())
+						v42 = string(in.String())
 					}
-					out.Levels = append(out.Levels, v24)
+					out.Levels = append(out.Levels, v42)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1214,7 +1691,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage9(in *jlex
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage9(out *jwriter.Writer, in Series) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage12(out *jwriter.Writer, in Series) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -1225,11 +1702,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage9(out *jwr
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v25, v26 := range in.Ticks {
-				if v25 > 0 {
+			for v43, v44 := range in.Ticks {
+				if v43 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v26))
+				out.String(string(v44))
 			}
 			out.RawByte(']')
 		}
@@ -1241,11 +1718,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage9(out *jwr
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v27, v28 := range in.Samples {
-				if v27 > 0 {
+			for v45, v46 := range in.Samples {
+				if v45 > 0 {
 					out.RawByte(',')
 				}
-				(v28).MarshalEasyJSON(out)
+				(v46).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -1257,11 +1734,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage9(out *jwr
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v29, v30 := range in.Levels {
-				if v29 > 0 {
+			for v47, v48 := range in.Levels {
+				if v47 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v30))
+				out.String(string(v48))
 			}
 			out.RawByte(']')
 		}
@@ -1276,14 +1753,76 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage9(out *jwr
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Series) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage9(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage12(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Series) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage9(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage12(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage10(in *jlexer.Lexer, out *Schema) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage13(in *jlexer.Lexer, out *Second) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "played":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Played = int64(in.Int64())
+			}
+		case "bytes":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Bytes = int64(in.Int64())
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage13(out *jwriter.Writer, in Second) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"played\":"
+		out.RawString(prefix[1:])
+		out.Int64(int64(in.Played))
+	}
+	{
+		const prefix string = ",\"bytes\":"
+		out.RawString(prefix)
+		out.Int64(int64(in.Bytes))
+	}
+	out.RawByte('}')
+}
+
+// MarshalEasyJSON supports easyjson.Marshaler interface
+func (v Second) MarshalEasyJSON(w *jwriter.Writer) {
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage13(w, v)
+}
+
+// UnmarshalEasyJSON supports easyjson.Unmarshaler interface
+func (v *Second) UnmarshalEasyJSON(l *jlexer.Lexer) {
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage13(l, v)
+}
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage14(in *jlexer.Lexer, out *Schema) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -1349,7 +1888,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage10(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage10(out *jwriter.Writer, in Schema) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage14(out *jwriter.Writer, in Schema) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -1393,14 +1932,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage10(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Schema) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage10(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage14(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Schema) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage10(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage14(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage11(in *jlexer.Lexer, out *Save) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage15(in *jlexer.Lexer, out *Save) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -1437,6 +1976,18 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage11(in *jle
 				in.Skip()
 			} else {
 				out.Live = bool(in.Bool())
+			}
+		case "game":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Game = bool(in.Bool())
+			}
+		case "trouble":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Trouble = string(in.String())
 			}
 		case "commits":
 			if in.IsNull() {
@@ -1478,13 +2029,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage11(in *jle
 					out.Marks = (out.Marks)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v31 Mark
+					var v49 Mark
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v31).UnmarshalEasyJSON(in)
+						(v49).UnmarshalEasyJSON(in)
 					}
-					out.Marks = append(out.Marks, v31)
+					out.Marks = append(out.Marks, v49)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1505,13 +2056,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage11(in *jle
 					out.Damage = (out.Damage)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v32 string
+					var v50 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v32 = string(in.String())
+						v50 = string(in.String())
 					}
-					out.Damage = append(out.Damage, v32)
+					out.Damage = append(out.Damage, v50)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1532,13 +2083,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage11(in *jle
 					out.Lost = (out.Lost)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v33 string
+					var v51 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v33 = string(in.String())
+						v51 = string(in.String())
 					}
-					out.Lost = append(out.Lost, v33)
+					out.Lost = append(out.Lost, v51)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1559,13 +2110,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage11(in *jle
 					out.Others = (out.Others)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v34 string
+					var v52 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v34 = string(in.String())
+						v52 = string(in.String())
 					}
-					out.Others = append(out.Others, v34)
+					out.Others = append(out.Others, v52)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1586,13 +2137,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage11(in *jle
 					out.Refused = (out.Refused)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v35 string
+					var v53 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v35 = string(in.String())
+						v53 = string(in.String())
 					}
-					out.Refused = append(out.Refused, v35)
+					out.Refused = append(out.Refused, v53)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1613,13 +2164,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage11(in *jle
 					out.Formats = (out.Formats)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v36 Format
+					var v54 Format
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v36).UnmarshalEasyJSON(in)
+						(v54).UnmarshalEasyJSON(in)
 					}
-					out.Formats = append(out.Formats, v36)
+					out.Formats = append(out.Formats, v54)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1634,7 +2185,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage11(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage11(out *jwriter.Writer, in Save) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage15(out *jwriter.Writer, in Save) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -1657,6 +2208,16 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage11(out *jw
 		const prefix string = ",\"live\":"
 		out.RawString(prefix)
 		out.Bool(bool(in.Live))
+	}
+	{
+		const prefix string = ",\"game\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Game))
+	}
+	{
+		const prefix string = ",\"trouble\":"
+		out.RawString(prefix)
+		out.String(string(in.Trouble))
 	}
 	{
 		const prefix string = ",\"commits\":"
@@ -1685,11 +2246,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage11(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v37, v38 := range in.Marks {
-				if v37 > 0 {
+			for v55, v56 := range in.Marks {
+				if v55 > 0 {
 					out.RawByte(',')
 				}
-				(v38).MarshalEasyJSON(out)
+				(v56).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -1701,11 +2262,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage11(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v39, v40 := range in.Damage {
-				if v39 > 0 {
+			for v57, v58 := range in.Damage {
+				if v57 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v40))
+				out.String(string(v58))
 			}
 			out.RawByte(']')
 		}
@@ -1717,11 +2278,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage11(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v41, v42 := range in.Lost {
-				if v41 > 0 {
+			for v59, v60 := range in.Lost {
+				if v59 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v42))
+				out.String(string(v60))
 			}
 			out.RawByte(']')
 		}
@@ -1733,11 +2294,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage11(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v43, v44 := range in.Others {
-				if v43 > 0 {
+			for v61, v62 := range in.Others {
+				if v61 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v44))
+				out.String(string(v62))
 			}
 			out.RawByte(']')
 		}
@@ -1749,11 +2310,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage11(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v45, v46 := range in.Refused {
-				if v45 > 0 {
+			for v63, v64 := range in.Refused {
+				if v63 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v46))
+				out.String(string(v64))
 			}
 			out.RawByte(']')
 		}
@@ -1765,11 +2326,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage11(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v47, v48 := range in.Formats {
-				if v47 > 0 {
+			for v65, v66 := range in.Formats {
+				if v65 > 0 {
 					out.RawByte(',')
 				}
-				(v48).MarshalEasyJSON(out)
+				(v66).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -1779,14 +2340,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage11(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Save) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage11(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage15(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Save) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage11(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage15(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage12(in *jlexer.Lexer, out *Sample) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage16(in *jlexer.Lexer, out *Sample) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -1834,7 +2395,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage12(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage12(out *jwriter.Writer, in Sample) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage16(out *jwriter.Writer, in Sample) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -1863,14 +2424,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage12(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Sample) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage12(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage16(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Sample) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage12(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage16(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage13(in *jlexer.Lexer, out *Rows) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage17(in *jlexer.Lexer, out *Rows) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -1912,13 +2473,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage13(in *jle
 					out.Columns = (out.Columns)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v49 Field
+					var v67 Field
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v49).UnmarshalEasyJSON(in)
+						(v67).UnmarshalEasyJSON(in)
 					}
-					out.Columns = append(out.Columns, v49)
+					out.Columns = append(out.Columns, v67)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1939,13 +2500,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage13(in *jle
 					out.Groups = (out.Groups)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v50 Schema
+					var v68 Schema
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v50).UnmarshalEasyJSON(in)
+						(v68).UnmarshalEasyJSON(in)
 					}
-					out.Groups = append(out.Groups, v50)
+					out.Groups = append(out.Groups, v68)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1966,13 +2527,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage13(in *jle
 					out.Rows = (out.Rows)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v51 Row
+					var v69 Row
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v51).UnmarshalEasyJSON(in)
+						(v69).UnmarshalEasyJSON(in)
 					}
-					out.Rows = append(out.Rows, v51)
+					out.Rows = append(out.Rows, v69)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1987,7 +2548,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage13(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage13(out *jwriter.Writer, in Rows) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage17(out *jwriter.Writer, in Rows) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2008,11 +2569,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage13(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v52, v53 := range in.Columns {
-				if v52 > 0 {
+			for v70, v71 := range in.Columns {
+				if v70 > 0 {
 					out.RawByte(',')
 				}
-				(v53).MarshalEasyJSON(out)
+				(v71).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -2024,11 +2585,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage13(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v54, v55 := range in.Groups {
-				if v54 > 0 {
+			for v72, v73 := range in.Groups {
+				if v72 > 0 {
 					out.RawByte(',')
 				}
-				(v55).MarshalEasyJSON(out)
+				(v73).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -2040,11 +2601,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage13(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v56, v57 := range in.Rows {
-				if v56 > 0 {
+			for v74, v75 := range in.Rows {
+				if v74 > 0 {
 					out.RawByte(',')
 				}
-				(v57).MarshalEasyJSON(out)
+				(v75).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -2054,14 +2615,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage13(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Rows) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage13(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage17(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Rows) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage13(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage17(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage14(in *jlexer.Lexer, out *Row) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage18(in *jlexer.Lexer, out *Row) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2097,13 +2658,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage14(in *jle
 					out.Cells = (out.Cells)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v58 Cell
+					var v76 Cell
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v58).UnmarshalEasyJSON(in)
+						(v76).UnmarshalEasyJSON(in)
 					}
-					out.Cells = append(out.Cells, v58)
+					out.Cells = append(out.Cells, v76)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2118,7 +2679,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage14(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage14(out *jwriter.Writer, in Row) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage18(out *jwriter.Writer, in Row) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2134,11 +2695,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage14(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v59, v60 := range in.Cells {
-				if v59 > 0 {
+			for v77, v78 := range in.Cells {
+				if v77 > 0 {
 					out.RawByte(',')
 				}
-				(v60).MarshalEasyJSON(out)
+				(v78).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -2148,14 +2709,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage14(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Row) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage14(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage18(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Row) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage14(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage18(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage15(in *jlexer.Lexer, out *Resources) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage19(in *jlexer.Lexer, out *Resources) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2191,13 +2752,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage15(in *jle
 					out.Parts = (out.Parts)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v61 Part
+					var v79 Part
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v61).UnmarshalEasyJSON(in)
+						(v79).UnmarshalEasyJSON(in)
 					}
-					out.Parts = append(out.Parts, v61)
+					out.Parts = append(out.Parts, v79)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2212,7 +2773,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage15(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage15(out *jwriter.Writer, in Resources) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage19(out *jwriter.Writer, in Resources) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2228,11 +2789,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage15(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v62, v63 := range in.Parts {
-				if v62 > 0 {
+			for v80, v81 := range in.Parts {
+				if v80 > 0 {
 					out.RawByte(',')
 				}
-				(v63).MarshalEasyJSON(out)
+				(v81).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -2242,14 +2803,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage15(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Resources) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage15(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage19(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Resources) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage15(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage19(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage16(in *jlexer.Lexer, out *Request) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage20(in *jlexer.Lexer, out *Request) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2317,13 +2878,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage16(in *jle
 					out.Keep = (out.Keep)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v64 string
+					var v82 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v64 = string(in.String())
+						v82 = string(in.String())
 					}
-					out.Keep = append(out.Keep, v64)
+					out.Keep = append(out.Keep, v82)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2368,13 +2929,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage16(in *jle
 					out.Hidden = (out.Hidden)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v65 string
+					var v83 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v65 = string(in.String())
+						v83 = string(in.String())
 					}
-					out.Hidden = append(out.Hidden, v65)
+					out.Hidden = append(out.Hidden, v83)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2395,13 +2956,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage16(in *jle
 					out.Toggled = (out.Toggled)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v66 string
+					var v84 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v66 = string(in.String())
+						v84 = string(in.String())
 					}
-					out.Toggled = append(out.Toggled, v66)
+					out.Toggled = append(out.Toggled, v84)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2480,6 +3041,18 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage16(in *jle
 			} else {
 				out.Format = string(in.String())
 			}
+		case "system":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.System = string(in.String())
+			}
+		case "on":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.On = bool(in.Bool())
+			}
 		default:
 			in.SkipRecursive()
 		}
@@ -2490,7 +3063,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage16(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage16(out *jwriter.Writer, in Request) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage20(out *jwriter.Writer, in Request) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2530,11 +3103,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage16(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v67, v68 := range in.Keep {
-				if v67 > 0 {
+			for v85, v86 := range in.Keep {
+				if v85 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v68))
+				out.String(string(v86))
 			}
 			out.RawByte(']')
 		}
@@ -2566,11 +3139,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage16(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v69, v70 := range in.Hidden {
-				if v69 > 0 {
+			for v87, v88 := range in.Hidden {
+				if v87 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v70))
+				out.String(string(v88))
 			}
 			out.RawByte(']')
 		}
@@ -2582,11 +3155,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage16(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v71, v72 := range in.Toggled {
-				if v71 > 0 {
+			for v89, v90 := range in.Toggled {
+				if v89 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v72))
+				out.String(string(v90))
 			}
 			out.RawByte(']')
 		}
@@ -2650,19 +3223,29 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage16(out *jw
 		out.RawString(prefix)
 		out.String(string(in.Format))
 	}
+	{
+		const prefix string = ",\"system\":"
+		out.RawString(prefix)
+		out.String(string(in.System))
+	}
+	{
+		const prefix string = ",\"on\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.On))
+	}
 	out.RawByte('}')
 }
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Request) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage16(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage20(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Request) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage16(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage20(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage17(in *jlexer.Lexer, out *Relatives) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage21(in *jlexer.Lexer, out *Relatives) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2698,13 +3281,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage17(in *jle
 					out.Entities = (out.Entities)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v73 string
+					var v91 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v73 = string(in.String())
+						v91 = string(in.String())
 					}
-					out.Entities = append(out.Entities, v73)
+					out.Entities = append(out.Entities, v91)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2719,7 +3302,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage17(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage17(out *jwriter.Writer, in Relatives) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage21(out *jwriter.Writer, in Relatives) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2735,11 +3318,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage17(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v74, v75 := range in.Entities {
-				if v74 > 0 {
+			for v92, v93 := range in.Entities {
+				if v92 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v75))
+				out.String(string(v93))
 			}
 			out.RawByte(']')
 		}
@@ -2749,14 +3332,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage17(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Relatives) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage17(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage21(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Relatives) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage17(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage21(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage18(in *jlexer.Lexer, out *References) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage22(in *jlexer.Lexer, out *References) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2792,13 +3375,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage18(in *jle
 					out.References = (out.References)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v76 Reference
+					var v94 Reference
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v76).UnmarshalEasyJSON(in)
+						(v94).UnmarshalEasyJSON(in)
 					}
-					out.References = append(out.References, v76)
+					out.References = append(out.References, v94)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2813,7 +3396,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage18(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage18(out *jwriter.Writer, in References) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage22(out *jwriter.Writer, in References) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2829,11 +3412,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage18(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v77, v78 := range in.References {
-				if v77 > 0 {
+			for v95, v96 := range in.References {
+				if v95 > 0 {
 					out.RawByte(',')
 				}
-				(v78).MarshalEasyJSON(out)
+				(v96).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -2843,14 +3426,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage18(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v References) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage18(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage22(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *References) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage18(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage22(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage19(in *jlexer.Lexer, out *Reference) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage23(in *jlexer.Lexer, out *Reference) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2898,7 +3481,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage19(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage19(out *jwriter.Writer, in Reference) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage23(out *jwriter.Writer, in Reference) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2927,14 +3510,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage19(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Reference) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage19(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage23(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Reference) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage19(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage23(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage20(in *jlexer.Lexer, out *Progress) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage24(in *jlexer.Lexer, out *Progress) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2976,7 +3559,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage20(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage20(out *jwriter.Writer, in Progress) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage24(out *jwriter.Writer, in Progress) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3000,14 +3583,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage20(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Progress) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage20(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage24(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Progress) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage20(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage24(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage21(in *jlexer.Lexer, out *Prefabs) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage25(in *jlexer.Lexer, out *Prefabs) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3037,13 +3620,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage21(in *jle
 					out.Prefabs = (out.Prefabs)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v79 Prefab
+					var v97 Prefab
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v79).UnmarshalEasyJSON(in)
+						(v97).UnmarshalEasyJSON(in)
 					}
-					out.Prefabs = append(out.Prefabs, v79)
+					out.Prefabs = append(out.Prefabs, v97)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3058,7 +3641,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage21(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage21(out *jwriter.Writer, in Prefabs) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage25(out *jwriter.Writer, in Prefabs) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3069,11 +3652,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage21(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v80, v81 := range in.Prefabs {
-				if v80 > 0 {
+			for v98, v99 := range in.Prefabs {
+				if v98 > 0 {
 					out.RawByte(',')
 				}
-				(v81).MarshalEasyJSON(out)
+				(v99).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -3083,14 +3666,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage21(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Prefabs) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage21(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage25(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Prefabs) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage21(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage25(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage22(in *jlexer.Lexer, out *Prefab) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage26(in *jlexer.Lexer, out *Prefab) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3144,13 +3727,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage22(in *jle
 					out.Parts = (out.Parts)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v82 Part
+					var v100 Part
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v82).UnmarshalEasyJSON(in)
+						(v100).UnmarshalEasyJSON(in)
 					}
-					out.Parts = append(out.Parts, v82)
+					out.Parts = append(out.Parts, v100)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3165,7 +3748,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage22(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage22(out *jwriter.Writer, in Prefab) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage26(out *jwriter.Writer, in Prefab) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3196,11 +3779,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage22(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v83, v84 := range in.Parts {
-				if v83 > 0 {
+			for v101, v102 := range in.Parts {
+				if v101 > 0 {
 					out.RawByte(',')
 				}
-				(v84).MarshalEasyJSON(out)
+				(v102).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -3210,14 +3793,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage22(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Prefab) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage22(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage26(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Prefab) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage22(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage26(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage23(in *jlexer.Lexer, out *Pin) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage27(in *jlexer.Lexer, out *Pin) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3269,6 +3852,12 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage23(in *jle
 			} else {
 				out.Before = int(in.Int())
 			}
+		case "running":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Running = bool(in.Bool())
+			}
 		default:
 			in.SkipRecursive()
 		}
@@ -3279,7 +3868,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage23(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage23(out *jwriter.Writer, in Pin) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage27(out *jwriter.Writer, in Pin) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3312,19 +3901,24 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage23(out *jw
 		out.RawString(prefix)
 		out.Int(int(in.Before))
 	}
+	{
+		const prefix string = ",\"running\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Running))
+	}
 	out.RawByte('}')
 }
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Pin) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage23(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage27(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Pin) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage23(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage27(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage24(in *jlexer.Lexer, out *Part) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage28(in *jlexer.Lexer, out *Part) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3378,7 +3972,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage24(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage24(out *jwriter.Writer, in Part) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage28(out *jwriter.Writer, in Part) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3412,14 +4006,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage24(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Part) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage24(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage28(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Part) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage24(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage28(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage25(in *jlexer.Lexer, out *Moment) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage29(in *jlexer.Lexer, out *Moment) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3461,13 +4055,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage25(in *jle
 					out.Edits = (out.Edits)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v85 Edit
+					var v103 Edit
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v85).UnmarshalEasyJSON(in)
+						(v103).UnmarshalEasyJSON(in)
 					}
-					out.Edits = append(out.Edits, v85)
+					out.Edits = append(out.Edits, v103)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3482,7 +4076,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage25(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage25(out *jwriter.Writer, in Moment) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage29(out *jwriter.Writer, in Moment) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3503,11 +4097,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage25(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v86, v87 := range in.Edits {
-				if v86 > 0 {
+			for v104, v105 := range in.Edits {
+				if v104 > 0 {
 					out.RawByte(',')
 				}
-				(v87).MarshalEasyJSON(out)
+				(v105).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -3517,14 +4111,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage25(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Moment) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage25(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage29(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Moment) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage25(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage29(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage26(in *jlexer.Lexer, out *Match) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage30(in *jlexer.Lexer, out *Match) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3580,7 +4174,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage26(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage26(out *jwriter.Writer, in Match) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage30(out *jwriter.Writer, in Match) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3613,14 +4207,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage26(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Match) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage26(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage30(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Match) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage26(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage30(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage27(in *jlexer.Lexer, out *Mark) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage31(in *jlexer.Lexer, out *Mark) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3662,7 +4256,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage27(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage27(out *jwriter.Writer, in Mark) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage31(out *jwriter.Writer, in Mark) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3686,14 +4280,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage27(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Mark) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage27(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage31(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Mark) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage27(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage31(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage28(in *jlexer.Lexer, out *Map) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage32(in *jlexer.Lexer, out *Map) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3747,13 +4341,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage28(in *jle
 					out.Legend = (out.Legend)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v88 string
+					var v106 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v88 = string(in.String())
+						v106 = string(in.String())
 					}
-					out.Legend = append(out.Legend, v88)
+					out.Legend = append(out.Legend, v106)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3794,7 +4388,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage28(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage28(out *jwriter.Writer, in Map) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage32(out *jwriter.Writer, in Map) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3825,11 +4419,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage28(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v89, v90 := range in.Legend {
-				if v89 > 0 {
+			for v107, v108 := range in.Legend {
+				if v107 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v90))
+				out.String(string(v108))
 			}
 			out.RawByte(']')
 		}
@@ -3858,14 +4452,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage28(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Map) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage28(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage32(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Map) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage28(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage32(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage29(in *jlexer.Lexer, out *Literal) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage33(in *jlexer.Lexer, out *Literal) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3901,7 +4495,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage29(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage29(out *jwriter.Writer, in Literal) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage33(out *jwriter.Writer, in Literal) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3920,14 +4514,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage29(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Literal) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage29(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage33(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Literal) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage29(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage33(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage30(in *jlexer.Lexer, out *Histogram) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage34(in *jlexer.Lexer, out *Histogram) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3999,13 +4593,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage30(in *jle
 					out.Bins = (out.Bins)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v91 Bin
+					var v109 Bin
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v91).UnmarshalEasyJSON(in)
+						(v109).UnmarshalEasyJSON(in)
 					}
-					out.Bins = append(out.Bins, v91)
+					out.Bins = append(out.Bins, v109)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4020,7 +4614,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage30(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage30(out *jwriter.Writer, in Histogram) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage34(out *jwriter.Writer, in Histogram) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -4066,11 +4660,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage30(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v92, v93 := range in.Bins {
-				if v92 > 0 {
+			for v110, v111 := range in.Bins {
+				if v110 > 0 {
 					out.RawByte(',')
 				}
-				(v93).MarshalEasyJSON(out)
+				(v111).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -4080,14 +4674,98 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage30(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Histogram) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage30(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage34(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Histogram) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage30(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage34(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage31(in *jlexer.Lexer, out *Format) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage35(in *jlexer.Lexer, out *Game) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "tick":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Tick = string(in.String())
+			}
+		case "editable":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Editable = bool(in.Bool())
+			}
+		case "paused":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Paused = bool(in.Bool())
+			}
+		case "slot":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Slot = string(in.String())
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage35(out *jwriter.Writer, in Game) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"tick\":"
+		out.RawString(prefix[1:])
+		out.String(string(in.Tick))
+	}
+	{
+		const prefix string = ",\"editable\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Editable))
+	}
+	{
+		const prefix string = ",\"paused\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Paused))
+	}
+	{
+		const prefix string = ",\"slot\":"
+		out.RawString(prefix)
+		out.String(string(in.Slot))
+	}
+	out.RawByte('}')
+}
+
+// MarshalEasyJSON supports easyjson.Marshaler interface
+func (v Game) MarshalEasyJSON(w *jwriter.Writer) {
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage35(w, v)
+}
+
+// UnmarshalEasyJSON supports easyjson.Unmarshaler interface
+func (v *Game) UnmarshalEasyJSON(l *jlexer.Lexer) {
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage35(l, v)
+}
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage36(in *jlexer.Lexer, out *Format) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4123,7 +4801,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage31(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage31(out *jwriter.Writer, in Format) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage36(out *jwriter.Writer, in Format) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -4142,14 +4820,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage31(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Format) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage31(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage36(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Format) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage31(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage36(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage32(in *jlexer.Lexer, out *File) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage37(in *jlexer.Lexer, out *File) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4185,7 +4863,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage32(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage32(out *jwriter.Writer, in File) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage37(out *jwriter.Writer, in File) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -4204,14 +4882,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage32(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v File) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage32(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage37(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *File) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage32(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage37(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage33(in *jlexer.Lexer, out *Fields) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage38(in *jlexer.Lexer, out *Fields) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4241,13 +4919,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage33(in *jle
 					out.Fields = (out.Fields)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v94 Field
+					var v112 Field
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v94).UnmarshalEasyJSON(in)
+						(v112).UnmarshalEasyJSON(in)
 					}
-					out.Fields = append(out.Fields, v94)
+					out.Fields = append(out.Fields, v112)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4262,7 +4940,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage33(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage33(out *jwriter.Writer, in Fields) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage38(out *jwriter.Writer, in Fields) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -4273,11 +4951,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage33(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v95, v96 := range in.Fields {
-				if v95 > 0 {
+			for v113, v114 := range in.Fields {
+				if v113 > 0 {
 					out.RawByte(',')
 				}
-				(v96).MarshalEasyJSON(out)
+				(v114).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -4287,14 +4965,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage33(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Fields) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage33(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage38(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Fields) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage33(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage38(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage34(in *jlexer.Lexer, out *Field) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage39(in *jlexer.Lexer, out *Field) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4348,7 +5026,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage34(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage34(out *jwriter.Writer, in Field) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage39(out *jwriter.Writer, in Field) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -4382,14 +5060,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage34(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Field) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage34(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage39(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Field) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage34(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage39(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage35(in *jlexer.Lexer, out *Failure) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage40(in *jlexer.Lexer, out *Failure) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4437,7 +5115,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage35(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage35(out *jwriter.Writer, in Failure) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage40(out *jwriter.Writer, in Failure) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -4466,14 +5144,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage35(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Failure) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage35(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage40(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Failure) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage35(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage40(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage36(in *jlexer.Lexer, out *Entity) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage41(in *jlexer.Lexer, out *Entity) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4527,13 +5205,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage36(in *jle
 					out.Ancestors = (out.Ancestors)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v97 Reference
+					var v115 Reference
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v97).UnmarshalEasyJSON(in)
+						(v115).UnmarshalEasyJSON(in)
 					}
-					out.Ancestors = append(out.Ancestors, v97)
+					out.Ancestors = append(out.Ancestors, v115)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4554,13 +5232,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage36(in *jle
 					out.Parts = (out.Parts)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v98 Part
+					var v116 Part
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v98).UnmarshalEasyJSON(in)
+						(v116).UnmarshalEasyJSON(in)
 					}
-					out.Parts = append(out.Parts, v98)
+					out.Parts = append(out.Parts, v116)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4581,13 +5259,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage36(in *jle
 					out.Absent = (out.Absent)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v99 Schema
+					var v117 Schema
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v99).UnmarshalEasyJSON(in)
+						(v117).UnmarshalEasyJSON(in)
 					}
-					out.Absent = append(out.Absent, v99)
+					out.Absent = append(out.Absent, v117)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4602,7 +5280,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage36(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage36(out *jwriter.Writer, in Entity) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage41(out *jwriter.Writer, in Entity) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -4633,11 +5311,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage36(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v100, v101 := range in.Ancestors {
-				if v100 > 0 {
+			for v118, v119 := range in.Ancestors {
+				if v118 > 0 {
 					out.RawByte(',')
 				}
-				(v101).MarshalEasyJSON(out)
+				(v119).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -4649,11 +5327,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage36(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v102, v103 := range in.Parts {
-				if v102 > 0 {
+			for v120, v121 := range in.Parts {
+				if v120 > 0 {
 					out.RawByte(',')
 				}
-				(v103).MarshalEasyJSON(out)
+				(v121).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -4665,11 +5343,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage36(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v104, v105 := range in.Absent {
-				if v104 > 0 {
+			for v122, v123 := range in.Absent {
+				if v122 > 0 {
 					out.RawByte(',')
 				}
-				(v105).MarshalEasyJSON(out)
+				(v123).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -4679,14 +5357,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage36(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Entity) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage36(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage41(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Entity) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage36(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage41(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage37(in *jlexer.Lexer, out *Edited) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage42(in *jlexer.Lexer, out *Edited) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4716,7 +5394,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage37(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage37(out *jwriter.Writer, in Edited) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage42(out *jwriter.Writer, in Edited) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -4730,14 +5408,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage37(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Edited) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage37(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage42(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Edited) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage37(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage42(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage38(in *jlexer.Lexer, out *Edit) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage43(in *jlexer.Lexer, out *Edit) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4791,7 +5469,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage38(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage38(out *jwriter.Writer, in Edit) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage43(out *jwriter.Writer, in Edit) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -4825,14 +5503,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage38(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Edit) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage38(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage43(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Edit) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage38(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage43(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage39(in *jlexer.Lexer, out *Done) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage44(in *jlexer.Lexer, out *Done) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4856,7 +5534,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage39(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage39(out *jwriter.Writer, in Done) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage44(out *jwriter.Writer, in Done) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -4865,14 +5543,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage39(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Done) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage39(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage44(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Done) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage39(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage44(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage40(in *jlexer.Lexer, out *Counts) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage45(in *jlexer.Lexer, out *Counts) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4914,7 +5592,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage40(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage40(out *jwriter.Writer, in Counts) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage45(out *jwriter.Writer, in Counts) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -4938,14 +5616,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage40(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Counts) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage40(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage45(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Counts) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage40(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage45(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage41(in *jlexer.Lexer, out *Completions) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage46(in *jlexer.Lexer, out *Completions) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4987,13 +5665,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage41(in *jle
 					out.Items = (out.Items)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v106 Completion
+					var v124 Completion
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v106).UnmarshalEasyJSON(in)
+						(v124).UnmarshalEasyJSON(in)
 					}
-					out.Items = append(out.Items, v106)
+					out.Items = append(out.Items, v124)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -5008,7 +5686,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage41(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage41(out *jwriter.Writer, in Completions) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage46(out *jwriter.Writer, in Completions) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -5029,11 +5707,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage41(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v107, v108 := range in.Items {
-				if v107 > 0 {
+			for v125, v126 := range in.Items {
+				if v125 > 0 {
 					out.RawByte(',')
 				}
-				(v108).MarshalEasyJSON(out)
+				(v126).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -5043,14 +5721,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage41(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Completions) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage41(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage46(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Completions) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage41(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage46(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage42(in *jlexer.Lexer, out *Completion) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage47(in *jlexer.Lexer, out *Completion) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -5086,7 +5764,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage42(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage42(out *jwriter.Writer, in Completion) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage47(out *jwriter.Writer, in Completion) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -5105,14 +5783,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage42(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Completion) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage42(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage47(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Completion) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage42(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage47(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage43(in *jlexer.Lexer, out *Commits) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage48(in *jlexer.Lexer, out *Commits) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -5148,13 +5826,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage43(in *jle
 					out.Commits = (out.Commits)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v109 Commit
+					var v127 Commit
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v109).UnmarshalEasyJSON(in)
+						(v127).UnmarshalEasyJSON(in)
 					}
-					out.Commits = append(out.Commits, v109)
+					out.Commits = append(out.Commits, v127)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -5169,7 +5847,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage43(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage43(out *jwriter.Writer, in Commits) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage48(out *jwriter.Writer, in Commits) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -5185,11 +5863,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage43(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v110, v111 := range in.Commits {
-				if v110 > 0 {
+			for v128, v129 := range in.Commits {
+				if v128 > 0 {
 					out.RawByte(',')
 				}
-				(v111).MarshalEasyJSON(out)
+				(v129).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -5199,14 +5877,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage43(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Commits) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage43(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage48(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Commits) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage43(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage48(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage44(in *jlexer.Lexer, out *Commit) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage49(in *jlexer.Lexer, out *Commit) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -5284,7 +5962,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage44(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage44(out *jwriter.Writer, in Commit) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage49(out *jwriter.Writer, in Commit) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -5338,14 +6016,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage44(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Commit) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage44(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage49(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Commit) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage44(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage49(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage45(in *jlexer.Lexer, out *Changes) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage50(in *jlexer.Lexer, out *Changes) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -5387,13 +6065,13 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage45(in *jle
 					out.Changes = (out.Changes)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v112 Change
+					var v130 Change
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						(v112).UnmarshalEasyJSON(in)
+						(v130).UnmarshalEasyJSON(in)
 					}
-					out.Changes = append(out.Changes, v112)
+					out.Changes = append(out.Changes, v130)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -5408,7 +6086,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage45(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage45(out *jwriter.Writer, in Changes) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage50(out *jwriter.Writer, in Changes) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -5429,11 +6107,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage45(out *jw
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v113, v114 := range in.Changes {
-				if v113 > 0 {
+			for v131, v132 := range in.Changes {
+				if v131 > 0 {
 					out.RawByte(',')
 				}
-				(v114).MarshalEasyJSON(out)
+				(v132).MarshalEasyJSON(out)
 			}
 			out.RawByte(']')
 		}
@@ -5443,14 +6121,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage45(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Changes) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage45(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage50(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Changes) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage45(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage50(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage46(in *jlexer.Lexer, out *Change) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage51(in *jlexer.Lexer, out *Change) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -5510,7 +6188,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage46(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage46(out *jwriter.Writer, in Change) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage51(out *jwriter.Writer, in Change) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -5549,14 +6227,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage46(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Change) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage46(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage51(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Change) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage46(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage51(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage47(in *jlexer.Lexer, out *Cell) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage52(in *jlexer.Lexer, out *Cell) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -5604,7 +6282,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage47(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage47(out *jwriter.Writer, in Cell) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage52(out *jwriter.Writer, in Cell) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -5633,14 +6311,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage47(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Cell) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage47(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage52(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Cell) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage47(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage52(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage48(in *jlexer.Lexer, out *Branch) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage53(in *jlexer.Lexer, out *Branch) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -5706,7 +6384,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage48(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage48(out *jwriter.Writer, in Branch) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage53(out *jwriter.Writer, in Branch) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -5750,14 +6428,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage48(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Branch) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage48(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage53(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Branch) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage48(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage53(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage49(in *jlexer.Lexer, out *Bounds) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage54(in *jlexer.Lexer, out *Bounds) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -5805,7 +6483,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage49(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage49(out *jwriter.Writer, in Bounds) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage54(out *jwriter.Writer, in Bounds) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -5834,14 +6512,14 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage49(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Bounds) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage49(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage54(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Bounds) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage49(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage54(l, v)
 }
-func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage50(in *jlexer.Lexer, out *Bin) {
+func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage55(in *jlexer.Lexer, out *Bin) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -5889,7 +6567,7 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage50(in *jle
 		in.Consumed()
 	}
 }
-func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage50(out *jwriter.Writer, in Bin) {
+func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage55(out *jwriter.Writer, in Bin) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -5918,10 +6596,10 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage50(out *jw
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Bin) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage50(w, v)
+	easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage55(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Bin) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage50(l, v)
+	easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage55(l, v)
 }

@@ -37,15 +37,18 @@ type Request struct {
 	Width, Height int     // of the map, in pixels
 
 	Format string // an ending
+
+	System string // of a running game
+	On     bool   // for pause and switch
 }
 
 // A Source says where a save is.
 //
 //protocol:partial
 type Source struct {
-	Kind     string // "served", "files" or "idb"
+	Kind     string // "served", "files", "idb" or "game"
 	Database string
-	Slot     string // among files, the likeliest by default
+	Slot     string // among files, the likeliest by default; of a running game, its name
 	Files    []File // their contents follow the request, end to end
 }
 

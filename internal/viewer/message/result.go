@@ -32,6 +32,10 @@ type Results struct {
 	Changes     Changes
 	Edit        Edited
 	Export, CSV Done // these come with the bytes of a file
+
+	Game, Pause, Step, Switch, Rewind Game
+	Systems                           Systems
+	Change                            Edited
 }
 
 // A Save is a source as it was read at one time. It never changes: following gives a new one.
@@ -40,6 +44,8 @@ type Save struct {
 	Name    string
 	Format  string
 	Live    bool
+	Game    bool   // it is a running game, whose newest state is its world in memory, and no commit
+	Trouble string // why the log of a running game cannot be read
 	Commits int
 	Newest  string   // the key of the newest state
 	Tick    string   // of the newest state
@@ -65,6 +71,8 @@ type Pin struct {
 	Time   int64
 	Commit *Commit // nil if the log does not hold it, or no longer does
 	Before int     // how many commits of the log come before it
+	// Running means that it is the world of a running game, with all that is transient.
+	Running bool
 }
 
 // A Format is one that can be written.

@@ -13,6 +13,7 @@ type Settings struct {
 	Formats slot.Formats
 	Hosts   []string
 	Upload  int64
+	Edits   bool // a page may change a running game
 }
 
 // An Option changes the settings. Its method is not exported, so only this module can make one.

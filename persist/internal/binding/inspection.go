@@ -12,6 +12,8 @@ import (
 type OpenSlot interface {
 	// Stored says where the slot is kept. Its stores may be read from any goroutine.
 	Stored() slot.Slot
+	// Game returns the name and the version that it saves the game under.
+	Game() (name string, version int)
 	// Written returns how many bytes it has put to its stores.
 	Written() int64
 	// Commit is persist.Slot.Commit.
@@ -38,3 +40,22 @@ func (b *Binding) RemoveSlot(closed OpenSlot) {
 	}
 	b.Slots = others
 }
+
+// Unlimited is for reading a world that is already in memory.
+var Unlimited = unlimited
+
+// Copy returns the saved state in memory of its own, without the commands that were submitted since the last tick, and
+// the keys that number its prefabs.
+func (b *Binding) Copy() (*archive.Archive, *Keys, error) {
+	a, keys, err := b.start(Unlimited)
+	if err != nil {
+		return nil, nil, err
+	}
+	return a.Clone(), keys, nil
+}
+
+// Number returns the number that one of the world's prefabs is saved under, and gives it one if need be.
+func (k *Keys) Number(prefab uint64) uint64 { return k.number(prefab) }
+
+// Saved returns the keys that have a number.
+func (k *Keys) Saved() []string { return k.saved }

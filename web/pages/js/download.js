@@ -7,7 +7,7 @@ import { plural } from "./format.js";
 import { dismiss, report } from "./notice.js";
 import { shown } from "./session.js";
 
-/** @typedef {import("./engine.js").Subject & {tick: string}} Subject */
+/** @typedef {import("./engine.js").Subject & {tick: string, running?: boolean}} Subject */
 
 /**
  * Downloads a file that is named for the world it was made from.
@@ -47,9 +47,10 @@ export function downloadDialog(subject) {
     download(subject, "export", { format }, format).catch(report);
   };
   const edits = subject.edits.length > 0 ? ` with your ${plural(subject.edits.length, "edit")}` : "";
+  const without = subject.running ? "the log and what is transient" : "the log";
   const box = dialog(
     "Download as a new file",
-    h("p", {}, `The file holds tick ${subject.tick}${edits}, without the log. The source stays as it is.`),
+    h("p", {}, `The file holds tick ${subject.tick}${edits}, without ${without}. The source stays as it is.`),
     h("div", { role: "radiogroup", "aria-label": "Format" }, choices),
     div("actions", button("Save file", accept, { primary: true })),
   );

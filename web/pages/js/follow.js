@@ -1,11 +1,13 @@
-// Follows a slot that a game is writing.
+// Follows a running game, or a slot that a game is writing.
 
 import { busy } from "./activity.js";
+import { checkGame, game } from "./game.js";
 import { report } from "./notice.js";
 import { messageOf } from "./refusal.js";
 import { following, pause, session } from "./session.js";
 
-const interval = 700; // milliseconds
+/** Milliseconds between two looks. A hidden page only tells a game that it is still open. */
+const interval = { slot: 700, game: 300, hidden: 20_000 };
 
 export async function follow() {
   let pressed = false;
@@ -19,9 +21,16 @@ export async function follow() {
 
   let failures = 0;
   let spent = 0;
+  let checked = 0;
   for (;;) {
-    await new Promise((resolve) => setTimeout(resolve, Math.max(interval, 2 * spent)));
+    const usual = session.main?.save.game ? interval.game : interval.slot;
+    await new Promise((resolve) => setTimeout(resolve, Math.max(usual, 2 * spent)));
     const { main } = session;
+    if (main?.save.game && (!document.hidden || performance.now() - checked > interval.hidden)) {
+      checked = performance.now();
+      await checkGame(main);
+      if (game.problem) continue;
+    }
     if (!main || !wanted() || busy() || document.hidden) continue;
     const start = performance.now();
     try {

@@ -18,6 +18,10 @@ export function bytes(n) {
   return power === 0 ? `${n} B` : `${(n / 1000 ** power).toFixed(1)} ${["", "kB", "MB", "GB"][power]}`;
 }
 
+/** @param {number} microseconds */
+export const duration = (microseconds) =>
+  microseconds < 1000 ? `${Math.round(microseconds)} µs` : `${(microseconds / 1000).toFixed(1)} ms`;
+
 /**
  * @param {number} part
  * @param {number} whole

@@ -4,6 +4,7 @@ import { activity } from "./activity.js";
 import { div, fill } from "./dom.js";
 import { open } from "./engine.js";
 import { follow } from "./follow.js";
+import { checkGame } from "./game.js";
 import { acceptDrops, bundle, pasted } from "./intake.js";
 import { dismiss, notices, report } from "./notice.js";
 import { isAbort, messageOf } from "./refusal.js";
@@ -36,6 +37,7 @@ function take(origin) {
 /** @returns {Promise<Origin>} */
 async function origin() {
   if (route.db) return { source: { kind: "idb", database: route.db, slot: route.slot } };
+  if (route.game) return { source: { kind: "game", slot: route.game } };
   if (route.sample && !served) {
     const response = await fetch("sample.cairn");
     if (!response.ok) throw new Error("This copy of the viewer has no sample. Open a save of your own.");
@@ -57,8 +59,8 @@ function show(page) {
 }
 
 async function update() {
-  const named = route.view !== "open" && (served || route.db || route.sample || route.file);
-  const source = named ? JSON.stringify([route.db, route.slot, route.sample, route.file]) : "none";
+  const named = route.view !== "open" && (served || route.db || route.game || route.sample || route.file);
+  const source = named ? JSON.stringify([route.db, route.slot, route.game, route.sample, route.file]) : "none";
   const fresh = source !== wanted;
   if (fresh) opening.abort();
   wanted = source;
@@ -82,6 +84,8 @@ async function update() {
   start.waiting();
   try {
     const main = await open(await origin(), signal);
+    if (main.save.game) await checkGame(main);
+    signal.throwIfAborted();
     opened = source;
     dismiss();
     change({ main, other: undefined, draft: noDraft });

@@ -2,6 +2,8 @@
 
 import { div, h, styled } from "./dom.js";
 
+/** @typedef {import("./protocol.js").Save} Save */
+
 /** What each kind of link between two commits is called, and what it means. @type {Record<string, [string, string]>} */
 export const links = {
   coarse: ["coarse", "Older history is thinned out, so there were more commits here than are kept"],
@@ -10,12 +12,15 @@ export const links = {
   generation: ["replaced", "The save was replaced here, and what came before is an earlier generation"],
 };
 
-/** A strip that is laid along a slider. @param {import("./protocol.js").Save} save */
-export function markStrip({ marks, commits }) {
-  const percent = (/** @type {number} */ steps) => `${(100 * steps) / Math.max(1, commits - 1)}%`;
+/** The last position of a slider along a log. A running game has one past its commits. @param {Save} save */
+export const lastStop = ({ commits, game }) => Math.max(0, game ? commits : commits - 1);
+
+/** A strip that is laid along a slider. @param {Save} save */
+export function markStrip(save) {
+  const percent = (/** @type {number} */ steps) => `${(100 * steps) / Math.max(1, lastStop(save))}%`;
   return div(
     "marks",
-    marks.map(({ kind, from, to }) =>
+    save.marks.map(({ kind, from, to }) =>
       styled(h("span", { class: `mark mark-${kind}`, title: links[kind][1] }), {
         left: percent(from),
         width: percent(to - from),

@@ -3,6 +3,7 @@
 const keys = /** @type {const} */ ([
   "db", // with slot: a save in this origin's IndexedDB
   "slot",
+  "game", // the name of a game that runs on this origin
   "sample",
   "file", // counts the files opened in this tab
   "view",

@@ -5,14 +5,15 @@ import { button, iconButton } from "./controls.js";
 import { div, fill, h, span } from "./dom.js";
 import { askAbout } from "./engine.js";
 import { clock, count, plural } from "./format.js";
-import { markStrip } from "./marks.js";
+import { lastStop, markStrip } from "./marks.js";
 import { report } from "./notice.js";
 import { go } from "./route.js";
 import { following, pause, session, shownIfAny } from "./session.js";
 
 /** Says where in the log a moment is. @param {import("./session.js").Shown} shown */
-function place({ commit, save, at }) {
-  if (commit && save.commits > 1) return `${count(commit.index + 1)} of ${count(save.commits)}`;
+function place({ commit, save, at, running }) {
+  if (running) return "in the running game";
+  if (commit && lastStop(save) > 0) return `${count(commit.index + 1)} of ${count(save.commits)}`;
   if (at !== save.newest) return "no longer in the log";
   return save.commits > 1 ? "salvaged" : "one moment, with no log";
 }
@@ -82,6 +83,7 @@ export function scrubber() {
     // A moment that has left the log lies between two commits.
     const index = direction > 0 && !shown.commit ? shown.before : shown.before + direction;
     if (index < shown.save.commits) return seek(index);
+    if (shown.save.game) return resume();
     if (!shown.save.live || following()) return;
     // A paused page has not seen what the game committed since.
     try {
@@ -114,8 +116,8 @@ export function scrubber() {
       elsewhere && button(`Back to your ${plural(draft.edits.length, "edit")}`, () => go({ at: draft.at })),
       save.live && liveButton(),
     );
-    controls.hidden = save.commits < 2;
-    slider.max = String(Math.max(0, save.commits - 1));
+    controls.hidden = lastStop(save) === 0;
+    slider.max = String(lastStop(save));
     fill(strip, markStrip(save));
     if (!shown) return fill(position, span("detail", "No moment is on show"));
     if (wanted === undefined) slider.value = String(shown.before);

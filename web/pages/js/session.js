@@ -2,6 +2,7 @@
 // result is one frozen value, from which every view, label and download is derived.
 
 import { askAbout, onReading } from "./engine.js";
+import { command } from "./game.js";
 import { dismiss } from "./notice.js";
 import { go, route } from "./route.js";
 
@@ -24,6 +25,7 @@ import { go, route } from "./route.js";
  * @property {number} time
  * @property {import("./protocol.js").Commit | null} commit null if the log does not hold the moment
  * @property {number} before how many commits come before it
+ * @property {boolean} running it is the world of a running game, and no commit
  */
 
 /** @type {Draft} */
@@ -100,9 +102,9 @@ export function pin(opened) {
   // What is on show stays so until the answer comes, and the user may pause at it meanwhile.
   if (pinned?.opened === opened) keep.push(pinned.at);
   askAbout({ opened, at: route.at, edits: [] }, "pin", { keep }, signal).then(
-    ({ key, tick, time, commit, before }) => {
+    ({ key, tick, time, commit, before, running }) => {
       const edits = key === draft.at ? draft.edits : [];
-      settle({ opened, save, at: key, edits, tick, time, commit, before });
+      settle({ opened, save, at: key, edits, tick, time, commit, before, running });
     },
     (error) => settle(undefined, error),
   );
@@ -136,12 +138,19 @@ export function pause() {
 let editing = Promise.resolve("");
 
 /**
- * Makes an edit of the moment on show if the engine accepts it, and returns the entity that it concerns.
+ * Makes an edit of the moment on show if the engine accepts it, and returns the entity that it concerns. The
+ * world of a running game is edited in the game, and any other in a copy.
  * @param {Edit} step
  */
 export async function edit(step) {
-  const { opened, at, tick } = shown();
+  const { opened, at, tick, running } = shown();
   const attempt = async () => {
+    if (running) {
+      const { entity } = await command({ opened, at, edits: [step] }, "change");
+      dismiss();
+      go({ at: "" }, { replace: true });
+      return entity;
+    }
     const { draft } = session;
     if (draft.edits.length > 0 && draft.at !== at) {
       throw new Error(`Your edits are at tick ${draft.tick}. Go back to them, or undo them, before editing another.`);

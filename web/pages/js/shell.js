@@ -4,6 +4,7 @@ import { button, iconButton, link } from "./controls.js";
 import { div, fill, h, span } from "./dom.js";
 import { downloadDialog } from "./download.js";
 import { plural } from "./format.js";
+import { gameBar } from "./gamebar.js";
 import { inspector } from "./inspector.js";
 import { pane } from "./pane.js";
 import { queryBox } from "./querybox.js";
@@ -17,6 +18,7 @@ import { compareView } from "./views/compare.js";
 import { histogramView } from "./views/histogram.js";
 import { mapView } from "./views/map.js";
 import { summaryView } from "./views/summary.js";
+import { systemsView } from "./views/systems.js";
 import { tableView } from "./views/table.js";
 import { timelineView } from "./views/timeline.js";
 import { treeView } from "./views/tree.js";
@@ -34,9 +36,11 @@ export function shell() {
     { key: "resources", title: "Resources", view: resourcesView() },
     { key: "prefabs", title: "Prefabs", view: prefabsView() },
     { key: "schemas", title: "Schemas", view: schemasView() },
+    { key: "systems", title: "Systems", view: systemsView(), onlyForGames: true },
   ].map((tab) => ({ ...tab, pane: pane(tab.view, tab.ownsQuery ? undefined : query.verdict) }));
   const detail = pane(inspector());
   const time = scrubber();
+  const controls = gameBar();
 
   const name = h("h1");
   const badges = span("badges");
@@ -68,7 +72,7 @@ export function shell() {
       nav,
     ),
     div("workspace", main, aside),
-    h("footer", {}, time.el),
+    h("footer", {}, controls.el, time.el),
   );
   let current = tabs[0];
   /** @type {Map<Element, [number, number]>} an element forgets how far it was scrolled when it leaves the page */
@@ -85,6 +89,7 @@ export function shell() {
       query.focus();
     } else if (event.key === "Escape" && route.e) go({ e: "" });
     else if (/^\d$/.test(event.key)) go({ view: tabs[(Number(event.key) + 9) % 10].key });
+    else if (event.key === "s" && session.main?.save.game) go({ view: "systems" });
     else if (event.key === "[") time.step(-1);
     else if (event.key === "]") time.step(1);
     else return;
@@ -116,7 +121,8 @@ export function shell() {
 
   function refresh() {
     const save = session.main?.save;
-    const tab = tabs.find(({ key }) => key === route.view) ?? tabs[0];
+    const offered = tabs.filter(({ onlyForGames }) => !onlyForGames || save?.game);
+    const tab = offered.find(({ key }) => key === route.view) ?? tabs[0];
     document.title = `${save?.name} · ${tab.title} · Cairn`;
     name.textContent = save?.name ?? "";
     fill(
@@ -130,7 +136,7 @@ export function shell() {
     downloadButton.disabled = !shownIfAny();
     fill(
       nav,
-      tabs.map(({ key, title }) => {
+      offered.map(({ key, title }) => {
         const anchor = link({ view: key }, "tab", title);
         if (key === tab.key) anchor.setAttribute("aria-current", "page");
         return anchor;
@@ -146,6 +152,7 @@ export function shell() {
     if (route.e) detail.refresh();
     else detail.suspend();
     time.refresh();
+    controls.refresh();
   }
 
   function suspend() {

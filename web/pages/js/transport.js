@@ -1,5 +1,6 @@
 // Carries requests to the engine: wasm in a Web Worker on the static site, or the server behind `cairn view`.
 
+import { leaveGames } from "./games.js";
 import { Refusal, refusal } from "./refusal.js";
 
 /**
@@ -17,7 +18,8 @@ const headers = { "Content-Type": "application/x-cairn-request" };
 
 // A page that may come back from the browser's cache keeps its pins.
 addEventListener("pagehide", ({ persisted }) => {
-  if (!served || persisted) return;
+  if (!served) return leaveGames(page);
+  if (persisted) return;
   const body = `${JSON.stringify({ op: "release", page })}\n`;
   fetch("api", { method: "POST", headers, body, keepalive: true }).catch(() => {}); // a server that is gone holds nothing
 });

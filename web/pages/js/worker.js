@@ -1,5 +1,7 @@
 // Runs wasm/viewer. A message with a request starts it; one with only an id cancels it.
 
+import { callGame } from "./games.js";
+
 const scope = /** @type {any} */ (globalThis);
 
 /**
@@ -18,6 +20,7 @@ const holdsSaves = (name) =>
   });
 
 scope.cairn = {
+  callGame,
   async databases() {
     const names = (await indexedDB.databases()).map(({ name }) => name ?? "");
     const ours = await Promise.all(names.map(holdsSaves));
@@ -66,5 +69,3 @@ scope.onmessage = (/** @type {MessageEvent<{id: number, request?: string, data?:
 };
 
 queue.catch(() => {}); // reported to the first request
-
-export {};

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cairn-ecs/cairn/examples/colony/game"
 	"github.com/cairn-ecs/cairn/persist"
+	"github.com/cairn-ecs/cairn/persist/live"
 	"github.com/cairn-ecs/cairn/store/idb"
 )
 
@@ -18,7 +19,10 @@ func main() {
 	if err != nil {
 		panic(err)
 	}
-	g.Found(1)
+	if slot.Fresh() {
+		g.Found(1)
+	}
+	live.Attach(g.World, "colony", live.AllowEdits())
 	orders := make(chan int, 10)
 	js.Global().Set("play", js.FuncOf(func(_ js.Value, args []js.Value) any {
 		orders <- args[0].Int()

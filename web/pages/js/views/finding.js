@@ -21,7 +21,7 @@ function onset({ link, after }) {
     case "generation":
       return ", where the save was replaced";
     case "rewind":
-      return `, after the game went back to tick ${after}`;
+      return `, where the game went back from tick ${after}`;
     default:
       return "";
   }

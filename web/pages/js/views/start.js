@@ -2,6 +2,7 @@
 
 import { button, icon, link } from "../controls.js";
 import { div, fill, h, span } from "../dom.js";
+import { runningGames } from "../games.js";
 import { fileButton, pasteDialog } from "../intake.js";
 import { messageOf } from "../refusal.js";
 import { blank } from "../route.js";
@@ -13,6 +14,7 @@ import { send, served } from "../transport.js";
 export function startPage(take) {
   const failure = h("div", { role: "alert" });
   const stored = h("section", { class: "stored" });
+  const running = h("section", { class: "running" });
   const choices = div(
     "",
     failure,
@@ -47,6 +49,7 @@ export function startPage(take) {
           h("b", {}, "Open the sample"),
           span("detail", "A small colony, with a log of its play to scrub through."),
         ),
+    running,
     stored,
   );
   const wait = h("p", { class: "waiting", role: "status" }, "Opening the save…");
@@ -92,6 +95,16 @@ export function startPage(take) {
     }
   }
 
+  async function listRunning() {
+    const names = new Set((await runningGames(500)).map(({ name }) => name));
+    fill(
+      running,
+      [...names].map((game) =>
+        link({ ...blank, game }, "card", h("b", {}, game), span("detail", "A game that is running in this browser")),
+      ),
+    );
+  }
+
   return {
     el,
     waiting() {
@@ -117,7 +130,9 @@ export function startPage(take) {
             ),
           ),
       );
-      if (!served) listStored();
+      if (served) return;
+      listStored();
+      listRunning();
     },
   };
 }

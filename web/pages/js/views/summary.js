@@ -11,8 +11,13 @@ import { ask, shown, shownIfAny } from "../session.js";
 /** @typedef {import("../protocol.js").Schema} Schema */
 
 /** @param {import("../session.js").Shown} shown */
-function integrity({ opened, save }) {
+function integrity({ opened, save, running }) {
   const { damage, lost, commits, edited } = save;
+  if (damage.length === 0 && running) {
+    const log = commits > 0 ? ` Its slot holds ${plural(commits, "commit")}.` : "";
+    const text = `This is the world in its memory, with the transient entities and components.${log}`;
+    return div("banner good", icon("check"), div("", h("h2", {}, "A running game"), h("p", {}, text)));
+  }
   if (damage.length === 0) {
     const log = commits > 1 ? ` Its log holds ${plural(commits, "commit")}.` : "";
     const change = edited ? " Its values were changed after a game wrote it, by hand or by another program." : "";

@@ -25,16 +25,17 @@ function commitRow({ tick, time, link, checkpoint, bytes: size, generation }) {
 }
 
 /** Says over what the changes of a commit are counted. @param {import("../session.js").Shown} shown */
-function headingOf({ tick, commit }) {
+function headingOf({ tick, commit, running }) {
+  if (running) return `Changed since the last commit, up to tick ${tick}`;
   if (!commit?.after || !commit.link) return `Changed at tick ${tick}`;
   if (commit.link === "generation") return `Changed when tick ${tick} replaced tick ${commit.after}`;
-  if (commit.link === "rewind")
-    return `Changed from tick ${commit.after}, to which the game went back, to tick ${tick}`;
+  if (commit.link === "rewind") return `Changed by going back, from tick ${commit.after} to tick ${tick}`;
   return `Changed between ticks ${commit.after} and ${tick}`;
 }
 
-/** What to show where a commit has no changes. @param {import("../protocol.js").Commit | null} commit */
-function vacancyOf(commit) {
+/** What to show where a commit has no changes. @param {import("../session.js").Shown} shown */
+function vacancyOf({ commit, running }) {
+  if (running) return empty("Nothing changed", "The last commit holds all that a save would. Choose a commit.");
   if (!commit) return empty("This moment is not in the log", "The page keeps its world, but not what led to it.");
   if (!commit.after)
     return empty("The log starts here", "There is nothing earlier to compare with. Choose a later commit.");
@@ -77,7 +78,8 @@ export function timelineView(query) {
     "One file holds one moment. To travel in time, open the slot's folder, its files together, or an export.",
     button("Open another save", () => go({ view: "open" })),
   );
-  const el = div("column", body, none);
+  const young = empty("The game has no history yet", "It gets one from a slot, which persist.Open gives it.");
+  const el = div("column", body, none, young);
   query.el.addEventListener("query", () => el.isConnected && (session.main?.save.commits ?? 0) > 1 && search.find());
 
   return {
@@ -87,7 +89,8 @@ export function timelineView(query) {
       const moment = shown();
       const total = moment.save.commits;
       body.hidden = total < 2;
-      none.hidden = total >= 2;
+      none.hidden = total >= 2 || moment.save.game;
+      young.hidden = total >= 2 || !moment.save.game;
       search.refresh();
       if (total < 2) return;
       current = moment.at;
@@ -98,7 +101,7 @@ export function timelineView(query) {
       const offset = position - (position % pageSize);
       await commits.show({ total, offset, items: await more(offset), more, vacant: span("") }, signal);
       commits.reveal(position);
-      await changes.show(undefined, vacancyOf(moment.commit), signal);
+      await changes.show(undefined, vacancyOf(moment), signal);
       heading.textContent = headingOf(moment);
       fill(note, moment.edits.length > 0 && "by the game; your edits are under Compare");
       await series.update(signal);

@@ -1,0 +1,174 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
+	"github.com/cairn-ecs/cairn/internal/inspect"
+	"github.com/cairn-ecs/cairn/internal/viewer/link"
+	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/store"
+)
+
+// frameMark follows the tick in the key of a running game's world.
+const frameMark = "now-"
+
+// A game is a running one, with what was last read of its slot.
+type game struct {
+	link.Game
+	origin string // as [save.origin]
+
+	slot    link.Status // of which Slot and HasLog describe source
+	source  *inspect.Source
+	stamp   string
+	history *inspect.History
+}
+
+// running returns the running game that the request's source names, or nil if that is a save.
+func (c *call) running() link.Game {
+	switch {
+	case c.Source.Kind == "served":
+		return c.config.Game
+	case c.Source.Kind == "game" && c.config.Browser != nil:
+		return c.config.Browser.Game(c.Source.Slot)
+	}
+	return nil
+}
+
+// game is running, with what the engine keeps of it.
+func (c *call) game() *game {
+	running := c.running()
+	if running == nil {
+		return nil
+	}
+	origin := key(c.Source.Kind, c.Source.Slot)
+	g, _ := c.games.get(origin, func() (*game, error) { return &game{Game: running, origin: origin}, nil })
+	return g
+}
+
+// ask sends a request in the name of the call's page.
+func (c *call) ask(g *game, r link.Request) (*link.Reply, error) {
+	r.Page = c.Page
+	return g.Ask(c.ctx, r)
+}
+
+// readGame returns a reading whose newest state is the game's world as it is now, and whose log is that of its slot.
+func (c *call) readGame(g *game) (result, error) {
+	reply, err := c.ask(g, link.Request{Op: link.Look})
+	if err != nil {
+		return nil, err
+	}
+	s := &save{origin: g.origin, game: g}
+	s.Name = reply.Status.Name
+	s.Live = true
+	s.Game = true
+	if err := c.readHistory(g, reply.Status); err != nil {
+		if c.ctx.Err() != nil {
+			return nil, err
+		}
+		s.Trouble = "The history of the game's slot cannot be read: " + advise(err.Error())
+	}
+	distinction := frameMark + strconv.FormatUint(xxhash.Sum64(reply.Frame.Archive), 36)
+	s.stamp = key(distinction, g.stamp, s.Trouble)
+	if known := c.reading(s); known != nil {
+		return known.Save, nil
+	}
+	if s.head, err = c.viewOfFrame(reply.Frame); err != nil {
+		return nil, err
+	}
+	s.head.origin = s.origin
+	s.head.key = momentKey(s.head.Archive.Tick, distinction)
+	if g.history != nil {
+		s.setHistory(g.history)
+		s.Damage = g.history.Damage
+	}
+	c.keep(s)
+	return s.Save, nil
+}
+
+// readHistory brings the history of a game up to date. After an error, the last one that was read stays.
+func (c *call) readHistory(g *game, status link.Status) error {
+	if status.Slot != g.slot.Slot || status.HasLog != g.slot.HasLog {
+		*g = game{Game: g.Game, origin: g.origin, slot: status}
+	}
+	if status.Slot == "" {
+		return nil
+	}
+	if g.source == nil {
+		var log store.Store
+		if status.HasLog {
+			log = g.Store(true)
+		}
+		g.source = inspect.FromStore(g.Store(false), log, status.Slot, c.config.Formats)
+	}
+	stamp, err := g.source.Stamp(c.ctx)
+	if err != nil || stamp == g.stamp {
+		return err
+	}
+	history, err := g.source.History(c.ctx)
+	if err != nil && !errors.Is(err, store.ErrNotFound) { // A new slot is empty until its first commit.
+		return err
+	}
+	g.stamp = stamp
+	g.history = history
+	return nil
+}
+
+func (c *call) viewOfFrame(frame link.Frame) (*view, error) {
+	a, err := archive.Binary.Decode(frame.Archive, archive.Env{Limits: c.config.Formats.Env.Limits})
+	if err != nil {
+		return nil, fmt.Errorf("the game's world cannot be read: %w", err)
+	}
+	a.Envelope = archive.Envelope{Time: int64(frame.Time)}
+	v := newView(inspect.NewWorld(a), "", "")
+	frame.Archive = nil
+	v.frame = &frame
+	return v, nil
+}
+
+// saved returns the world as a save would hold it, which for a running game is without all that is transient.
+func (v *view) saved(limits archive.Limits) (*inspect.World, error) {
+	if v.frame == nil {
+		return v.World, nil
+	}
+	transient := func(s *archive.Schema) bool { return slices.Contains(v.frame.Transient, s.Name) }
+	a := *v.Archive
+	a.Schemas = slices.DeleteFunc(slices.Clone(a.Schemas), transient)
+	a.Prefabs = a.Prefabs[:min(uint64(len(a.Prefabs)), v.frame.SavedPrefabs)]
+	a.Tables = nil
+	var scrubber encoded.Scrubber
+	for _, t := range v.Archive.Tables {
+		rows := v.savedRows(t)
+		if rows == 0 || len(t.Columns) == 1 && transient(t.Columns[0].Schema) {
+			continue
+		}
+		kept := &archive.Table{Role: t.Role, IDs: t.IDs[:rows]}
+		for _, column := range t.Columns {
+			column.Data = column.Rows(0, rows)
+			column.Ends = column.Ends[:min(len(column.Ends), rows)]
+			scrubber.Column(&column, rows, func(ref uint64) bool { return uint64(archive.ID(ref).Index()) > v.frame.Base })
+			kept.Columns = append(kept.Columns, column)
+		}
+		a.Tables = append(a.Tables, kept)
+	}
+	if err := a.Validate(archive.Env{Limits: limits}); err != nil {
+		return nil, fmt.Errorf("the game described its world wrongly: %w", err)
+	}
+	return inspect.NewWorld(&a), nil
+}
+
+// savedRows returns how many rows of a frame's table a save would hold. They come first.
+func (v *view) savedRows(t *archive.Table) int {
+	if !t.Role.OnEntities() && t.Role != archive.Free {
+		return len(t.IDs)
+	}
+	if i := slices.IndexFunc(t.IDs, func(id archive.ID) bool { return uint64(id.Index()) > v.frame.SavedIndices }); i >= 0 {
+		return i
+	}
+	return len(t.IDs)
+}
