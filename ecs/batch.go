@@ -1,9 +1,8 @@
 package ecs
 
 import (
-	"unsafe"
-
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // A Selection is the entities that a batch changes: any query, or [Entities]. A batch has the same result
@@ -14,7 +13,7 @@ type Selection interface{ selection() storage.Selection }
 type Entities []Entity
 
 func (list Entities) selection() storage.Selection {
-	return storage.Selection{IDs: unsafe.Slice((*storage.Entity)(unsafe.Pointer(unsafe.SliceData(list))), len(list))}
+	return storage.Selection{IDs: raw.Recast[storage.Entity]([]Entity(list))}
 }
 
 // SpawnBatch makes n entities, each with its own deep copy of the parts. Then, unless each is nil, it
@@ -38,7 +37,7 @@ func (w *World) DespawnBatch(s Selection) { w.s.DespawnBatch(s.selection()) }
 
 // SetBatch gives each selected entity its own deep copy of v, adding the component where it is missing.
 func (c *Component[T]) SetBatch(s Selection, v T) {
-	c.w.SetBatch(c.t, s.selection(), unsafe.Pointer(&v))
+	c.w.SetBatch(c.t, s.selection(), raw.Of(&v))
 }
 
 // RemoveBatch takes the component from the selected entities.

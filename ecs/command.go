@@ -3,9 +3,9 @@ package ecs
 import (
 	"math"
 	"slices"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // A Command is the handle of a type of request, such as a player's move. Commands of all types wait in one
@@ -24,7 +24,7 @@ type listener[T any] struct {
 }
 
 // A runner is a [Command] of any type.
-type runner interface{ run(value unsafe.Pointer) }
+type runner interface{ run(value raw.Pointer) }
 
 // RegisterCommand adds the command T to a world. Give it a handler with [Command.Handle].
 func RegisterCommand[T any](w *World, opts ...Option) *Command[T] {
@@ -60,7 +60,7 @@ func (c *Command[T]) Send(v T) {
 	if !w.Ticking {
 		w.Commands.Admit()
 	}
-	*(*T)(w.Commands.Push(c.h.t)) = v
+	*raw.As[T](w.Commands.Push(c.h.t)) = v
 }
 
 // Submit queues a command from any goroutine, and never waits for a tick. The command is handled at the
@@ -70,14 +70,14 @@ func (c *Command[T]) Submit(v T) { c.TrySubmit(v, math.MaxInt) }
 // TrySubmit is Submit, unless limit commands of this type have been submitted since the last tick began. Then it drops
 // the command and returns false. It bounds the memory that a network can take while the game is paused or slow.
 func (c *Command[T]) TrySubmit(v T, limit int) bool {
-	return c.h.w.Commands.Submit(c.h.t, unsafe.Pointer(&v), limit)
+	return c.h.w.Commands.Submit(c.h.t, raw.Of(&v), limit)
 }
 
-func (c *Command[T]) run(value unsafe.Pointer) {
+func (c *Command[T]) run(value raw.Pointer) {
 	if c.handler == nil && !c.listened {
 		panic("ecs: the command " + c.h.t.Name + " has no handler; call Handle before the first Update")
 	}
-	v := *(*T)(value)
+	v := *raw.As[T](value)
 	if c.handler != nil {
 		c.handler(v)
 	}

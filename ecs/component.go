@@ -4,7 +4,11 @@ import (
 	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
+
+// This file converts pointers itself, and not by package raw, because Get has no room left in the compiler's budget for
+// inlining. Invariant: the type of a Component[T] has the layout of T, so each of its values is a T.
 
 // A Component is the handle of a type of value that entities can have. An empty struct is a tag.
 type Component[T any] struct{ handle }
@@ -36,7 +40,9 @@ func Register[T any](w *World, opts ...Option) *Component[T] {
 }
 
 // Get returns e's value, or nil if e is dead or lacks it. Whatever is written through it is saved.
-func (c *Component[T]) Get(e Entity) *T { return (*T)(c.t.GetOr(e.id, storage.GetSlowly)) }
+func (c *Component[T]) Get(e Entity) *T {
+	return (*T)(unsafe.Pointer(c.t.GetOr(e.id, storage.GetSlowly)))
+}
 
 // Has reports whether e is alive and has the component.
 func (c *Component[T]) Has(e Entity) bool { return c.t.GetOr(e.id, storage.GetSlowly) != nil }
@@ -44,7 +50,7 @@ func (c *Component[T]) Has(e Entity) bool { return c.t.GetOr(e.id, storage.GetSl
 // Set gives e the value, adding the component if e lacks it.
 func (c *Component[T]) Set(e Entity, v T) {
 	if p := c.w.Slot(c.t, e.id); p != nil {
-		*(*T)(p) = v
+		*(*T)(unsafe.Pointer(p)) = v
 	}
 }
 
@@ -65,5 +71,5 @@ func (c *Component[T]) Remove(e Entity) { c.w.Remove(c.t, e.id) }
 
 // With returns v as a part for [World.Spawn].
 func (c *Component[T]) With(v T) Part {
-	return Part{storage.Part{Value: unsafe.Pointer(&v), Type: c.t.ID, World: c.w.Serial}}
+	return Part{storage.Part{Value: raw.Pointer(unsafe.Pointer(&v)), Type: c.t.ID, World: c.w.Serial}}
 }

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // An Entity names one thing in a world. It is comparable, stays valid through saving and loading, and
@@ -65,5 +65,5 @@ func (e *Entity) UnmarshalText(text []byte) error {
 
 // entities views IDs as entities, which wrap one each and so have the same layout.
 func entities(ids []storage.Entity) []Entity {
-	return unsafe.Slice((*Entity)(unsafe.Pointer(unsafe.SliceData(ids))), len(ids))
+	return raw.Recast[Entity](ids)
 }

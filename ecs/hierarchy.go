@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // ErrCycle is why [World.SetParent] refuses.
@@ -63,7 +63,7 @@ func (w *World) ChildOf(parent Entity) Part { return w.hierarchy.parents.To(pare
 func (w *World) SetParent(child, parent Entity) error {
 	if parent.IsZero() {
 		w.hierarchy.parents.Clear(child)
-	} else if !w.s.Link(w.hierarchy.parents.t, child.id, unsafe.Pointer(&bareEdge{parent})) {
+	} else if !w.s.Link(w.hierarchy.parents.t, child.id, raw.Of(&bareEdge{parent})) {
 		return fmt.Errorf("ecs: %v cannot be the parent of %v: %w", parent, child, ErrCycle)
 	}
 	return nil

@@ -3,16 +3,16 @@ package ecs
 import (
 	"fmt"
 	"strconv"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // A markChecker finds writes that observers were not told of, by comparing values with copies.
 type markChecker struct {
 	check  func(kind, name string) // a value, so that only DebugMarks links it
 	report func(error)
-	seen   map[itemKey]unsafe.Pointer
+	seen   map[itemKey]raw.Pointer
 	since  uint64 // the first note after the copies were made
 }
 
@@ -47,9 +47,9 @@ func (m *markChecker) compare(s *storage.World, writer, name string) {
 		}
 	}
 	var unmarked []itemKey
-	seen := make(map[itemKey]unsafe.Pointer, len(m.seen))
+	seen := make(map[itemKey]raw.Pointer, len(m.seen))
 	for _, t := range s.Types {
-		s.EachObserved(t, func(key itemKey, item unsafe.Pointer) {
+		s.EachObserved(t, func(key itemKey, item raw.Pointer) {
 			old := m.seen[key]
 			if old != nil && t.Same(old, item) {
 				seen[key] = old

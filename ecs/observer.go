@@ -3,9 +3,9 @@ package ecs
 import (
 	"slices"
 	"strconv"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // A Change is what an [Event] reports.
@@ -45,7 +45,7 @@ type Event struct {
 // A load or [World.Reset] drops the changes that wait, and posts one [Reset] to each observer at once.
 type Observer struct {
 	w     *World
-	call  func(Event, unsafe.Pointer)
+	call  func(Event, raw.Pointer)
 	since uint64 // earlier notes are not for it
 	done  bool
 	leave func() // of a listener, which the journal knows nothing of
@@ -110,11 +110,11 @@ func (w *World) Observe(e Entity, f func(Event)) *Observer {
 	if !w.Alive(e) && !w.s.Spawning(e.id) {
 		return &Observer{done: true}
 	}
-	return w.subscribe(&Observer{entity: e.id, call: func(ev Event, _ unsafe.Pointer) { f(ev) }})
+	return w.subscribe(&Observer{entity: e.id, call: func(ev Event, _ raw.Pointer) { f(ev) }})
 }
 
 func observeType[T any](h *handle, f func(Event, *T)) *Observer {
-	return h.world.subscribe(&Observer{types: []*storage.Type{h.t}, call: func(ev Event, v unsafe.Pointer) { f(ev, (*T)(v)) }})
+	return h.world.subscribe(&Observer{types: []*storage.Type{h.t}, call: func(ev Event, v raw.Pointer) { f(ev, raw.As[T](v)) }})
 }
 
 func (q *query) observe(f func(Event)) *Observer {
@@ -122,5 +122,5 @@ func (q *query) observe(f func(Event)) *Observer {
 	if len(q.With)+len(q.AnyOf) == 0 {
 		types = append(types, nil) // an entity with nothing matches
 	}
-	return q.world.subscribe(&Observer{types: types, query: &q.Query, call: func(ev Event, _ unsafe.Pointer) { f(ev) }})
+	return q.world.subscribe(&Observer{types: types, query: &q.Query, call: func(ev Event, _ raw.Pointer) { f(ev) }})
 }

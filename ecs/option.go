@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // An Option changes how a type is stored or saved.
@@ -82,7 +83,7 @@ func relationOption(name string, set func(*storage.Edges)) Option {
 }
 
 func newType[T any](role storage.Role, opts []Option) *storage.Type {
-	return configure(&storage.Type{Layout: storage.LayoutOf[T](), Declared: reflect.TypeFor[T](), Role: role}, opts)
+	return configure(&storage.Type{Layout: raw.LayoutOf[T](), Declared: reflect.TypeFor[T](), Role: role}, opts)
 }
 
 func configure(t *storage.Type, opts []Option) *storage.Type {

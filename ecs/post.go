@@ -3,9 +3,9 @@ package ecs
 import (
 	"maps"
 	"slices"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // postChanges tells observers of the changes so far, but not of those that they make.
@@ -91,7 +91,7 @@ func (o *Observer) postType(notes []storage.Note, removals bool) {
 		if t != nil {
 			ev.Term, _ = t.Handle.(Term)
 			if t.Edges != nil {
-				item = unsafe.Add(item, t.Edges.Payload)
+				item = item.Add(t.Edges.Payload)
 			}
 		}
 		o.call(ev, item)
@@ -99,10 +99,10 @@ func (o *Observer) postType(notes []storage.Note, removals bool) {
 }
 
 // item returns what a note is about, or nil if that is gone.
-func (w *World) item(n *storage.Note) unsafe.Pointer {
+func (w *World) item(n *storage.Note) raw.Pointer {
 	switch {
 	case n.Type == nil:
-		return unsafe.Pointer(w.s.Find(n.Entity))
+		return raw.Of(w.s.Find(n.Entity))
 	case n.Type.Role == storage.Resource:
 		return n.Type.Value
 	case n.Target != 0:

@@ -2,9 +2,9 @@ package ecs
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // A PrefabState is the handle of a value that each prefab has one of, and that play changes: an unlock, a
@@ -27,7 +27,7 @@ func RegisterPrefabState[T any](w *World, opts ...Option) *PrefabState[T] {
 
 // With returns v as a template's default, for [Catalogue.Define]. Without one, the default is zero.
 func (s *PrefabState[T]) With(v T) Trait {
-	return Part{storage.Part{Value: unsafe.Pointer(&v), Type: s.table.t.ID, World: s.table.c.w.s.Serial}}
+	return Part{storage.Part{Value: raw.Of(&v), Type: s.table.t.ID, World: s.table.c.w.s.Serial}}
 }
 
 // Get returns the value of p, or nil for none. Whatever is written through it is saved. The pointer is good
@@ -36,26 +36,26 @@ func (s *PrefabState[T]) Get(p Prefab) *T {
 	if p.IsZero() {
 		return nil
 	}
-	return (*T)(s.table.entry(p.id).value)
+	return raw.As[T](s.table.entry(p.id).value)
 }
 
 // A stateTable has an entry for each prefab whose state was asked for or loaded.
 type stateTable struct {
 	c       *Catalogue
 	t       *storage.Type
-	zero    unsafe.Pointer
+	zero    raw.Pointer
 	entries map[storage.Prefab]*stateEntry
 	sorted  []storage.Prefab // by key
 }
 
 type stateEntry struct {
-	value unsafe.Pointer
+	value raw.Pointer
 	// pinned means that it is saved even if it equals the default: it came from a save while its prefab was a
 	// placeholder, whose real default is not known.
 	pinned bool
 }
 
-func (s *stateTable) defaultIn(t *template) unsafe.Pointer {
+func (s *stateTable) defaultIn(t *template) raw.Pointer {
 	if t != nil {
 		if at := valueIn(t.defaults, s.t); at != nil {
 			return at

@@ -2,9 +2,9 @@ package ecs
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 //go:generate go run ./internal/querygen
@@ -115,9 +115,9 @@ func (q *query) types(terms []Term) []*storage.Type {
 }
 
 // column views the n values at base, which a cursor found to be of type T, or gives nil if they are absent.
-func column[T any](base unsafe.Pointer, n int) []T {
+func column[T any](base raw.Pointer, n int) []T {
 	if base == nil {
 		return nil
 	}
-	return unsafe.Slice((*T)(base), n)
+	return raw.Slice[T](base, n)
 }

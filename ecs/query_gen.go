@@ -7,7 +7,11 @@ import (
 	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
+
+// The loops over rows step pointers themselves, and not by package raw, so that they stay small enough to inline.
+// Invariant: base i of a cursor is nil, or the first of as many values of term i as the cursor has IDs.
 
 // A Query1 finds the entities that have 1 given component. Make it once, and loop over it often.
 type Query1[A any] struct{ q query }
@@ -25,7 +29,7 @@ func (q *Query1[A]) All() iter.Seq2[Entity, Row1[A]] {
 	runs:
 		for q.q.NextRows(&at) {
 			ids, n := unsafe.Pointer(unsafe.SliceData(at.IDs)), len(at.IDs)
-			a := at.Base[0]
+			a := unsafe.Pointer(at.Base[0])
 			for i := 0; ; i++ {
 				if !yield(*(*Entity)(unsafe.Add(ids, 8*i)), Row1[A]{(*A)(a)}) {
 					break runs
@@ -46,7 +50,7 @@ func (q *Query1[A]) Tables() iter.Seq[Table1[A]] {
 		var at storage.Cursor
 		q.q.Begin(&at)
 		for q.q.Next(&at) {
-			if !yield(Table1[A]{at.IDs, [1]unsafe.Pointer(at.Base[:1])}) {
+			if !yield(Table1[A]{at.IDs, [1]raw.Pointer(at.Base[:1])}) {
 				break
 			}
 		}
@@ -60,7 +64,7 @@ func (q *Query1[A]) Tables() iter.Seq[Table1[A]] {
 // f may write only the rows that it is given. It may read the world, with other queries too, except for other entities'
 // values of a type that is being written. Spawning, despawning, adding, removing and sending a command panic there.
 func (q *Query1[A]) Parallel(f func(Table1[A])) {
-	q.q.Parallel(func(p *storage.Piece) { f(Table1[A]{p.IDs, [1]unsafe.Pointer(p.Base[:1])}) })
+	q.q.Parallel(func(p *storage.Piece) { f(Table1[A]{p.IDs, [1]raw.Pointer(p.Base[:1])}) })
 }
 
 // Count returns the number of entities.
@@ -73,7 +77,7 @@ func (q *Query1[A]) Contains(e Entity) bool { return q.q.Contains(e.id) }
 func (q *Query1[A]) First() (Entity, *A) {
 	var at storage.Cursor
 	e := q.q.First(&at)
-	return Entity{e}, (*A)(at.Base[0])
+	return Entity{e}, raw.As[A](at.Base[0])
 }
 
 // Observe calls f when an entity enters the query, leaves it, or stays while one of the values that the
@@ -95,7 +99,7 @@ func (r Row1[A]) Get() *A {
 // A Table1 is a run of entities whose values are contiguous. It is good until its loop ends.
 type Table1[A any] struct {
 	ids   []storage.Entity
-	bases [1]unsafe.Pointer
+	bases [1]raw.Pointer
 }
 
 // Entities returns the entities of the run, which the caller must not change.
@@ -122,8 +126,8 @@ func (q *Query2[A, B]) All() iter.Seq2[Entity, Row2[A, B]] {
 	runs:
 		for q.q.NextRows(&at) {
 			ids, n := unsafe.Pointer(unsafe.SliceData(at.IDs)), len(at.IDs)
-			a := at.Base[0]
-			b := at.Base[1]
+			a := unsafe.Pointer(at.Base[0])
+			b := unsafe.Pointer(at.Base[1])
 			for i := 0; ; i++ {
 				if !yield(*(*Entity)(unsafe.Add(ids, 8*i)), Row2[A, B]{(*A)(a), (*B)(b)}) {
 					break runs
@@ -145,7 +149,7 @@ func (q *Query2[A, B]) Tables() iter.Seq[Table2[A, B]] {
 		var at storage.Cursor
 		q.q.Begin(&at)
 		for q.q.Next(&at) {
-			if !yield(Table2[A, B]{at.IDs, [2]unsafe.Pointer(at.Base[:2])}) {
+			if !yield(Table2[A, B]{at.IDs, [2]raw.Pointer(at.Base[:2])}) {
 				break
 			}
 		}
@@ -159,7 +163,7 @@ func (q *Query2[A, B]) Tables() iter.Seq[Table2[A, B]] {
 // f may write only the rows that it is given. It may read the world, with other queries too, except for other entities'
 // values of a type that is being written. Spawning, despawning, adding, removing and sending a command panic there.
 func (q *Query2[A, B]) Parallel(f func(Table2[A, B])) {
-	q.q.Parallel(func(p *storage.Piece) { f(Table2[A, B]{p.IDs, [2]unsafe.Pointer(p.Base[:2])}) })
+	q.q.Parallel(func(p *storage.Piece) { f(Table2[A, B]{p.IDs, [2]raw.Pointer(p.Base[:2])}) })
 }
 
 // Count returns the number of entities.
@@ -172,7 +176,7 @@ func (q *Query2[A, B]) Contains(e Entity) bool { return q.q.Contains(e.id) }
 func (q *Query2[A, B]) First() (Entity, *A, *B) {
 	var at storage.Cursor
 	e := q.q.First(&at)
-	return Entity{e}, (*A)(at.Base[0]), (*B)(at.Base[1])
+	return Entity{e}, raw.As[A](at.Base[0]), raw.As[B](at.Base[1])
 }
 
 // Observe calls f when an entity enters the query, leaves it, or stays while one of the values that the
@@ -195,7 +199,7 @@ func (r Row2[A, B]) Get() (*A, *B) {
 // A Table2 is a run of entities whose values are contiguous. It is good until its loop ends.
 type Table2[A, B any] struct {
 	ids   []storage.Entity
-	bases [2]unsafe.Pointer
+	bases [2]raw.Pointer
 }
 
 // Entities returns the entities of the run, which the caller must not change.
@@ -222,9 +226,9 @@ func (q *Query3[A, B, C]) All() iter.Seq2[Entity, Row3[A, B, C]] {
 	runs:
 		for q.q.NextRows(&at) {
 			ids, n := unsafe.Pointer(unsafe.SliceData(at.IDs)), len(at.IDs)
-			a := at.Base[0]
-			b := at.Base[1]
-			c := at.Base[2]
+			a := unsafe.Pointer(at.Base[0])
+			b := unsafe.Pointer(at.Base[1])
+			c := unsafe.Pointer(at.Base[2])
 			for i := 0; ; i++ {
 				if !yield(*(*Entity)(unsafe.Add(ids, 8*i)), Row3[A, B, C]{(*A)(a), (*B)(b), (*C)(c)}) {
 					break runs
@@ -247,7 +251,7 @@ func (q *Query3[A, B, C]) Tables() iter.Seq[Table3[A, B, C]] {
 		var at storage.Cursor
 		q.q.Begin(&at)
 		for q.q.Next(&at) {
-			if !yield(Table3[A, B, C]{at.IDs, [3]unsafe.Pointer(at.Base[:3])}) {
+			if !yield(Table3[A, B, C]{at.IDs, [3]raw.Pointer(at.Base[:3])}) {
 				break
 			}
 		}
@@ -261,7 +265,7 @@ func (q *Query3[A, B, C]) Tables() iter.Seq[Table3[A, B, C]] {
 // f may write only the rows that it is given. It may read the world, with other queries too, except for other entities'
 // values of a type that is being written. Spawning, despawning, adding, removing and sending a command panic there.
 func (q *Query3[A, B, C]) Parallel(f func(Table3[A, B, C])) {
-	q.q.Parallel(func(p *storage.Piece) { f(Table3[A, B, C]{p.IDs, [3]unsafe.Pointer(p.Base[:3])}) })
+	q.q.Parallel(func(p *storage.Piece) { f(Table3[A, B, C]{p.IDs, [3]raw.Pointer(p.Base[:3])}) })
 }
 
 // Count returns the number of entities.
@@ -274,7 +278,7 @@ func (q *Query3[A, B, C]) Contains(e Entity) bool { return q.q.Contains(e.id) }
 func (q *Query3[A, B, C]) First() (Entity, *A, *B, *C) {
 	var at storage.Cursor
 	e := q.q.First(&at)
-	return Entity{e}, (*A)(at.Base[0]), (*B)(at.Base[1]), (*C)(at.Base[2])
+	return Entity{e}, raw.As[A](at.Base[0]), raw.As[B](at.Base[1]), raw.As[C](at.Base[2])
 }
 
 // Observe calls f when an entity enters the query, leaves it, or stays while one of the values that the
@@ -298,7 +302,7 @@ func (r Row3[A, B, C]) Get() (*A, *B, *C) {
 // A Table3 is a run of entities whose values are contiguous. It is good until its loop ends.
 type Table3[A, B, C any] struct {
 	ids   []storage.Entity
-	bases [3]unsafe.Pointer
+	bases [3]raw.Pointer
 }
 
 // Entities returns the entities of the run, which the caller must not change.
@@ -325,10 +329,10 @@ func (q *Query4[A, B, C, D]) All() iter.Seq2[Entity, Row4[A, B, C, D]] {
 	runs:
 		for q.q.NextRows(&at) {
 			ids, n := unsafe.Pointer(unsafe.SliceData(at.IDs)), len(at.IDs)
-			a := at.Base[0]
-			b := at.Base[1]
-			c := at.Base[2]
-			d := at.Base[3]
+			a := unsafe.Pointer(at.Base[0])
+			b := unsafe.Pointer(at.Base[1])
+			c := unsafe.Pointer(at.Base[2])
+			d := unsafe.Pointer(at.Base[3])
 			for i := 0; ; i++ {
 				if !yield(*(*Entity)(unsafe.Add(ids, 8*i)), Row4[A, B, C, D]{(*A)(a), (*B)(b), (*C)(c), (*D)(d)}) {
 					break runs
@@ -352,7 +356,7 @@ func (q *Query4[A, B, C, D]) Tables() iter.Seq[Table4[A, B, C, D]] {
 		var at storage.Cursor
 		q.q.Begin(&at)
 		for q.q.Next(&at) {
-			if !yield(Table4[A, B, C, D]{at.IDs, [4]unsafe.Pointer(at.Base[:4])}) {
+			if !yield(Table4[A, B, C, D]{at.IDs, [4]raw.Pointer(at.Base[:4])}) {
 				break
 			}
 		}
@@ -366,7 +370,7 @@ func (q *Query4[A, B, C, D]) Tables() iter.Seq[Table4[A, B, C, D]] {
 // f may write only the rows that it is given. It may read the world, with other queries too, except for other entities'
 // values of a type that is being written. Spawning, despawning, adding, removing and sending a command panic there.
 func (q *Query4[A, B, C, D]) Parallel(f func(Table4[A, B, C, D])) {
-	q.q.Parallel(func(p *storage.Piece) { f(Table4[A, B, C, D]{p.IDs, [4]unsafe.Pointer(p.Base[:4])}) })
+	q.q.Parallel(func(p *storage.Piece) { f(Table4[A, B, C, D]{p.IDs, [4]raw.Pointer(p.Base[:4])}) })
 }
 
 // Count returns the number of entities.
@@ -379,7 +383,7 @@ func (q *Query4[A, B, C, D]) Contains(e Entity) bool { return q.q.Contains(e.id)
 func (q *Query4[A, B, C, D]) First() (Entity, *A, *B, *C, *D) {
 	var at storage.Cursor
 	e := q.q.First(&at)
-	return Entity{e}, (*A)(at.Base[0]), (*B)(at.Base[1]), (*C)(at.Base[2]), (*D)(at.Base[3])
+	return Entity{e}, raw.As[A](at.Base[0]), raw.As[B](at.Base[1]), raw.As[C](at.Base[2]), raw.As[D](at.Base[3])
 }
 
 // Observe calls f when an entity enters the query, leaves it, or stays while one of the values that the
@@ -406,7 +410,7 @@ func (r Row4[A, B, C, D]) Get() (*A, *B, *C, *D) {
 // A Table4 is a run of entities whose values are contiguous. It is good until its loop ends.
 type Table4[A, B, C, D any] struct {
 	ids   []storage.Entity
-	bases [4]unsafe.Pointer
+	bases [4]raw.Pointer
 }
 
 // Entities returns the entities of the run, which the caller must not change.
@@ -448,7 +452,7 @@ func (q *Query5[A, B, C, D, E]) Tables() iter.Seq[Table5[A, B, C, D, E]] {
 		var at storage.Cursor
 		q.q.Begin(&at)
 		for q.q.Next(&at) {
-			if !yield(Table5[A, B, C, D, E]{at.IDs, [5]unsafe.Pointer(at.Base[:5])}) {
+			if !yield(Table5[A, B, C, D, E]{at.IDs, [5]raw.Pointer(at.Base[:5])}) {
 				break
 			}
 		}
@@ -462,7 +466,7 @@ func (q *Query5[A, B, C, D, E]) Tables() iter.Seq[Table5[A, B, C, D, E]] {
 // f may write only the rows that it is given. It may read the world, with other queries too, except for other entities'
 // values of a type that is being written. Spawning, despawning, adding, removing and sending a command panic there.
 func (q *Query5[A, B, C, D, E]) Parallel(f func(Table5[A, B, C, D, E])) {
-	q.q.Parallel(func(p *storage.Piece) { f(Table5[A, B, C, D, E]{p.IDs, [5]unsafe.Pointer(p.Base[:5])}) })
+	q.q.Parallel(func(p *storage.Piece) { f(Table5[A, B, C, D, E]{p.IDs, [5]raw.Pointer(p.Base[:5])}) })
 }
 
 // Count returns the number of entities.
@@ -475,7 +479,7 @@ func (q *Query5[A, B, C, D, E]) Contains(e Entity) bool { return q.q.Contains(e.
 func (q *Query5[A, B, C, D, E]) First() (Entity, *A, *B, *C, *D, *E) {
 	var at storage.Cursor
 	e := q.q.First(&at)
-	return Entity{e}, (*A)(at.Base[0]), (*B)(at.Base[1]), (*C)(at.Base[2]), (*D)(at.Base[3]), (*E)(at.Base[4])
+	return Entity{e}, raw.As[A](at.Base[0]), raw.As[B](at.Base[1]), raw.As[C](at.Base[2]), raw.As[D](at.Base[3]), raw.As[E](at.Base[4])
 }
 
 // Observe calls f when an entity enters the query, leaves it, or stays while one of the values that the
@@ -494,17 +498,17 @@ type Row5[A, B, C, D, E any] struct {
 
 // Get returns the values, in the order of the query's components.
 func (r Row5[A, B, C, D, E]) Get() (*A, *B, *C, *D, *E) {
-	return (*A)(unsafe.Add(r.at.Base[0], r.i*unsafe.Sizeof(*new(A)))),
-		(*B)(unsafe.Add(r.at.Base[1], r.i*unsafe.Sizeof(*new(B)))),
-		(*C)(unsafe.Add(r.at.Base[2], r.i*unsafe.Sizeof(*new(C)))),
-		(*D)(unsafe.Add(r.at.Base[3], r.i*unsafe.Sizeof(*new(D)))),
-		(*E)(unsafe.Add(r.at.Base[4], r.i*unsafe.Sizeof(*new(E))))
+	return (*A)(unsafe.Add(unsafe.Pointer(r.at.Base[0]), r.i*unsafe.Sizeof(*new(A)))),
+		(*B)(unsafe.Add(unsafe.Pointer(r.at.Base[1]), r.i*unsafe.Sizeof(*new(B)))),
+		(*C)(unsafe.Add(unsafe.Pointer(r.at.Base[2]), r.i*unsafe.Sizeof(*new(C)))),
+		(*D)(unsafe.Add(unsafe.Pointer(r.at.Base[3]), r.i*unsafe.Sizeof(*new(D)))),
+		(*E)(unsafe.Add(unsafe.Pointer(r.at.Base[4]), r.i*unsafe.Sizeof(*new(E))))
 }
 
 // A Table5 is a run of entities whose values are contiguous. It is good until its loop ends.
 type Table5[A, B, C, D, E any] struct {
 	ids   []storage.Entity
-	bases [5]unsafe.Pointer
+	bases [5]raw.Pointer
 }
 
 // Entities returns the entities of the run, which the caller must not change.
@@ -546,7 +550,7 @@ func (q *Query6[A, B, C, D, E, F]) Tables() iter.Seq[Table6[A, B, C, D, E, F]] {
 		var at storage.Cursor
 		q.q.Begin(&at)
 		for q.q.Next(&at) {
-			if !yield(Table6[A, B, C, D, E, F]{at.IDs, [6]unsafe.Pointer(at.Base[:6])}) {
+			if !yield(Table6[A, B, C, D, E, F]{at.IDs, [6]raw.Pointer(at.Base[:6])}) {
 				break
 			}
 		}
@@ -560,7 +564,7 @@ func (q *Query6[A, B, C, D, E, F]) Tables() iter.Seq[Table6[A, B, C, D, E, F]] {
 // f may write only the rows that it is given. It may read the world, with other queries too, except for other entities'
 // values of a type that is being written. Spawning, despawning, adding, removing and sending a command panic there.
 func (q *Query6[A, B, C, D, E, F]) Parallel(f func(Table6[A, B, C, D, E, F])) {
-	q.q.Parallel(func(p *storage.Piece) { f(Table6[A, B, C, D, E, F]{p.IDs, [6]unsafe.Pointer(p.Base[:6])}) })
+	q.q.Parallel(func(p *storage.Piece) { f(Table6[A, B, C, D, E, F]{p.IDs, [6]raw.Pointer(p.Base[:6])}) })
 }
 
 // Count returns the number of entities.
@@ -573,7 +577,7 @@ func (q *Query6[A, B, C, D, E, F]) Contains(e Entity) bool { return q.q.Contains
 func (q *Query6[A, B, C, D, E, F]) First() (Entity, *A, *B, *C, *D, *E, *F) {
 	var at storage.Cursor
 	e := q.q.First(&at)
-	return Entity{e}, (*A)(at.Base[0]), (*B)(at.Base[1]), (*C)(at.Base[2]), (*D)(at.Base[3]), (*E)(at.Base[4]), (*F)(at.Base[5])
+	return Entity{e}, raw.As[A](at.Base[0]), raw.As[B](at.Base[1]), raw.As[C](at.Base[2]), raw.As[D](at.Base[3]), raw.As[E](at.Base[4]), raw.As[F](at.Base[5])
 }
 
 // Observe calls f when an entity enters the query, leaves it, or stays while one of the values that the
@@ -592,18 +596,18 @@ type Row6[A, B, C, D, E, F any] struct {
 
 // Get returns the values, in the order of the query's components.
 func (r Row6[A, B, C, D, E, F]) Get() (*A, *B, *C, *D, *E, *F) {
-	return (*A)(unsafe.Add(r.at.Base[0], r.i*unsafe.Sizeof(*new(A)))),
-		(*B)(unsafe.Add(r.at.Base[1], r.i*unsafe.Sizeof(*new(B)))),
-		(*C)(unsafe.Add(r.at.Base[2], r.i*unsafe.Sizeof(*new(C)))),
-		(*D)(unsafe.Add(r.at.Base[3], r.i*unsafe.Sizeof(*new(D)))),
-		(*E)(unsafe.Add(r.at.Base[4], r.i*unsafe.Sizeof(*new(E)))),
-		(*F)(unsafe.Add(r.at.Base[5], r.i*unsafe.Sizeof(*new(F))))
+	return (*A)(unsafe.Add(unsafe.Pointer(r.at.Base[0]), r.i*unsafe.Sizeof(*new(A)))),
+		(*B)(unsafe.Add(unsafe.Pointer(r.at.Base[1]), r.i*unsafe.Sizeof(*new(B)))),
+		(*C)(unsafe.Add(unsafe.Pointer(r.at.Base[2]), r.i*unsafe.Sizeof(*new(C)))),
+		(*D)(unsafe.Add(unsafe.Pointer(r.at.Base[3]), r.i*unsafe.Sizeof(*new(D)))),
+		(*E)(unsafe.Add(unsafe.Pointer(r.at.Base[4]), r.i*unsafe.Sizeof(*new(E)))),
+		(*F)(unsafe.Add(unsafe.Pointer(r.at.Base[5]), r.i*unsafe.Sizeof(*new(F))))
 }
 
 // A Table6 is a run of entities whose values are contiguous. It is good until its loop ends.
 type Table6[A, B, C, D, E, F any] struct {
 	ids   []storage.Entity
-	bases [6]unsafe.Pointer
+	bases [6]raw.Pointer
 }
 
 // Entities returns the entities of the run, which the caller must not change.
@@ -645,7 +649,7 @@ func (q *Query7[A, B, C, D, E, F, G]) Tables() iter.Seq[Table7[A, B, C, D, E, F,
 		var at storage.Cursor
 		q.q.Begin(&at)
 		for q.q.Next(&at) {
-			if !yield(Table7[A, B, C, D, E, F, G]{at.IDs, [7]unsafe.Pointer(at.Base[:7])}) {
+			if !yield(Table7[A, B, C, D, E, F, G]{at.IDs, [7]raw.Pointer(at.Base[:7])}) {
 				break
 			}
 		}
@@ -659,7 +663,7 @@ func (q *Query7[A, B, C, D, E, F, G]) Tables() iter.Seq[Table7[A, B, C, D, E, F,
 // f may write only the rows that it is given. It may read the world, with other queries too, except for other entities'
 // values of a type that is being written. Spawning, despawning, adding, removing and sending a command panic there.
 func (q *Query7[A, B, C, D, E, F, G]) Parallel(f func(Table7[A, B, C, D, E, F, G])) {
-	q.q.Parallel(func(p *storage.Piece) { f(Table7[A, B, C, D, E, F, G]{p.IDs, [7]unsafe.Pointer(p.Base[:7])}) })
+	q.q.Parallel(func(p *storage.Piece) { f(Table7[A, B, C, D, E, F, G]{p.IDs, [7]raw.Pointer(p.Base[:7])}) })
 }
 
 // Count returns the number of entities.
@@ -672,7 +676,7 @@ func (q *Query7[A, B, C, D, E, F, G]) Contains(e Entity) bool { return q.q.Conta
 func (q *Query7[A, B, C, D, E, F, G]) First() (Entity, *A, *B, *C, *D, *E, *F, *G) {
 	var at storage.Cursor
 	e := q.q.First(&at)
-	return Entity{e}, (*A)(at.Base[0]), (*B)(at.Base[1]), (*C)(at.Base[2]), (*D)(at.Base[3]), (*E)(at.Base[4]), (*F)(at.Base[5]), (*G)(at.Base[6])
+	return Entity{e}, raw.As[A](at.Base[0]), raw.As[B](at.Base[1]), raw.As[C](at.Base[2]), raw.As[D](at.Base[3]), raw.As[E](at.Base[4]), raw.As[F](at.Base[5]), raw.As[G](at.Base[6])
 }
 
 // Observe calls f when an entity enters the query, leaves it, or stays while one of the values that the
@@ -691,19 +695,19 @@ type Row7[A, B, C, D, E, F, G any] struct {
 
 // Get returns the values, in the order of the query's components.
 func (r Row7[A, B, C, D, E, F, G]) Get() (*A, *B, *C, *D, *E, *F, *G) {
-	return (*A)(unsafe.Add(r.at.Base[0], r.i*unsafe.Sizeof(*new(A)))),
-		(*B)(unsafe.Add(r.at.Base[1], r.i*unsafe.Sizeof(*new(B)))),
-		(*C)(unsafe.Add(r.at.Base[2], r.i*unsafe.Sizeof(*new(C)))),
-		(*D)(unsafe.Add(r.at.Base[3], r.i*unsafe.Sizeof(*new(D)))),
-		(*E)(unsafe.Add(r.at.Base[4], r.i*unsafe.Sizeof(*new(E)))),
-		(*F)(unsafe.Add(r.at.Base[5], r.i*unsafe.Sizeof(*new(F)))),
-		(*G)(unsafe.Add(r.at.Base[6], r.i*unsafe.Sizeof(*new(G))))
+	return (*A)(unsafe.Add(unsafe.Pointer(r.at.Base[0]), r.i*unsafe.Sizeof(*new(A)))),
+		(*B)(unsafe.Add(unsafe.Pointer(r.at.Base[1]), r.i*unsafe.Sizeof(*new(B)))),
+		(*C)(unsafe.Add(unsafe.Pointer(r.at.Base[2]), r.i*unsafe.Sizeof(*new(C)))),
+		(*D)(unsafe.Add(unsafe.Pointer(r.at.Base[3]), r.i*unsafe.Sizeof(*new(D)))),
+		(*E)(unsafe.Add(unsafe.Pointer(r.at.Base[4]), r.i*unsafe.Sizeof(*new(E)))),
+		(*F)(unsafe.Add(unsafe.Pointer(r.at.Base[5]), r.i*unsafe.Sizeof(*new(F)))),
+		(*G)(unsafe.Add(unsafe.Pointer(r.at.Base[6]), r.i*unsafe.Sizeof(*new(G))))
 }
 
 // A Table7 is a run of entities whose values are contiguous. It is good until its loop ends.
 type Table7[A, B, C, D, E, F, G any] struct {
 	ids   []storage.Entity
-	bases [7]unsafe.Pointer
+	bases [7]raw.Pointer
 }
 
 // Entities returns the entities of the run, which the caller must not change.
@@ -745,7 +749,7 @@ func (q *Query8[A, B, C, D, E, F, G, H]) Tables() iter.Seq[Table8[A, B, C, D, E,
 		var at storage.Cursor
 		q.q.Begin(&at)
 		for q.q.Next(&at) {
-			if !yield(Table8[A, B, C, D, E, F, G, H]{at.IDs, [8]unsafe.Pointer(at.Base[:8])}) {
+			if !yield(Table8[A, B, C, D, E, F, G, H]{at.IDs, [8]raw.Pointer(at.Base[:8])}) {
 				break
 			}
 		}
@@ -759,7 +763,7 @@ func (q *Query8[A, B, C, D, E, F, G, H]) Tables() iter.Seq[Table8[A, B, C, D, E,
 // f may write only the rows that it is given. It may read the world, with other queries too, except for other entities'
 // values of a type that is being written. Spawning, despawning, adding, removing and sending a command panic there.
 func (q *Query8[A, B, C, D, E, F, G, H]) Parallel(f func(Table8[A, B, C, D, E, F, G, H])) {
-	q.q.Parallel(func(p *storage.Piece) { f(Table8[A, B, C, D, E, F, G, H]{p.IDs, [8]unsafe.Pointer(p.Base[:8])}) })
+	q.q.Parallel(func(p *storage.Piece) { f(Table8[A, B, C, D, E, F, G, H]{p.IDs, [8]raw.Pointer(p.Base[:8])}) })
 }
 
 // Count returns the number of entities.
@@ -772,7 +776,7 @@ func (q *Query8[A, B, C, D, E, F, G, H]) Contains(e Entity) bool { return q.q.Co
 func (q *Query8[A, B, C, D, E, F, G, H]) First() (Entity, *A, *B, *C, *D, *E, *F, *G, *H) {
 	var at storage.Cursor
 	e := q.q.First(&at)
-	return Entity{e}, (*A)(at.Base[0]), (*B)(at.Base[1]), (*C)(at.Base[2]), (*D)(at.Base[3]), (*E)(at.Base[4]), (*F)(at.Base[5]), (*G)(at.Base[6]), (*H)(at.Base[7])
+	return Entity{e}, raw.As[A](at.Base[0]), raw.As[B](at.Base[1]), raw.As[C](at.Base[2]), raw.As[D](at.Base[3]), raw.As[E](at.Base[4]), raw.As[F](at.Base[5]), raw.As[G](at.Base[6]), raw.As[H](at.Base[7])
 }
 
 // Observe calls f when an entity enters the query, leaves it, or stays while one of the values that the
@@ -791,20 +795,20 @@ type Row8[A, B, C, D, E, F, G, H any] struct {
 
 // Get returns the values, in the order of the query's components.
 func (r Row8[A, B, C, D, E, F, G, H]) Get() (*A, *B, *C, *D, *E, *F, *G, *H) {
-	return (*A)(unsafe.Add(r.at.Base[0], r.i*unsafe.Sizeof(*new(A)))),
-		(*B)(unsafe.Add(r.at.Base[1], r.i*unsafe.Sizeof(*new(B)))),
-		(*C)(unsafe.Add(r.at.Base[2], r.i*unsafe.Sizeof(*new(C)))),
-		(*D)(unsafe.Add(r.at.Base[3], r.i*unsafe.Sizeof(*new(D)))),
-		(*E)(unsafe.Add(r.at.Base[4], r.i*unsafe.Sizeof(*new(E)))),
-		(*F)(unsafe.Add(r.at.Base[5], r.i*unsafe.Sizeof(*new(F)))),
-		(*G)(unsafe.Add(r.at.Base[6], r.i*unsafe.Sizeof(*new(G)))),
-		(*H)(unsafe.Add(r.at.Base[7], r.i*unsafe.Sizeof(*new(H))))
+	return (*A)(unsafe.Add(unsafe.Pointer(r.at.Base[0]), r.i*unsafe.Sizeof(*new(A)))),
+		(*B)(unsafe.Add(unsafe.Pointer(r.at.Base[1]), r.i*unsafe.Sizeof(*new(B)))),
+		(*C)(unsafe.Add(unsafe.Pointer(r.at.Base[2]), r.i*unsafe.Sizeof(*new(C)))),
+		(*D)(unsafe.Add(unsafe.Pointer(r.at.Base[3]), r.i*unsafe.Sizeof(*new(D)))),
+		(*E)(unsafe.Add(unsafe.Pointer(r.at.Base[4]), r.i*unsafe.Sizeof(*new(E)))),
+		(*F)(unsafe.Add(unsafe.Pointer(r.at.Base[5]), r.i*unsafe.Sizeof(*new(F)))),
+		(*G)(unsafe.Add(unsafe.Pointer(r.at.Base[6]), r.i*unsafe.Sizeof(*new(G)))),
+		(*H)(unsafe.Add(unsafe.Pointer(r.at.Base[7]), r.i*unsafe.Sizeof(*new(H))))
 }
 
 // A Table8 is a run of entities whose values are contiguous. It is good until its loop ends.
 type Table8[A, B, C, D, E, F, G, H any] struct {
 	ids   []storage.Entity
-	bases [8]unsafe.Pointer
+	bases [8]raw.Pointer
 }
 
 // Entities returns the entities of the run, which the caller must not change.

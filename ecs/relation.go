@@ -3,9 +3,9 @@ package ecs
 import (
 	"iter"
 	"reflect"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // A Relation is the handle of a kind of edge from a source entity to a target, with a payload T. An empty
@@ -24,10 +24,12 @@ type (
 // RegisterRelation adds the relation T to a world. A source has one target, unless the option [Many] is
 // given, and outlives it, unless [OnTargetDeath] says otherwise.
 func RegisterRelation[T any](w *World, opts ...Option) *Relation[T] {
-	one, many, payload := storage.LayoutOf[edge[T]](), storage.LayoutOf[[]edge[T]](), unsafe.Offsetof(edge[T]{}.Value)
+	one, many := raw.LayoutOf[edge[T]](), raw.LayoutOf[[]edge[T]]()
+	payload := one.Go.Field(1).Offset
 	declared := reflect.TypeFor[T]()
 	if declared.Size() == 0 {
-		one, many, payload = storage.LayoutOf[bareEdge](), storage.LayoutOf[[]bareEdge](), 0
+		one, many = raw.LayoutOf[bareEdge](), raw.LayoutOf[[]bareEdge]()
+		payload = 0
 	}
 	t := configure(&storage.Type{Layout: one, Declared: declared, Role: storage.Relation, Edges: &storage.Edges{Layout: one, Payload: payload}}, opts)
 	if t.Edges.Many {
@@ -38,11 +40,11 @@ func RegisterRelation[T any](w *World, opts ...Option) *Relation[T] {
 	return r
 }
 
-func (r *Relation[T]) payload(edge unsafe.Pointer) *T {
+func (r *Relation[T]) payload(edge raw.Pointer) *T {
 	if edge == nil {
 		return nil
 	}
-	return (*T)(unsafe.Add(edge, r.t.Edges.Payload))
+	return raw.As[T](edge.Add(r.t.Edges.Payload))
 }
 
 // yielded takes the payloads of a source as written, if the relation is tracked.
@@ -55,12 +57,12 @@ func (r *Relation[T]) yielded(source storage.Entity) {
 // Set makes an edge, or replaces its payload. Without [Many] it replaces the source's other edge. It does
 // nothing if either entity is dead.
 func (r *Relation[T]) Set(source, target Entity, v T) {
-	r.w.Link(r.t, source.id, unsafe.Pointer(&edge[T]{target, v}))
+	r.w.Link(r.t, source.id, raw.Of(&edge[T]{target, v}))
 }
 
 // To returns an edge as a part for [World.Spawn].
 func (r *Relation[T]) To(target Entity, v T) Part {
-	return Part{storage.Part{Value: unsafe.Pointer(&edge[T]{target, v}), Type: r.t.ID, World: r.w.Serial}}
+	return Part{storage.Part{Value: raw.Of(&edge[T]{target, v}), Type: r.t.ID, World: r.w.Serial}}
 }
 
 // Get returns the payload of an edge, or nil if there is no such edge. Whatever is written through it is saved.

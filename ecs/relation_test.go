@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 func TestACycleIsRefusedEvenAmongQueuedChanges(t *testing.T) {
@@ -128,7 +128,7 @@ func TestLoadedRowsKeepTheFirstEdgeToEachLivingTarget(t *testing.T) {
 	a, b, c, dead := w.Spawn(), w.Spawn(), w.Spawn(), w.Spawn()
 	w.Despawn(dead)
 	s := storage.Of(w) // codecs refuse or tidy some of these before a world sees them
-	copy(unsafe.Slice((*[]edge)(s.Types[len(s.Types)-1].Adopt([]storage.Entity{1, 2, 3})), 3),
+	copy(raw.Slice[[]edge](s.Types[len(s.Types)-1].Adopt([]storage.Entity{1, 2, 3}), 3),
 		[][]edge{{{c, 1}, {dead, 2}, {b, 3}, {c, 4}, {}}, {}, {{dead, 5}}})
 	s.Loaded(nil)
 	equal(t, keys(likes.Targets(a)), all(b, c))

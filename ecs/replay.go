@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // Replay runs the recorded ticks from the world's present one to the end.
@@ -156,7 +157,7 @@ func (r *Recording) seekMark(from int) (mark *tickMark, found bool) {
 		if queue[i].Type != r.marks.h.t {
 			continue
 		}
-		mark = (*tickMark)(queue[i].Value())
+		mark = raw.As[tickMark](queue[i].Value())
 		if mark.Tick == r.game.Tick() {
 			r.cursor = i
 			return mark, true

@@ -1,6 +1,9 @@
 package ecs
 
-import "github.com/cairn-ecs/cairn/internal/storage"
+import (
+	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
+)
 
 // A Resource is the handle of a value that a world has one of.
 type Resource[T any] struct{ h handle }
@@ -13,7 +16,7 @@ func RegisterResource[T any](w *World, opts ...Option) *Resource[T] {
 }
 
 // Get returns the value. The pointer is good for the life of the world, through loads too.
-func (r *Resource[T]) Get() *T { return (*T)(r.h.t.Value) }
+func (r *Resource[T]) Get() *T { return raw.As[T](r.h.t.Value) }
 
 // Set replaces the value, and tells observers.
 func (r *Resource[T]) Set(v T) {

@@ -3,9 +3,9 @@ package ecs
 import (
 	"slices"
 	"strconv"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // A Trait is a piece of a template: a [Part], a [Child], a default from [PrefabState.With], or a defined
@@ -66,7 +66,7 @@ func override(parts []storage.Part, with ...storage.Part) []storage.Part {
 }
 
 // valueIn returns the value of a type among parts, or nil.
-func valueIn(parts []storage.Part, t *storage.Type) unsafe.Pointer {
+func valueIn(parts []storage.Part, t *storage.Type) raw.Pointer {
 	for _, p := range parts {
 		if p.Type == t.ID {
 			return p.Value
@@ -93,7 +93,7 @@ func (t *template) spawn(w *World, extra []Part) Entity {
 func (c *Component[T]) InPrefab(p Prefab) (v T, ok bool) {
 	if t := c.world.catalogue.templates[p.id]; t != nil {
 		if at := valueIn(t.parts, c.t); at != nil {
-			return *(*T)(at), true
+			return *raw.As[T](at), true
 		}
 	}
 	return v, false

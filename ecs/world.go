@@ -1,9 +1,8 @@
 package ecs
 
 import (
-	"unsafe"
-
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // A World holds entities, their components, resources and systems.
@@ -33,7 +32,7 @@ type Part struct{ p storage.Part }
 
 // rawParts views parts as what they wrap, which has the same layout.
 func rawParts(parts []Part) []storage.Part {
-	return unsafe.Slice((*storage.Part)(unsafe.Pointer(unsafe.SliceData(parts))), len(parts))
+	return raw.Recast[storage.Part](parts)
 }
 
 // Spawn makes an entity of the parts. Inside a loop the entity may be stored and changed at once, but

@@ -4,11 +4,11 @@ import (
 	"context"
 	"reflect"
 	"slices"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/internal/data/entities"
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
 	"github.com/cairn-ecs/cairn/persist/internal/evolve"
@@ -92,8 +92,8 @@ func WithMapping(savedToLive map[ecs.Entity]ecs.Entity) Option {
 // entity e with to(e). It must leave alone those that the schema shows, which have been replaced already.
 func Remap[T any](w *ecs.World, hook func(v *T, to func(ecs.Entity) ecs.Entity)) {
 	binding.Reshape(w, reflect.TypeFor[T](), func(rule *govalue.Rule) {
-		rule.Remap = func(v unsafe.Pointer, to func(storage.Entity) storage.Entity) {
-			hook((*T)(v), func(e ecs.Entity) ecs.Entity { return binding.Entity(to(storage.Entity(binding.ID(e)))) })
+		rule.Remap = func(v raw.Pointer, to func(storage.Entity) storage.Entity) {
+			hook(raw.As[T](v), func(e ecs.Entity) ecs.Entity { return binding.Entity(to(storage.Entity(binding.ID(e)))) })
 		}
 	})
 }

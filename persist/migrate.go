@@ -5,9 +5,9 @@ import (
 	"math"
 	"reflect"
 	"slices"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/ecs"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
 	"github.com/cairn-ecs/cairn/persist/internal/evolve"
 	"github.com/cairn-ecs/cairn/persist/internal/govalue"
@@ -17,7 +17,7 @@ import (
 // resource of type T that is not in the save becomes a copy of v. Without a default they are zero. It
 // has no effect on a world that is not loaded.
 func Default[T any](w *ecs.World, v T) {
-	binding.Declarations(w).Declare(reflect.TypeFor[T](), func(rule *govalue.Rule) { rule.Default = unsafe.Pointer(&v) })
+	binding.Declarations(w).Declare(reflect.TypeFor[T](), func(rule *govalue.Rule) { rule.Default = raw.Of(&v) })
 }
 
 // DropField lets loading discard saved fields that the struct T no longer has.

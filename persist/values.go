@@ -6,9 +6,9 @@ import (
 	"reflect"
 	"slices"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/ecs"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
 	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
@@ -91,8 +91,8 @@ func Interned[T comparable](w *ecs.World) {
 
 // onMemory returns f as a function of the addresses of its argument and its result.
 func onMemory[In, Out any](f func(In) (Out, error)) govalue.Function {
-	return func(in, out unsafe.Pointer) (err error) {
-		*(*Out)(out), err = f(*(*In)(in))
+	return func(in, out raw.Pointer) (err error) {
+		*raw.As[Out](out), err = f(*raw.As[In](in))
 		return err
 	}
 }

@@ -2,7 +2,8 @@ package storage
 
 import (
 	"slices"
-	"unsafe"
+
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // A Selection is the entities of a query, or else a list of them.
@@ -89,7 +90,7 @@ func (w *World) queueBatch(n int, parts []Part) []Entity {
 }
 
 // fill gives n rows of a column, from first, their own copies of a value.
-func (t *Type) fill(base unsafe.Pointer, first, n int, value unsafe.Pointer) {
+func (t *Type) fill(base raw.Pointer, first, n int, value raw.Pointer) {
 	if n == 0 || t.Size == 0 {
 		return
 	}
@@ -136,7 +137,7 @@ func (w *World) DespawnBatch(s Selection) {
 }
 
 // SetBatch gives each selected entity its own copy of a component's value.
-func (w *World) SetBatch(ty *Type, s Selection, value unsafe.Pointer) {
+func (w *World) SetBatch(ty *Type, s Selection, value raw.Pointer) {
 	tables, whole := w.wholeTables(s)
 	if !whole || ty.Watched || ty.Role != Component {
 		for _, e := range w.list(s) {

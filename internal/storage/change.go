@@ -1,11 +1,11 @@
 package storage
 
-import "unsafe"
+import "github.com/cairn-ecs/cairn/internal/storage/raw"
 
 // A Part is a value for a new entity. It names its type and world by number, since a pointer to
 // either would make escape analysis move the value to the heap.
 type Part struct {
-	Value       unsafe.Pointer
+	Value       raw.Pointer
 	Type, World uint32
 }
 
@@ -115,7 +115,7 @@ func (w *World) place(e Entity, t *Table, parts []Part) {
 	}
 }
 
-func (w *World) placeSparse(ty *Type, e Entity, item unsafe.Pointer) {
+func (w *World) placeSparse(ty *Type, e Entity, item raw.Pointer) {
 	if ty.Edges != nil {
 		w.link(ty, e, item)
 	} else {
@@ -179,7 +179,7 @@ func (w *World) despawn(e Entity, r *Record) {
 
 // Slot returns where to write e's value of ty, whole, adding the component if need be. Inside a loop,
 // an addition is written to the queue. It is nil for a dead entity.
-func (w *World) Slot(ty *Type, e Entity) unsafe.Pointer {
+func (w *World) Slot(ty *Type, e Entity) raw.Pointer {
 	if w.Depth == 0 {
 		if ty.Watched {
 			w.noteSet(ty, e)
@@ -193,7 +193,7 @@ func (w *World) Slot(ty *Type, e Entity) unsafe.Pointer {
 	return w.queueValue(opSet, ty, e)
 }
 
-func (w *World) ensure(ty *Type, e Entity) unsafe.Pointer {
+func (w *World) ensure(ty *Type, e Entity) raw.Pointer {
 	r := w.Find(e)
 	if r == nil {
 		return nil

@@ -3,7 +3,8 @@ package storage
 import (
 	"math/bits"
 	"reflect"
-	"unsafe"
+
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // Changes finds the entities of a query whose values differ from those of its last complete loop. It keeps a copy of
@@ -38,9 +39,9 @@ type watched struct {
 // A tableCopy is what the query saw of a table. Where it did not match a row, the ID is 0.
 type tableCopy struct {
 	ids     []Entity
-	columns []unsafe.Pointer // for each type, with the capacity of ids
-	present [][]bool         // for each type and row
-	round   uint64           // the last in which the table was among the query's
+	columns []raw.Pointer // for each type, with the capacity of ids
+	present [][]bool      // for each type and row
+	round   uint64        // the last in which the table was among the query's
 }
 
 // found is the result of a comparison.
@@ -82,12 +83,8 @@ func isExact(t reflect.Type) bool {
 	}
 }
 
-func sameBytes(a, b unsafe.Pointer, size uintptr) bool {
-	return unsafe.String((*byte)(a), size) == unsafe.String((*byte)(b), size)
-}
-
-func (ty *watched) same(a, b unsafe.Pointer) bool {
-	if !ty.deep && sameBytes(a, b, ty.Size) {
+func (ty *watched) same(a, b raw.Pointer) bool {
+	if !ty.deep && raw.Equal(a, b, ty.Size) {
 		return true
 	}
 	return !ty.exact && ty.SameValue(a, b)
@@ -139,7 +136,7 @@ func (c *Changes) compareTable(q *Query, t *Table, f *found) {
 		if len(t.IDs) == 0 {
 			return
 		}
-		seen = &tableCopy{columns: make([]unsafe.Pointer, len(c.types)), present: make([][]bool, len(c.types))}
+		seen = &tableCopy{columns: make([]raw.Pointer, len(c.types)), present: make([][]bool, len(c.types))}
 		c.copies[t] = seen
 	}
 	seen.round = c.round
@@ -165,7 +162,7 @@ func (c *Changes) bytesTell() bool {
 }
 
 func (c *Changes) compareBlock(q *Query, t *Table, seen *tableCopy, first int, f *found) {
-	if !sameBytes(unsafe.Pointer(&t.IDs[first]), unsafe.Pointer(&seen.ids[first]), 8*blockRows) {
+	if !raw.Equal(raw.Of(&t.IDs[first]), raw.Of(&seen.ids[first]), 8*blockRows) {
 		for row := first; row < first+blockRows; row++ {
 			c.compareRow(q, t, seen, row, f)
 		}
@@ -184,14 +181,14 @@ func (c *Changes) compareBlock(q *Query, t *Table, seen *tableCopy, first int, f
 }
 
 // differingRows returns a bit for each row of a block whose bytes differ.
-func differingRows(a, b unsafe.Pointer, size uintptr) (rows uint64) {
+func differingRows(a, b raw.Pointer, size uintptr) (rows uint64) {
 	const group = 8
 	for first := uintptr(0); first < blockRows; first += group {
-		if sameBytes(unsafe.Add(a, first*size), unsafe.Add(b, first*size), group*size) {
+		if raw.Equal(a.Add(first*size), b.Add(first*size), group*size) {
 			continue
 		}
 		for row := first; row < first+group; row++ {
-			if !sameBytes(unsafe.Add(a, row*size), unsafe.Add(b, row*size), size) {
+			if !raw.Equal(a.Add(row*size), b.Add(row*size), size) {
 				rows |= 1 << row
 			}
 		}
@@ -281,14 +278,14 @@ func (c *Changes) resize(seen *tableCopy, rows int) {
 	if rows > cap(seen.ids) {
 		seen.ids = grownIDs(seen.ids, rows-old)
 		for i := range c.types {
-			seen.columns[i] = c.types[i].regrow(seen.columns[i], old, cap(seen.ids))
+			seen.columns[i] = c.types[i].Regrow(seen.columns[i], old, cap(seen.ids))
 			seen.present[i] = append(seen.present[i], make([]bool, cap(seen.ids)-len(seen.present[i]))...)
 		}
 	}
 	if rows < old {
 		clear(seen.ids[rows:])
 		for i := range c.types {
-			c.types[i].release(c.types[i].At(seen.columns[i], rows), old-rows)
+			c.types[i].Release(c.types[i].At(seen.columns[i], rows), old-rows)
 		}
 	}
 	seen.ids = seen.ids[:rows]

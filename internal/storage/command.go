@@ -3,7 +3,8 @@ package storage
 import (
 	"sort"
 	"sync"
-	"unsafe"
+
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // Commands is the queue of commands. Their values are in the rows of their types, ready to be saved.
@@ -26,10 +27,10 @@ type Queued struct {
 }
 
 // Value returns the address of the command, which is good until the queue changes.
-func (q Queued) Value() unsafe.Pointer { return q.Type.At(q.Type.Set.Base, q.row) }
+func (q Queued) Value() raw.Pointer { return q.Type.At(q.Type.Set.Base, q.row) }
 
 // Push adds a command, and returns its value, which the caller must write whole.
-func (c *Commands) Push(ty *Type) unsafe.Pointer {
+func (c *Commands) Push(ty *Type) raw.Pointer {
 	c.queue = append(c.queue, Queued{Type: ty, row: len(ty.Set.IDs)})
 	position := Entity(c.saved)
 	if !ty.Transient {
@@ -40,7 +41,7 @@ func (c *Commands) Push(ty *Type) unsafe.Pointer {
 
 // Submit keeps a command for [Commands.Admit], unless as many of its type as the limit were submitted since the last
 // tick began. Any goroutine may call it.
-func (c *Commands) Submit(ty *Type, value unsafe.Pointer, limit int) bool {
+func (c *Commands) Submit(ty *Type, value raw.Pointer, limit int) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.unhandled[ty] >= limit {

@@ -2,7 +2,8 @@ package storage
 
 import (
 	"slices"
-	"unsafe"
+
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // A place is a row of a table. The table's ID is in the high half.
@@ -28,7 +29,7 @@ const (
 // A Cursor is a position in a query, and the run of rows there.
 type Cursor struct {
 	IDs  []Entity
-	Base [MaxTerms]unsafe.Pointer // nil for an optional term that is absent
+	Base [MaxTerms]raw.Pointer // nil for an optional term that is absent
 
 	absent     bool     // some optional term is
 	rest       []Entity // of a run that NextRows gives row by row
@@ -152,7 +153,7 @@ func (q *Query) fill(c *Cursor, t *Table, from, to int) {
 		q.World.Yielded(ty, c.IDs...)
 	}
 	for i, ty := range q.Terms {
-		var at unsafe.Pointer
+		var at raw.Pointer
 		if ty.Role != Component {
 			at = ty.Get(c.IDs[0])
 		} else if base := ty.Base(t.ID); base != nil {

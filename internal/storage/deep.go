@@ -5,8 +5,8 @@ import (
 	"math"
 	"reflect"
 	"sync"
-	"unsafe"
 
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/internal/storage/typerules"
 )
 
@@ -17,7 +17,7 @@ const maxNesting = 10_000
 // result over the zero value at out.
 type Encoding struct {
 	StandIn  reflect.Type
-	To, From func(in, out unsafe.Pointer) error // the stand-in
+	To, From func(in, out raw.Pointer) error // the stand-in
 }
 
 // Encodings are those that a game has declared, by the type that they save.
@@ -36,9 +36,9 @@ func (t *Type) encodings() Encodings {
 // Unshare gives the item at p its own copy of all the saved memory that it refers to, as saving and
 // loading would. What is not saved stays shared, and so does what a load would share, such as a texture
 // that an encoding looks up by name. Locks in the copy are free.
-func (t *Type) Unshare(p unsafe.Pointer) {
+func (t *Type) Unshare(p raw.Pointer) {
 	if t.Deep() {
-		t.encodings().unshare(reflect.NewAt(t.Item().Go, p).Elem(), reflect.Value{}, 0)
+		t.encodings().unshare(raw.Value(t.Item().Go, p), reflect.Value{}, 0)
 	}
 }
 
@@ -51,7 +51,7 @@ func (t *Type) Deep() bool {
 }
 
 // Unshared returns an item that can be copied without sharing memory with the one at p.
-func (t *Type) Unshared(p unsafe.Pointer) unsafe.Pointer {
+func (t *Type) Unshared(p raw.Pointer) raw.Pointer {
 	if !t.Deep() {
 		return p
 	}
@@ -59,7 +59,7 @@ func (t *Type) Unshared(p unsafe.Pointer) unsafe.Pointer {
 }
 
 // Clone returns an unshared copy of the item at p.
-func (t *Type) Clone(p unsafe.Pointer) unsafe.Pointer {
+func (t *Type) Clone(p raw.Pointer) raw.Pointer {
 	clone := t.Item().Make(1)
 	t.Item().Copy(clone, p)
 	t.Unshare(clone)
@@ -67,21 +67,21 @@ func (t *Type) Clone(p unsafe.Pointer) unsafe.Pointer {
 }
 
 // Same reports whether two items would be saved alike.
-func (t *Type) Same(a, b unsafe.Pointer) bool {
+func (t *Type) Same(a, b raw.Pointer) bool {
 	item := t.Item().Go
-	return t.encodings().same(reflect.NewAt(item, a).Elem(), reflect.NewAt(item, b).Elem(), 0)
+	return t.encodings().same(raw.Value(item, a), raw.Value(item, b), 0)
 }
 
 // SameValue is Same for whole values, which differ from items for a relation with many targets.
-func (t *Type) SameValue(a, b unsafe.Pointer) bool {
-	return t.encodings().same(reflect.NewAt(t.Go, a).Elem(), reflect.NewAt(t.Go, b).Elem(), 0)
+func (t *Type) SameValue(a, b raw.Pointer) bool {
+	return t.encodings().same(raw.Value(t.Go, a), raw.Value(t.Go, b), 0)
 }
 
 // deepValue is Deep for whole values.
 func (t *Type) deepValue() bool { return t.Edges != nil && t.Edges.Many || t.Deep() }
 
 // copyValues copies n whole values as a save and a load would, so that they share no saved memory.
-func (t *Type) copyValues(dst, src unsafe.Pointer, n int) {
+func (t *Type) copyValues(dst, src raw.Pointer, n int) {
 	t.CopyAll(dst, src, n)
 	if !t.deepValue() {
 		return
@@ -91,8 +91,8 @@ func (t *Type) copyValues(dst, src unsafe.Pointer, n int) {
 			t.Unshare(t.At(dst, i))
 			continue
 		}
-		list := (*EdgeList)(t.At(dst, i))
-		*list = EdgeList{t.Edges.regrow(list.Data, list.Len, list.Len), list.Len, list.Len}
+		list := raw.As[EdgeList](t.At(dst, i))
+		*list = EdgeList{t.Edges.Regrow(list.Data, list.Len, list.Len), list.Len, list.Len}
 		for j := range list.Len {
 			t.Unshare(t.Edges.At(list.Data, j))
 		}
@@ -164,7 +164,7 @@ func checkNesting(v reflect.Value, depth int) {
 // field returns field i of an addressable struct, in a form that can be set even if it is unexported.
 func field(v reflect.Value, i int) reflect.Value {
 	f := v.Field(i)
-	return reflect.NewAt(f.Type(), unsafe.Pointer(f.UnsafeAddr())).Elem()
+	return raw.Value(f.Type(), raw.Address(f))
 }
 
 // addressable returns a shallow copy of v that can be set.
@@ -177,7 +177,7 @@ func addressable(v reflect.Value) reflect.Value {
 // standIn returns what the addressable v is saved as. It is invalid if the encoding fails.
 func (e Encoding) standIn(v reflect.Value) reflect.Value {
 	standIn := reflect.New(e.StandIn)
-	if e.To(unsafe.Pointer(v.UnsafeAddr()), standIn.UnsafePointer()) != nil {
+	if e.To(raw.Address(v), raw.Target(standIn)) != nil {
 		return reflect.Value{}
 	}
 	return standIn.Elem()
@@ -191,7 +191,7 @@ func (all Encodings) reloaded(e Encoding, v reflect.Value, depth int) reflect.Va
 	}
 	all.unshare(standIn, reflect.Value{}, depth+1)
 	loaded := reflect.New(v.Type())
-	if e.From(unsafe.Pointer(standIn.UnsafeAddr()), loaded.UnsafePointer()) != nil {
+	if e.From(raw.Address(standIn), raw.Target(loaded)) != nil {
 		return reflect.Value{}
 	}
 	return loaded.Elem()
@@ -254,7 +254,7 @@ func (all Encodings) unshare(v, loaded reflect.Value, depth int) {
 }
 
 func sameTarget(v, loaded reflect.Value) bool {
-	return loaded.IsValid() && loaded.UnsafePointer() == v.UnsafePointer()
+	return loaded.IsValid() && raw.Target(loaded) == raw.Target(v)
 }
 
 // own returns an unshared copy of v. holder, if valid, is the pointer or interface that a load would give for it.
@@ -309,7 +309,7 @@ func (all Encodings) same(a, b reflect.Value, depth int) bool {
 		if a.Len() != b.Len() || a.IsNil() != b.IsNil() {
 			return false
 		}
-		return a.UnsafePointer() == b.UnsafePointer() || all.sameElements(a, b, depth)
+		return raw.Target(a) == raw.Target(b) || all.sameElements(a, b, depth)
 	case reflect.Array:
 		return all.sameElements(a, b, depth)
 	case reflect.Interface:
@@ -319,7 +319,7 @@ func (all Encodings) same(a, b reflect.Value, depth int) bool {
 		return a.Elem().Type() == b.Elem().Type() && all.same(a.Elem(), b.Elem(), depth+1)
 	case reflect.Pointer, reflect.Map, reflect.Func:
 		switch {
-		case a.UnsafePointer() == b.UnsafePointer():
+		case raw.Target(a) == raw.Target(b):
 			return true
 		case a.IsNil() || b.IsNil() || t.Kind() == reflect.Func:
 			return false
@@ -365,9 +365,9 @@ func (all Encodings) sameTargets(a, b reflect.Value, depth int) bool {
 	if !ok {
 		return all.same(a.Elem(), b.Elem(), depth+1)
 	}
-	first, second := a.UnsafePointer(), b.UnsafePointer()
-	x := encoding.standIn(reflect.NewAt(t, unsafe.Pointer(&first)).Elem())
-	y := encoding.standIn(reflect.NewAt(t, unsafe.Pointer(&second)).Elem())
+	first, second := raw.Target(a), raw.Target(b)
+	x := encoding.standIn(raw.Value(t, raw.Of(&first)))
+	y := encoding.standIn(raw.Value(t, raw.Of(&second)))
 	return x.IsValid() && y.IsValid() && all.same(x, y, depth+1)
 }
 

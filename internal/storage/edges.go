@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"sort"
-	"unsafe"
+
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // A Rule says what becomes of a source when its target dies.
@@ -31,17 +32,17 @@ type Edges struct {
 	count    int               // of edges
 	expected map[Entity]Entity // if Acyclic: the targets that queued changes will leave sources with
 	awaited  map[Entity]bool   // every entity that has been a value of expected
-	scratch  unsafe.Pointer    // one edge, which is zero but for its target
+	scratch  raw.Pointer       // one edge, which is zero but for its target
 }
 
 // An EdgeList has the layout of a slice of edges.
 type EdgeList struct {
-	Data     unsafe.Pointer
+	Data     raw.Pointer
 	Len, cap int
 }
 
 // TargetOf returns the target of an edge.
-func TargetOf(edge unsafe.Pointer) Entity { return *(*Entity)(edge) }
+func TargetOf(edge raw.Pointer) Entity { return *raw.As[Entity](edge) }
 
 // From returns the edges of a source, sorted by the index of the target.
 func (t *Type) From(source Entity) EdgeList {
@@ -52,9 +53,9 @@ func (t *Type) From(source Entity) EdgeList {
 }
 
 // EdgesIn returns the edges in a row of a relation.
-func (t *Type) EdgesIn(row unsafe.Pointer) EdgeList {
+func (t *Type) EdgesIn(row raw.Pointer) EdgeList {
 	if t.Edges.Many {
-		return *(*EdgeList)(row)
+		return *raw.As[EdgeList](row)
 	}
 	return EdgeList{row, 1, 1}
 }
@@ -68,7 +69,7 @@ func (t *Type) Target(source Entity) Entity {
 }
 
 // Edge returns the edge between two entities, or nil.
-func (t *Type) Edge(source, target Entity) unsafe.Pointer {
+func (t *Type) Edge(source, target Entity) raw.Pointer {
 	list := t.From(source)
 	if i, found := t.Edges.search(list, target); found {
 		return t.Edges.At(list.Data, i)
@@ -93,10 +94,10 @@ func (x *Edges) search(list EdgeList, target Entity) (int, bool) {
 }
 
 // insert opens place i of a list, which the caller must write whole.
-func (x *Edges) insert(list *EdgeList, i int) unsafe.Pointer {
+func (x *Edges) insert(list *EdgeList, i int) raw.Pointer {
 	if list.Len == list.cap {
 		list.cap = max(2*list.cap, 2)
-		list.Data = x.regrow(list.Data, list.Len, list.cap)
+		list.Data = x.Regrow(list.Data, list.Len, list.cap)
 	}
 	if i < list.Len {
 		x.CopyAll(x.At(list.Data, i+1), x.At(list.Data, i), list.Len-i)
@@ -113,7 +114,7 @@ func (x *Edges) delete(list *EdgeList, i int) {
 	list.Len--
 	if list.Len > longList && i < list.Len/2 {
 		x.CopyAll(x.At(list.Data, 1), list.Data, i)
-		x.release(list.Data, 1)
+		x.Release(list.Data, 1)
 		list.Data = x.At(list.Data, 1)
 		list.cap--
 		return
@@ -121,7 +122,7 @@ func (x *Edges) delete(list *EdgeList, i int) {
 	if i < list.Len {
 		x.CopyAll(x.At(list.Data, i), x.At(list.Data, i+1), list.Len-i)
 	}
-	x.release(x.At(list.Data, list.Len), 1)
+	x.Release(x.At(list.Data, list.Len), 1)
 }
 
 func compareIndices(a, b Entity) int { return cmp.Compare(a.Index(), b.Index()) }

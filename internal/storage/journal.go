@@ -3,7 +3,8 @@ package storage
 import (
 	"cmp"
 	"slices"
-	"unsafe"
+
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // A Journal lists the changes that someone observes. Saving does not use it.
@@ -27,7 +28,7 @@ type Note struct {
 }
 
 // Last returns the item that a note removed, or nil.
-func (n *Note) Last() unsafe.Pointer {
+func (n *Note) Last() raw.Pointer {
 	if n.last == 0 {
 		return nil
 	}
@@ -102,7 +103,7 @@ func (w *World) noteSet(ty *Type, e Entity) {
 }
 
 // noteRemoval keeps a copy of an item that is about to go. It ignores nil.
-func (w *World) noteRemoval(ty *Type, e, target Entity, item unsafe.Pointer) {
+func (w *World) noteRemoval(ty *Type, e, target Entity, item raw.Pointer) {
 	if item != nil && w.Observed(ty, e) {
 		ty.Item().Copy(ty.removed.Push(ty.Item(), e), item)
 		w.note(Note{Entity: e, Target: target, Type: ty, Had: true, last: int32(len(ty.removed.IDs))})

@@ -3,7 +3,8 @@ package storage
 import (
 	"encoding"
 	"reflect"
-	"unsafe"
+
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 type (
@@ -82,22 +83,22 @@ func marshaled(t reflect.Type, text bool, marshal func(any, []byte) ([]byte, err
 	if text {
 		e.StandIn = reflect.TypeFor[string]()
 	}
-	e.To = func(value, standIn unsafe.Pointer) error {
-		data, err := marshal(reflect.NewAt(t, value).Interface(), buf[:0])
+	e.To = func(value, standIn raw.Pointer) error {
+		data, err := marshal(raw.Value(t, value).Addr().Interface(), buf[:0])
 		buf = append(buf[:0], data...)
 		if text {
-			*(*string)(standIn) = unsafe.String(unsafe.SliceData(buf), len(buf))
+			*raw.As[string](standIn) = raw.String(buf)
 		} else {
-			*(*[]byte)(standIn) = buf
+			*raw.As[[]byte](standIn) = buf
 		}
 		return err
 	}
-	e.From = func(standIn, value unsafe.Pointer) error {
-		v := reflect.NewAt(t, value).Interface()
+	e.From = func(standIn, value raw.Pointer) error {
+		v := raw.Value(t, value).Addr().Interface()
 		if text {
-			return unmarshal(v, []byte(*(*string)(standIn)))
+			return unmarshal(v, []byte(*raw.As[string](standIn)))
 		}
-		return unmarshal(v, *(*[]byte)(standIn))
+		return unmarshal(v, *raw.As[[]byte](standIn))
 	}
 	return e
 }

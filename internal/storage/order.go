@@ -3,6 +3,8 @@ package storage
 import (
 	"cmp"
 	"slices"
+
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // A Rank places a child among its siblings. Ties go by index.
@@ -22,11 +24,11 @@ type Order struct {
 
 // NewOrder returns the order of a hierarchy, which keeps its data in two types.
 func NewOrder(parents, ranks, last *Type) *Order {
-	return &Order{Parents: parents, Ranks: ranks, last: (*uint64)(last.Value)}
+	return &Order{Parents: parents, Ranks: ranks, last: raw.As[uint64](last.Value)}
 }
 
 func (o *Order) rank(e Entity) Rank {
-	if r := (*Rank)(o.Ranks.Get(e)); r != nil {
+	if r := raw.As[Rank](o.Ranks.Get(e)); r != nil {
 		return *r
 	}
 	return Rank{}
@@ -38,7 +40,7 @@ func (o *Order) compare(a, b Entity) int {
 }
 
 func (o *Order) putLast(w *World, child Entity) {
-	rank := (*Rank)(w.ensure(o.Ranks, child))
+	rank := raw.As[Rank](w.ensure(o.Ranks, child))
 	if child.Transient() {
 		o.after++
 		*rank = Rank{Number: *o.last, after: o.after}
@@ -54,7 +56,7 @@ func (o *Order) Forget(child Entity) { o.Ranks.SetOf(child).drop(&o.Ranks.Layout
 // SetRank gives a saved child the rank that it has in another world.
 func (w *World) SetRank(child Entity, rank Rank) {
 	o := w.Order
-	*(*Rank)(w.ensure(o.Ranks, child)) = rank
+	*raw.As[Rank](w.ensure(o.Ranks, child)) = rank
 	*o.last = max(*o.last, rank.Number)
 	if parent := o.Parents.Target(child); parent != 0 {
 		w.Mark(o.Parents, child, parent)
@@ -112,6 +114,6 @@ func (w *World) MoveChild(child, sibling Entity) {
 			continue
 		}
 		o.after++
-		*(*Rank)(w.ensure(o.Ranks, e)) = Rank{Number: number, after: o.after}
+		*raw.As[Rank](w.ensure(o.Ranks, e)) = Rank{Number: number, after: o.after}
 	}
 }

@@ -4,7 +4,8 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
-	"unsafe"
+
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // parallel is the state of a world while a loop runs on several goroutines. They may only read it, so loops within
@@ -18,7 +19,7 @@ type parallel struct {
 // A Piece is a run of rows, or a part of one.
 type Piece struct {
 	IDs  []Entity
-	Base [MaxTerms]unsafe.Pointer
+	Base [MaxTerms]raw.Pointer
 }
 
 // A loop has about maxPieces pieces, unless those would be under minPieceRows. Their bounds do not depend on the

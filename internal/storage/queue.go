@@ -1,6 +1,6 @@
 package storage
 
-import "unsafe"
+import "github.com/cairn-ecs/cairn/internal/storage/raw"
 
 // A queue holds the structural changes made inside loops, in order.
 type queue struct {
@@ -54,7 +54,7 @@ func (w *World) queueSpawn(a *Allocator, parts []Part) Entity {
 	return e
 }
 
-func (w *World) queueValue(kind opKind, ty *Type, e Entity) unsafe.Pointer {
+func (w *World) queueValue(kind opKind, ty *Type, e Entity) raw.Pointer {
 	w.enqueue(op{kind: kind, entity: e, ty: ty, n: len(ty.pending.IDs)})
 	return ty.pending.Push(ty.Item(), e)
 }
@@ -72,13 +72,13 @@ func (t *Type) holdBack(e Entity) {
 	t.leaving[e] = true
 }
 
-func (w *World) queueLink(kind opKind, ty *Type, e Entity, edge unsafe.Pointer) {
+func (w *World) queueLink(kind opKind, ty *Type, e Entity, edge raw.Pointer) {
 	ty.Edges.Copy(w.queueValue(kind, ty, e), edge)
 	ty.holdBack(e)
 	ty.Edges.expect(e, TargetOf(edge))
 }
 
-func (o *op) item() unsafe.Pointer { return o.ty.Item().At(o.ty.pending.Base, o.n) }
+func (o *op) item() raw.Pointer { return o.ty.Item().At(o.ty.pending.Base, o.n) }
 
 // Spawning reports whether e is queued to be spawned.
 func (w *World) Spawning(e Entity) bool {

@@ -1,10 +1,10 @@
 package storage
 
-import "unsafe"
+import "github.com/cairn-ecs/cairn/internal/storage/raw"
 
 // Link gives a source the edge, at once or, inside a loop, when that ends. It ignores the dead. It
 // returns false, and does nothing, if the edge would close a cycle in an Acyclic relation.
-func (w *World) Link(ty *Type, source Entity, edge unsafe.Pointer) bool {
+func (w *World) Link(ty *Type, source Entity, edge raw.Pointer) bool {
 	target := TargetOf(edge)
 	if !w.gone(source) {
 		ty.checkEdge(source, target)
@@ -47,7 +47,7 @@ func (w *World) reaches(ty *Type, from, to Entity, expected map[Entity]Entity) b
 	return from == to
 }
 
-func (w *World) link(ty *Type, source Entity, edge unsafe.Pointer) bool {
+func (w *World) link(ty *Type, source Entity, edge raw.Pointer) bool {
 	x, target := ty.Edges, TargetOf(edge)
 	// A transient target passes checkEdge if it is not spawned until after its edge was queued.
 	if w.Find(source) == nil || w.Find(target) == nil || target.Transient() && !source.Transient() {
@@ -69,14 +69,14 @@ func (w *World) link(ty *Type, source Entity, edge unsafe.Pointer) bool {
 		w.note(Note{Entity: source, Type: ty})
 		at = ty.SetOf(source).Add(&ty.Layout, source)
 		if x.Many {
-			*(*EdgeList)(at) = EdgeList{}
+			*raw.As[EdgeList](at) = EdgeList{}
 		}
 	case !x.Many:
 		w.noteRemoval(ty, source, TargetOf(at), at)
 		w.removeSource(x, source, TargetOf(at))
 	}
 	if x.Many {
-		at = x.insert((*EdgeList)(ty.Get(source)), i)
+		at = x.insert(raw.As[EdgeList](ty.Get(source)), i)
 	}
 	x.Copy(at, edge)
 	w.addSource(x, source, target)
@@ -93,7 +93,7 @@ func (w *World) Unlink(ty *Type, source, target Entity) {
 	switch {
 	case w.Depth > 0:
 		w.refuseInParallel()
-		*(*Entity)(ty.Edges.scratch) = target
+		*raw.As[Entity](ty.Edges.scratch) = target
 		w.queueLink(opUnlink, ty, source, ty.Edges.scratch)
 		ty.Edges.expect(source, 0)
 	case target == 0:
@@ -113,7 +113,7 @@ func (w *World) unlink(ty *Type, source, target Entity) {
 	w.Yielded(ty, source)
 	w.removeSource(x, source, target)
 	if list.Len > 1 {
-		x.delete((*EdgeList)(ty.Get(source)), i)
+		x.delete(raw.As[EdgeList](ty.Get(source)), i)
 		return
 	}
 	w.note(Note{Entity: source, Type: ty, Had: true})

@@ -3,7 +3,8 @@ package storage
 import (
 	"slices"
 	"sort"
-	"unsafe"
+
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // relink restores the invariant of [Edges] over rows from a save, which may have been edited. Rows that
@@ -21,7 +22,7 @@ func (w *World) relink(ty *Type) {
 	for _, set := range sets {
 		for row := len(set.IDs) - 1; row >= 0; row-- {
 			at := ty.At(set.Base, row)
-			if x.Many && w.tidy(x, (*EdgeList)(at)) == 0 || !x.Many && w.Find(TargetOf(at)) == nil {
+			if x.Many && w.tidy(x, raw.As[EdgeList](at)) == 0 || !x.Many && w.Find(TargetOf(at)) == nil {
 				set.Remove(&ty.Layout, row)
 			}
 		}
@@ -61,14 +62,14 @@ func (w *World) tidy(x *Edges, list *EdgeList) int {
 	if sound {
 		return list.Len
 	}
-	var edges []unsafe.Pointer
+	var edges []raw.Pointer
 	for i := range list.Len {
 		if edge := x.At(list.Data, i); w.Find(TargetOf(edge)) != nil {
 			edges = append(edges, edge)
 		}
 	}
 	sort.SliceStable(edges, func(a, b int) bool { return TargetOf(edges[a]).Index() < TargetOf(edges[b]).Index() })
-	edges = slices.CompactFunc(edges, func(a, b unsafe.Pointer) bool { return TargetOf(a) == TargetOf(b) })
+	edges = slices.CompactFunc(edges, func(a, b raw.Pointer) bool { return TargetOf(a) == TargetOf(b) })
 	*list = EdgeList{x.Make(len(edges)), len(edges), len(edges)}
 	for i, edge := range edges {
 		x.Copy(x.At(list.Data, i), edge)

@@ -2,7 +2,8 @@ package storage
 
 import (
 	"slices"
-	"unsafe"
+
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // Restore makes the saved state of the world that of s. It keeps transient entities, the transient values of saved
@@ -130,7 +131,7 @@ func (w *World) releaseEdges(ty *Type, set *Set, lost func(Entity) bool) {
 // A keptCommand is one that was submitted, and so outlasts a restore.
 type keptCommand struct {
 	ty     *Type
-	value  unsafe.Pointer
+	value  raw.Pointer
 	ticket uint64
 }
 

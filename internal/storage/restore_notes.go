@@ -1,6 +1,6 @@
 package storage
 
-import "unsafe"
+import "github.com/cairn-ecs/cairn/internal/storage/raw"
 
 // An ItemKey names a value, an edge or a resource. With no type it names an entity. With a relation and no target
 // it stands for having any edge.
@@ -10,7 +10,7 @@ type ItemKey struct {
 }
 
 // EachObserved visits the values or edges of a type that someone observes.
-func (w *World) EachObserved(ty *Type, visit func(ItemKey, unsafe.Pointer)) {
+func (w *World) EachObserved(ty *Type, visit func(ItemKey, raw.Pointer)) {
 	switch {
 	case !ty.Watched || ty.Opaque:
 	case ty.Role == Resource && w.Observed(ty, 0):
@@ -27,7 +27,7 @@ func (w *World) EachObserved(ty *Type, visit func(ItemKey, unsafe.Pointer)) {
 	}
 }
 
-func (w *World) eachObservedOf(ty *Type, entities []Entity, visit func(ItemKey, unsafe.Pointer)) {
+func (w *World) eachObservedOf(ty *Type, entities []Entity, visit func(ItemKey, raw.Pointer)) {
 	for _, e := range entities {
 		switch {
 		case !w.Observed(ty, e):
@@ -52,13 +52,13 @@ type observed struct {
 	ended []Entity
 }
 
-func (w *World) eachSavedObserved(visit func(ItemKey, unsafe.Pointer)) {
+func (w *World) eachSavedObserved(visit func(ItemKey, raw.Pointer)) {
 	for _, ty := range w.Types {
 		if ty.Transient {
 			continue
 		}
 		var source Entity
-		w.EachObserved(ty, func(key ItemKey, item unsafe.Pointer) {
+		w.EachObserved(ty, func(key ItemKey, item raw.Pointer) {
 			if key.Entity.Transient() {
 				return
 			}
@@ -73,7 +73,7 @@ func (w *World) eachSavedObserved(visit func(ItemKey, unsafe.Pointer)) {
 
 func (w *World) observe(s *Snapshot) *observed {
 	o := &observed{rows: map[ItemKey]int{}, items: map[*Type]*Rows{}}
-	w.eachSavedObserved(func(key ItemKey, item unsafe.Pointer) {
+	w.eachSavedObserved(func(key ItemKey, item raw.Pointer) {
 		o.keys = append(o.keys, key)
 		o.rows[key] = -1
 		if item == nil {
@@ -106,13 +106,13 @@ func livingAt(records []Record, i int) Entity {
 	return Entity(records[i].Generation)<<32 | Entity(i)
 }
 
-func (o *observed) item(key ItemKey, row int) unsafe.Pointer {
+func (o *observed) item(key ItemKey, row int) raw.Pointer {
 	return key.Type.Item().At(o.items[key.Type].Base, row)
 }
 
 // noteDifferences tells the journal what a restore has changed.
 func (w *World) noteDifferences(before *observed) {
-	w.eachSavedObserved(func(key ItemKey, item unsafe.Pointer) {
+	w.eachSavedObserved(func(key ItemKey, item raw.Pointer) {
 		row, had := before.rows[key]
 		delete(before.rows, key)
 		if !had || item != nil && !key.Type.Same(item, before.item(key, row)) {

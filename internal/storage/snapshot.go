@@ -1,6 +1,6 @@
 package storage
 
-import "unsafe"
+import "github.com/cairn-ecs/cairn/internal/storage/raw"
 
 // A Snapshot is a copy of all that a world would save. It shares no saved memory with the world.
 type Snapshot struct {
@@ -23,7 +23,7 @@ type tableSnapshot struct {
 	table   *Table
 	id      uint32 // that the table had
 	ids     []Entity
-	columns []unsafe.Pointer // for the table's types, with the capacity of ids
+	columns []raw.Pointer // for the table's types, with the capacity of ids
 }
 
 // Snapshot copies the world into s, whose memory it reuses. The commands that were submitted so far become a part of it.
@@ -63,7 +63,7 @@ func (w *World) Snapshot(s *Snapshot) {
 var oneRow [1]Entity
 
 // copyFrom replaces the rows with copies of others.
-func (r *Rows) copyFrom(ty *Type, ids []Entity, base unsafe.Pointer) {
+func (r *Rows) copyFrom(ty *Type, ids []Entity, base raw.Pointer) {
 	r.Clear(&ty.Layout)
 	r.Grow(&ty.Layout, len(ids))
 	r.IDs = append(r.IDs, ids...)
@@ -96,13 +96,13 @@ func (c *tableSnapshot) copy() {
 	c.id = t.ID
 	if len(t.IDs) > cap(c.ids) {
 		c.ids = make([]Entity, 0, len(t.IDs)+len(t.IDs)/8)
-		c.columns = make([]unsafe.Pointer, len(t.Types))
+		c.columns = make([]raw.Pointer, len(t.Types))
 		for i, ty := range t.Types {
 			c.columns[i] = ty.Make(cap(c.ids))
 		}
 	}
 	for i, ty := range t.Types {
-		ty.release(c.columns[i], len(c.ids))
+		ty.Release(c.columns[i], len(c.ids))
 		ty.copyValues(c.columns[i], ty.Base(t.ID), len(t.IDs))
 	}
 	c.ids = append(c.ids[:0], t.IDs...)

@@ -1,25 +1,23 @@
 package storage
 
-import (
-	"unsafe"
-)
+import "github.com/cairn-ecs/cairn/internal/storage/raw"
 
 // Rows is one column with its IDs. The column has the capacity of IDs.
 type Rows struct {
 	IDs  []Entity
-	Base unsafe.Pointer
+	Base raw.Pointer
 }
 
 // Grow makes room for n more rows.
 func (r *Rows) Grow(l *Layout, n int) {
 	if len(r.IDs)+n > cap(r.IDs) {
 		r.IDs = grownIDs(r.IDs, n)
-		r.Base = l.regrow(r.Base, len(r.IDs), cap(r.IDs))
+		r.Base = l.Regrow(r.Base, len(r.IDs), cap(r.IDs))
 	}
 }
 
 // Push adds a row, and returns its value, which the caller must write whole.
-func (r *Rows) Push(l *Layout, id Entity) unsafe.Pointer {
+func (r *Rows) Push(l *Layout, id Entity) raw.Pointer {
 	n := len(r.IDs)
 	if n == cap(r.IDs) {
 		r.Grow(l, 1)
@@ -31,7 +29,7 @@ func (r *Rows) Push(l *Layout, id Entity) unsafe.Pointer {
 
 // Clear drops all rows, and keeps their memory.
 func (r *Rows) Clear(l *Layout) {
-	l.release(r.Base, len(r.IDs))
+	l.Release(r.Base, len(r.IDs))
 	r.IDs = r.IDs[:0]
 }
 
@@ -44,7 +42,7 @@ type Set struct {
 	index    []Record // by the entity's slot
 	far      map[uint32]Record
 	flatRoom *int // the world's; nil for the sets of transient entities
-	bases    [2]unsafe.Pointer
+	bases    [2]raw.Pointer
 }
 
 const (
@@ -125,7 +123,7 @@ func (s *Set) empty(l *Layout) {
 }
 
 // Add gives e, which has no row, a value that the caller must write whole.
-func (s *Set) Add(l *Layout, e Entity) unsafe.Pointer {
+func (s *Set) Add(l *Layout, e Entity) raw.Pointer {
 	value := s.Push(l, e)
 	s.link(e, len(s.IDs)-1)
 	return value
@@ -135,7 +133,7 @@ func (s *Set) Add(l *Layout, e Entity) unsafe.Pointer {
 func (s *Set) Remove(l *Layout, row int) {
 	last := len(s.IDs) - 1
 	gone, moved := s.IDs[row], s.IDs[last]
-	l.swapRemove(s.Base, row, last)
+	l.SwapRemove(s.Base, row, last)
 	s.IDs[row] = moved
 	s.link(moved, row)
 	s.unlink(gone)
@@ -151,7 +149,7 @@ func (s *Set) drop(l *Layout, e Entity) {
 
 // Adopt adds rows for ids, which are not transient, to a type that is not a Component, and returns the first of their values,
 // which the caller must write whole.
-func (t *Type) Adopt(ids []Entity) unsafe.Pointer {
+func (t *Type) Adopt(ids []Entity) raw.Pointer {
 	s, first := &t.Set, len(t.Set.IDs)
 	s.Grow(&t.Layout, len(ids))
 	s.IDs = append(s.IDs, ids...)

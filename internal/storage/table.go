@@ -39,7 +39,7 @@ func (t *Table) Grow(n int) {
 	if len(t.IDs)+n > cap(t.IDs) {
 		t.IDs = grownIDs(t.IDs, n)
 		for _, ty := range t.sized {
-			ty.setBase(t.ID, ty.regrow(ty.Base(t.ID), len(t.IDs), cap(t.IDs)))
+			ty.setBase(t.ID, ty.Regrow(ty.Base(t.ID), len(t.IDs), cap(t.IDs)))
 		}
 	}
 }
@@ -104,7 +104,7 @@ func (w *World) move(e Entity, r *Record, from, to *Table, shared []*Type) {
 // empty drops all rows, and keeps their memory.
 func (t *Table) empty() {
 	for _, ty := range t.sized {
-		ty.release(ty.Base(t.ID), len(t.IDs))
+		ty.Release(ty.Base(t.ID), len(t.IDs))
 	}
 	t.IDs = t.IDs[:0]
 }

@@ -3,7 +3,8 @@ package storage
 import (
 	"encoding/binary"
 	"slices"
-	"unsafe"
+
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // tableIndex finds a world's tables, and drops those that stay empty.
@@ -70,7 +71,7 @@ func (w *World) tableOf(a *Allocator, types []*Type) *Table {
 		if ty.Size > 0 {
 			t.sized = append(t.sized, ty)
 		}
-		if ty.pointers != nil {
+		if ty.HasPointers() {
 			t.pointing = append(t.pointing, ty)
 		}
 	}
@@ -106,14 +107,14 @@ const (
 func (t *Type) rare(spread int) bool { return len(t.world.Tables) > denseTables+spread*t.columns }
 
 // Base returns the column of a Component in a table, or nil.
-func (t *Type) Base(table uint32) unsafe.Pointer {
+func (t *Type) Base(table uint32) raw.Pointer {
 	if table < uint32(len(t.Bases)) {
 		return t.Bases[table]
 	}
 	return t.thin[table]
 }
 
-func (t *Type) setBase(table uint32, base unsafe.Pointer) {
+func (t *Type) setBase(table uint32, base raw.Pointer) {
 	switch {
 	case t.thin == nil:
 		t.Bases[table] = base
@@ -125,7 +126,7 @@ func (t *Type) setBase(table uint32, base unsafe.Pointer) {
 }
 
 func (t *Type) makeThin() {
-	t.thin = map[uint32]unsafe.Pointer{}
+	t.thin = map[uint32]raw.Pointer{}
 	for table, base := range t.Bases {
 		t.setBase(uint32(table), base)
 	}
@@ -134,7 +135,7 @@ func (t *Type) makeThin() {
 }
 
 func (t *Type) makeDense() {
-	t.Bases = make([]unsafe.Pointer, len(t.world.Tables))
+	t.Bases = make([]raw.Pointer, len(t.world.Tables))
 	for table, base := range t.thin {
 		t.Bases[table] = base
 	}

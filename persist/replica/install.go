@@ -2,6 +2,7 @@ package replica
 
 import (
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -95,7 +96,7 @@ func (m *Mirror) installColumn(d *delta, ty *storage.Type, c *column) {
 	switch order := w.Order; {
 	case order != nil && ty == order.Ranks:
 		for i, id := range c.values.IDs {
-			w.SetRank(storage.Entity(id), *(*storage.Rank)(c.values.At(i)))
+			w.SetRank(storage.Entity(id), *raw.As[storage.Rank](c.values.At(i)))
 		}
 	case ty.Role == storage.Relation:
 		m.installEdges(ty, c)

@@ -10,7 +10,7 @@ import (
 
 // These are at the edge of the compiler's budget, and much of the lead over Ark rests on them.
 func TestHotPathsAreInlined(t *testing.T) {
-	cmd := exec.Command("go", "build", "-gcflags=-m", "./internal/storage", "./examples/colony/game")
+	cmd := exec.Command("go", "build", "-gcflags=-m", "./internal/storage/raw", "./examples/colony/game")
 	cmd.Dir = "../../.."
 	out, err := cmd.CombinedOutput()
 	noError(t, err)

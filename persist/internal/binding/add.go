@@ -3,10 +3,10 @@ package binding
 import (
 	"slices"
 	"sort"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -71,7 +71,7 @@ func (s *Staged) Add(spawned []archive.ID, spent int) {
 	}
 	s.enqueue(commands)
 	CloseGaps(b.carried)
-	w.Loaded(recast[storage.Entity](append([]archive.ID{}, spawned...))) // nil would mean a load
+	w.Loaded(worldEntities(append([]archive.ID{}, spawned...))) // nil would mean a load
 	for _, t := range links {
 		s.link(t)
 	}
@@ -83,7 +83,7 @@ func (s *Staged) link(t stagedTable) {
 	for row, id := range t.IDs {
 		list := storage.EdgeList{Data: ty.At(values, row), Len: 1}
 		if ty.Edges.Many {
-			list = *(*storage.EdgeList)(list.Data)
+			list = *raw.As[storage.EdgeList](list.Data)
 		}
 		for i := range list.Len {
 			s.b.World.Link(ty, storage.Entity(id), ty.Edges.At(list.Data, i))
@@ -92,7 +92,7 @@ func (s *Staged) link(t stagedTable) {
 }
 
 // array returns the type of column i, and its values in an array of their own.
-func (s *Staged) array(t stagedTable, i int) (*storage.Type, unsafe.Pointer) {
+func (s *Staged) array(t stagedTable, i int) (*storage.Type, raw.Pointer) {
 	bound := s.bound(t.Columns[i].Schema)
 	values := bound.Type.Make(len(t.IDs))
 	t.fill(i, bound, values)
@@ -114,7 +114,7 @@ func (s *Staged) enqueue(tables []stagedTable) {
 	type command struct {
 		position archive.ID
 		ty       *storage.Type
-		value    unsafe.Pointer
+		value    raw.Pointer
 	}
 	var commands []command
 	for _, t := range tables {

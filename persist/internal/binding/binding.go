@@ -7,11 +7,11 @@ import (
 	"sort"
 	"strings"
 	"sync"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
@@ -135,20 +135,21 @@ func (b *Binding) opaque(s *archive.Schema) *Bound {
 			return bound
 		}
 	}
-	t := &storage.Type{Layout: storage.LayoutOf[string](), Role: storage.Role(s.Role), Name: s.Name, Opaque: true}
+	t := &storage.Type{Layout: raw.LayoutOf[string](), Role: storage.Role(s.Role), Name: s.Name, Opaque: true}
 	b.World.Register(t)
 	bound := &Bound{Type: t, Schema: s}
 	b.byID = append(append(b.byID, make([]*Bound, int(t.ID)-len(b.byID))...), bound)
 	return bound
 }
 
-// recast views the IDs of an archive as those of a world, or the reverse. Both are uint64.
-func recast[To, From ~uint64](ids []From) []To {
-	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(ids))), len(ids))
-}
+// archiveIDs views a world's entities as an archive's.
+func archiveIDs(entities []storage.Entity) []archive.ID { return raw.Recast[archive.ID](entities) }
+
+// worldEntities is the reverse of [archiveIDs].
+func worldEntities(ids []archive.ID) []storage.Entity { return raw.Recast[storage.Entity](ids) }
 
 // Entity returns an ID as the game sees it. An ecs.Entity wraps one storage.Entity.
-func Entity[ID ~uint64](id ID) ecs.Entity { return *(*ecs.Entity)(unsafe.Pointer(&id)) }
+func Entity[ID ~uint64](id ID) ecs.Entity { return *raw.As[ecs.Entity](raw.Of(&id)) }
 
 // ID is the reverse of [Entity].
 func ID(e ecs.Entity) archive.ID { return archive.NewID(e.Index(), e.Generation()) }

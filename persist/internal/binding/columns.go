@@ -1,9 +1,8 @@
 package binding
 
 import (
-	"unsafe"
-
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
@@ -31,24 +30,24 @@ func (r *ColumnReader) Read(bound *Bound, visit func(ids []archive.ID, rows *arc
 			if t.Transient || len(t.IDs) == 0 || !t.Has(ty) {
 				continue
 			}
-			if err := r.read(bound, recast[archive.ID](t.IDs), ty.Base(t.ID), visit); err != nil {
+			if err := r.read(bound, archiveIDs(t.IDs), ty.Base(t.ID), visit); err != nil {
 				return err
 			}
 		}
 		return nil
 	default:
-		return r.read(bound, recast[archive.ID](ty.Set.IDs), ty.Set.Base, visit)
+		return r.read(bound, archiveIDs(ty.Set.IDs), ty.Set.Base, visit)
 	}
 }
 
 // Row returns one value of a type as an encoded row, which is good until the next call.
-func (r *ColumnReader) Row(bound *Bound, value unsafe.Pointer) ([]byte, error) {
+func (r *ColumnReader) Row(bound *Bound, value raw.Pointer) ([]byte, error) {
 	var row []byte
 	err := r.read(bound, resourceIDs, value, func(_ []archive.ID, rows *archive.Column) { row = rows.Row(0) })
 	return row, err
 }
 
-func (r *ColumnReader) read(bound *Bound, ids []archive.ID, base unsafe.Pointer, visit func([]archive.ID, *archive.Column)) error {
+func (r *ColumnReader) read(bound *Bound, ids []archive.ID, base raw.Pointer, visit func([]archive.ID, *archive.Column)) error {
 	r.buffer.Schema = bound.Schema
 	r.encoder.Memory = 0
 	if row, err := r.encoder.Column(&r.buffer, bound.Plan, base, len(ids)); err != nil {
@@ -62,11 +61,11 @@ func (r *ColumnReader) read(bound *Bound, ids []archive.ID, base unsafe.Pointer,
 // Decoded is values of one of the game's types, in an array of their own.
 type Decoded struct {
 	ty   *storage.Type
-	base unsafe.Pointer
+	base raw.Pointer
 }
 
 // At returns the address of value i.
-func (d Decoded) At(i int) unsafe.Pointer { return d.ty.At(d.base, i) }
+func (d Decoded) At(i int) raw.Pointer { return d.ty.At(d.base, i) }
 
 // Decode turns valid rows of the game's schema into values. It changes nothing of the world.
 func (b *Binding) Decode(bound *Bound, rows *archive.Column, ids []archive.ID, limits archive.Limits) (Decoded, error) {

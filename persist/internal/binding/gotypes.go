@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"github.com/cairn-ecs/cairn/internal/data/gotype"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
@@ -40,7 +41,7 @@ func describe(p *govalue.Plan, encoder *govalue.Encoder, seen map[*govalue.Plan]
 	t := &gotype.Type{Go: p.Go, Opaque: p.StandIn != nil}
 	seen[p] = t
 	t.Append = func(dst []byte, pointer reflect.Value) ([]byte, error) {
-		return encoder.Append(dst, p, pointer.UnsafePointer())
+		return encoder.Append(dst, p, raw.Target(pointer))
 	}
 	t.Key = describe(p.Key, encoder, seen)
 	t.Elem = describe(p.Elem, encoder, seen)

@@ -2,10 +2,10 @@ package binding
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
@@ -142,12 +142,12 @@ func (b *Binding) findSources() {
 }
 
 func (b *Binding) read(s *source, keys *Keys) error {
-	var base unsafe.Pointer
+	var base raw.Pointer
 	switch {
 	case s.Role == archive.Free:
-		s.IDs = recast[archive.ID](b.World.Free)
+		s.IDs = archiveIDs(b.World.Free)
 	case s.Role == archive.Component:
-		s.IDs = recast[archive.ID](s.table.IDs)
+		s.IDs = archiveIDs(s.table.IDs)
 	case s.carried != nil:
 		s.IDs = append(s.IDs[:0], s.carried.IDs...)
 	case s.Role == archive.Resource && s.bounds[0].Type.Idle != nil && s.bounds[0].Type.Idle():
@@ -157,9 +157,9 @@ func (b *Binding) read(s *source, keys *Keys) error {
 	default:
 		set := &s.bounds[0].Type.Set
 		if base = set.Base; s.Role.OnEntities() {
-			s.IDs = recast[archive.ID](set.IDs)
+			s.IDs = archiveIDs(set.IDs)
 		} else {
-			s.IDs = append(s.IDs[:0], recast[archive.ID](set.IDs)...) // they are renumbered
+			s.IDs = append(s.IDs[:0], archiveIDs(set.IDs)...) // they are renumbered
 		}
 	}
 	if s.Role == archive.PrefabState {
@@ -197,14 +197,14 @@ func (b *Binding) scrub(c *archive.Column, rows int) {
 	}
 }
 
-func (b *Binding) readColumn(s *source, c *archive.Column, bound *Bound, base unsafe.Pointer) error {
+func (b *Binding) readColumn(s *source, c *archive.Column, bound *Bound, base raw.Pointer) error {
 	switch n := len(s.IDs); {
 	case s.carried != nil:
 		from := &s.carried.Columns[0]
 		c.Data, c.Ends = append(c.Data[:0], from.Data...), from.Ends
 	case bound.Plan == nil:
 		c.Data, c.Ends = c.Data[:0], c.Ends[:0]
-		for _, row := range unsafe.Slice((*string)(base), n) {
+		for _, row := range raw.Slice[string](base, n) {
 			c.Data = append(c.Data, row...)
 			c.EndRow()
 		}

@@ -2,12 +2,13 @@ package binding
 
 import (
 	"errors"
+	"reflect"
 	"slices"
 	"sort"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
@@ -26,7 +27,7 @@ type stagedTable struct {
 
 // A buffer has room for size values of one type. They are zero whenever it is spare.
 type buffer struct {
-	base unsafe.Pointer
+	base raw.Pointer
 	size int
 }
 
@@ -41,7 +42,7 @@ func (bound *Bound) buffer(n int) *buffer {
 // has no plan for an unknown type.
 func (bound *Bound) memory(n int) int64 {
 	if bound == nil || bound.Plan == nil {
-		return int64(n) * int64(unsafe.Sizeof(""))
+		return int64(n) * int64(reflect.TypeFor[string]().Size())
 	}
 	return bound.Plan.Memory(n)
 }
@@ -112,7 +113,7 @@ func (s *Staged) bound(schema *archive.Schema) *Bound {
 }
 
 func (s *Staged) install(t stagedTable) {
-	w, ids := s.b.World, recast[storage.Entity](t.IDs)
+	w, ids := s.b.World, worldEntities(t.IDs)
 	bounds, types := make([]*Bound, len(t.Columns)), make([]*storage.Type, len(t.Columns))
 	for i, c := range t.Columns {
 		bounds[i] = s.bound(c.Schema)
@@ -137,11 +138,11 @@ func (s *Staged) install(t stagedTable) {
 }
 
 // fill writes column i to dst, which has room for it and is of the bound type.
-func (t stagedTable) fill(i int, bound *Bound, dst unsafe.Pointer) {
+func (t stagedTable) fill(i int, bound *Bound, dst raw.Pointer) {
 	c, n := &t.Columns[i], len(t.IDs)
 	switch {
 	case bound.Plan == nil:
-		rest, rows := string(c.Data), unsafe.Slice((*string)(dst), n)
+		rest, rows := string(c.Data), raw.Slice[string](dst, n)
 		for row := range rows {
 			size := len(c.Row(row))
 			rows[row], rest = rest[:size], rest[size:]

@@ -2,10 +2,10 @@ package binding
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/slot/patch"
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -92,11 +92,11 @@ func (bound *Bound) isTracked() bool { return bound.Type != nil && bound.Type.Tr
 func (s *source) worldIDs() []archive.ID {
 	switch {
 	case s.table != nil:
-		return recast[archive.ID](s.table.IDs)
+		return archiveIDs(s.table.IDs)
 	case s.Role == archive.Resource:
 		return resourceIDs
 	}
-	return recast[archive.ID](s.bounds[0].Type.Set.IDs)
+	return archiveIDs(s.bounds[0].Type.Set.IDs)
 }
 
 func (t *tracker) findChanges(b *Binding, trusts bool) {
@@ -158,7 +158,7 @@ func (tr *tracked) begin(s *source, trusts bool) {
 	shared := min(len(ids), len(tr.ids))
 	for from := 0; from < shared; from += block {
 		to := min(from+block, shared)
-		if bytesOf(ids[from:to]) == bytesOf(tr.ids[from:to]) {
+		if raw.Equal(raw.Of(&ids[from]), raw.Of(&tr.ids[from]), uintptr(8*(to-from))) {
 			continue
 		}
 		for row := from; row < to; row++ {
@@ -175,11 +175,6 @@ func (tr *tracked) begin(s *source, trusts bool) {
 		c.written = c.written[:0]
 		c.audit = patch.Range{}
 	}
-}
-
-// bytesOf views IDs as a string, which compares as one block of memory.
-func bytesOf(ids []archive.ID) string {
-	return unsafe.String((*byte)(unsafe.Pointer(unsafe.SliceData(ids))), 8*len(ids))
 }
 
 // addRange appends a range that starts no earlier than the last.

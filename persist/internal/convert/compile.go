@@ -2,9 +2,9 @@ package convert
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
@@ -28,7 +28,7 @@ type compiler struct {
 type pair struct {
 	from  *archive.Type
 	to    *govalue.Plan
-	value unsafe.Pointer
+	value raw.Pointer
 }
 
 func (n *node) refuse(format string, args ...any) {
@@ -42,7 +42,7 @@ func (n *node) note(action Action, part, old string) {
 }
 
 // compile is given the value, if any, that the default of an enclosing struct has at this place.
-func (c *compiler) compile(from *archive.Type, to *govalue.Plan, inherited unsafe.Pointer, path string) *node {
+func (c *compiler) compile(from *archive.Type, to *govalue.Plan, inherited raw.Pointer, path string) *node {
 	if to.StandIn != nil {
 		to, inherited = to.Shape(), nil
 	}
@@ -86,7 +86,7 @@ func (c *compiler) container(n *node) {
 	}
 }
 
-func (c *compiler) fill(n *node, p *govalue.Plan, inherited unsafe.Pointer, part string) []byte {
+func (c *compiler) fill(n *node, p *govalue.Plan, inherited raw.Pointer, part string) []byte {
 	row, err := c.append(nil, p, inherited)
 	if err != nil {
 		n.refuse("the default of %s cannot be saved: %w; declare another with persist.Default", part, err)
@@ -95,7 +95,7 @@ func (c *compiler) fill(n *node, p *govalue.Plan, inherited unsafe.Pointer, part
 	return row
 }
 
-func (c *compiler) fields(n *node, defaults unsafe.Pointer) {
+func (c *compiler) fields(n *node, defaults raw.Pointer) {
 	saved, wanted := make([]string, len(n.from.Fields)), make([]Names, len(n.to.Fields))
 	for i, f := range n.from.Fields {
 		saved[i] = f.Name

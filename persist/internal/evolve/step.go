@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
@@ -43,17 +44,17 @@ func (s *Typed) option(r *route, goal form) (_ *option, err error) {
 	o.leg = func(dst, row []byte) ([]byte, error) {
 		before.Elem().SetZero()
 		decoder.Memory = 0 // each value is garbage before the next is made
-		err := decoder.Row(o.from.plan, before.UnsafePointer(), row)
+		err := decoder.Row(o.from.plan, raw.Target(before), row)
 		if err != nil && r.Loading.Salvage && errors.Is(err, govalue.ErrRejected) {
-			err = decoder.Salvage(r.locate(err), o.from.plan, before.UnsafePointer(), row)
+			err = decoder.Salvage(r.locate(err), o.from.plan, raw.Target(before), row)
 		}
 		if err != nil {
 			return nil, err
 		}
-		if err := s.Run(before.UnsafePointer(), after.UnsafePointer()); err != nil {
+		if err := s.Run(raw.Target(before), raw.Target(after)); err != nil {
 			return nil, fault.New(fault.ErrSchema, "the migration from version %d to %d failed: %w", s.From, s.To, err)
 		}
-		return r.Encoder.Append(dst, o.to.plan, after.UnsafePointer())
+		return r.Encoder.Append(dst, o.to.plan, raw.Target(after))
 	}
 	return o, nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/convert"
 	"github.com/cairn-ecs/cairn/persist/internal/govalue"
@@ -46,7 +47,7 @@ func (e *evolver) checkPreset(c *archive.Column) {
 		if !loaded.IsValid() {
 			loaded = reflect.New(bound.Plan.Go)
 			decoder := govalue.Decoder{Loading: e.Loading}
-			if decoder.Row(bound.Plan, loaded.UnsafePointer(), c.Row(0)) != nil {
+			if decoder.Row(bound.Plan, raw.Target(loaded), c.Row(0)) != nil {
 				return // staging reports it
 			}
 		}

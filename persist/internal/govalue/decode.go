@@ -3,11 +3,11 @@ package govalue
 import (
 	"errors"
 	"reflect"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -43,7 +43,7 @@ func (d *Decoder) reserve(n int64) bool {
 }
 
 // Column fills the zero values at base, one for each of ids. Its errors say where they are, as [Locate] does.
-func (d *Decoder) Column(p *Plan, base unsafe.Pointer, c *archive.Column, ids []archive.ID) error {
+func (d *Decoder) Column(p *Plan, base raw.Pointer, c *archive.Column, ids []archive.ID) error {
 	for first := 0; first < len(ids); {
 		row, err := d.rows(p, base, c, first, len(ids))
 		if err == nil {
@@ -60,7 +60,7 @@ func (d *Decoder) Column(p *Plan, base unsafe.Pointer, c *archive.Column, ids []
 }
 
 // rows decodes the rows from first up to end. With an error it returns the row at fault.
-func (d *Decoder) rows(p *Plan, base unsafe.Pointer, c *archive.Column, first, end int) (row int, err error) {
+func (d *Decoder) rows(p *Plan, base raw.Pointer, c *archive.Column, first, end int) (row int, err error) {
 	defer d.finish(&err)
 	d.r = wire.Reader{Data: c.Rows(first, end)}
 	for row = first; row < end; row++ {
@@ -73,7 +73,7 @@ func (d *Decoder) rows(p *Plan, base unsafe.Pointer, c *archive.Column, first, e
 }
 
 // Row fills the zero value at v.
-func (d *Decoder) Row(p *Plan, v unsafe.Pointer, row []byte) (err error) {
+func (d *Decoder) Row(p *Plan, v raw.Pointer, row []byte) (err error) {
 	defer d.finish(&err)
 	d.r = wire.Reader{Data: row}
 	d.value(p, v)
@@ -82,7 +82,7 @@ func (d *Decoder) Row(p *Plan, v unsafe.Pointer, row []byte) (err error) {
 
 // Salvage decodes a row again that failed with the given error, with zero for each value that its own type
 // refuses. It returns the error instead if that was not the cause, or the load does not salvage.
-func (d *Decoder) Salvage(cause error, p *Plan, v unsafe.Pointer, row []byte) error {
+func (d *Decoder) Salvage(cause error, p *Plan, v raw.Pointer, row []byte) error {
 	if d.Loading == nil || !errors.Is(cause, ErrRejected) {
 		return cause
 	}
@@ -114,15 +114,15 @@ func (d *Decoder) finish(err *error) {
 // noElements is where empty slices that are not nil point.
 var noElements struct{}
 
-func (d *Decoder) value(p *Plan, v unsafe.Pointer) {
+func (d *Decoder) value(p *Plan, v raw.Pointer) {
 	for i := range p.steps {
 		s := &p.steps[i]
-		at := unsafe.Add(v, s.offset)
+		at := v.Add(s.offset)
 		switch s.op {
 		case opCopy:
-			copy(bytesAt(at, s.size), d.r.Take(s.size))
+			copy(raw.Bytes(at, s.size), d.r.Take(s.size))
 		case opString:
-			*(*string)(at) = d.string()
+			*raw.As[string](at) = d.string()
 		default:
 			d.nested(s, at)
 			if d.err != nil {
@@ -133,7 +133,7 @@ func (d *Decoder) value(p *Plan, v unsafe.Pointer) {
 	}
 }
 
-func (d *Decoder) nested(s *step, at unsafe.Pointer) {
+func (d *Decoder) nested(s *step, at raw.Pointer) {
 	switch p := s.of; s.op {
 	case opNumber:
 		d.number(at, s)
@@ -143,8 +143,8 @@ func (d *Decoder) nested(s *step, at unsafe.Pointer) {
 		d.slice(p, at)
 	case opPointer:
 		if d.r.Bool() && d.reserve(p.Elem.Memory(1)) {
-			target := reflect.New(p.Elem.Go).UnsafePointer()
-			*(*unsafe.Pointer)(at) = target
+			target := raw.Target(reflect.New(p.Elem.Go))
+			*raw.As[raw.Pointer](at) = target
 			d.value(p.Elem, target)
 		}
 	case opMap:
@@ -177,16 +177,17 @@ func (d *Decoder) string() string {
 	if len(b) > len(d.text) {
 		d.text = make([]byte, min(block, len(b)+len(d.r.Data)))
 	}
-	s := unsafe.String(&d.text[0], copy(d.text, b))
+	copy(d.text, b)
+	s := raw.String(d.text[:len(b)])
 	d.text = d.text[len(b):]
 	return s
 }
 
-func (d *Decoder) slice(p *Plan, at unsafe.Pointer) {
-	slice := (*sliceHeader)(at)
+func (d *Decoder) slice(p *Plan, at raw.Pointer) {
+	slice := raw.As[sliceHeader](at)
 	n := d.r.Len(p.Elem.Min)
 	if n == 0 {
-		slice.data = unsafe.Pointer(&noElements)
+		slice.data = raw.Of(&noElements)
 	}
 	if n > 0 && d.reserve(p.Elem.Memory(n)) {
 		p.At(at).Grow(n)
@@ -195,7 +196,7 @@ func (d *Decoder) slice(p *Plan, at unsafe.Pointer) {
 	}
 }
 
-func (d *Decoder) elements(p *Plan, base unsafe.Pointer, n int) {
+func (d *Decoder) elements(p *Plan, base raw.Pointer, n int) {
 	if p.flat {
 		p.Scatter(base, d.r.Take(n*p.Min), n)
 		return
@@ -209,7 +210,7 @@ func (d *Decoder) elements(p *Plan, base unsafe.Pointer, n int) {
 	}
 }
 
-func (d *Decoder) entries(p *Plan, at unsafe.Pointer) {
+func (d *Decoder) entries(p *Plan, at raw.Pointer) {
 	n := d.r.Len(p.Key.Min + p.Elem.Min)
 	if n < 0 || !d.reserve(p.mapMemory(n)) {
 		return
@@ -244,7 +245,7 @@ func (d *Decoder) entry(p *Plan, m reflect.Value, key, elem *scratch) {
 	}
 }
 
-func (d *Decoder) variant(p *Plan, at unsafe.Pointer) {
+func (d *Decoder) variant(p *Plan, at raw.Pointer) {
 	n := d.r.Int(len(p.Fields))
 	if n == 0 {
 		return
@@ -262,17 +263,17 @@ func (d *Decoder) variant(p *Plan, at unsafe.Pointer) {
 	f.Plan.giveBack(held)
 }
 
-func (d *Decoder) number(at unsafe.Pointer, s *step) {
+func (d *Decoder) number(at raw.Pointer, s *step) {
 	bits := d.r.Uint(s.width)
 	switch s.size {
 	case 1:
-		*(*uint8)(at) = uint8(bits)
+		*raw.As[uint8](at) = uint8(bits)
 	case 2:
-		*(*uint16)(at) = uint16(bits)
+		*raw.As[uint16](at) = uint16(bits)
 	case 4:
-		*(*uint32)(at) = uint32(bits)
+		*raw.As[uint32](at) = uint32(bits)
 	default:
-		*(*uint64)(at) = bits
+		*raw.As[uint64](at) = bits
 	}
 	if s.size < s.width && loadNumber(at, s) != bits {
 		d.fail(fault.New(fault.ErrSchema, "a saved number does not fit an int on this 32-bit machine; declare the field as int64"))

@@ -3,10 +3,10 @@ package govalue
 import (
 	"math"
 	"reflect"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -28,13 +28,13 @@ type Encoder struct {
 var defaultLimits = archive.Limits{}.WithDefaults()
 
 type sliceHeader struct {
-	data     unsafe.Pointer
+	data     raw.Pointer
 	len, cap int
 }
 
 // Column replaces the rows of c, reusing its memory, with the n values at base. With an error it
 // returns the row at fault.
-func (e *Encoder) Column(c *archive.Column, p *Plan, base unsafe.Pointer, n int) (int, error) {
+func (e *Encoder) Column(c *archive.Column, p *Plan, base raw.Pointer, n int) (int, error) {
 	c.Data, c.Ends = c.Data[:0], c.Ends[:0]
 	e.failure = failure{}
 	if p.flat && p.reach <= e.Limits.Depth {
@@ -48,7 +48,7 @@ func (e *Encoder) Column(c *archive.Column, p *Plan, base unsafe.Pointer, n int)
 	for row := range n {
 		v := p.element(base, row)
 		if text {
-			data = wire.AppendText(data, *(*string)(unsafe.Add(v, p.steps[0].offset)))
+			data = wire.AppendText(data, *raw.As[string](v.Add(p.steps[0].offset)))
 		} else {
 			data = e.value(data, p, v, 0)
 		}
@@ -69,7 +69,7 @@ func (e *Encoder) Column(c *archive.Column, p *Plan, base unsafe.Pointer, n int)
 func errColumnSize() error { return fault.New(fault.ErrLimit, "one column holds more than 4 GiB") }
 
 // Append encodes the one value at v.
-func (e *Encoder) Append(dst []byte, p *Plan, v unsafe.Pointer) ([]byte, error) {
+func (e *Encoder) Append(dst []byte, p *Plan, v raw.Pointer) ([]byte, error) {
 	e.failure = failure{}
 	dst = e.value(dst, p, v, 0)
 	if e.err != nil {
@@ -79,21 +79,21 @@ func (e *Encoder) Append(dst []byte, p *Plan, v unsafe.Pointer) ([]byte, error) 
 }
 
 // value counts depth as [archive.Archive.Validate] does.
-func (e *Encoder) value(dst []byte, p *Plan, v unsafe.Pointer, depth int) []byte {
+func (e *Encoder) value(dst []byte, p *Plan, v raw.Pointer, depth int) []byte {
 	if depth+p.reach > e.Limits.Depth {
 		e.fail(archive.Exceeded("Depth", e.Limits.Depth))
 		return dst
 	}
 	for i := range p.steps {
 		s := &p.steps[i]
-		at := unsafe.Add(v, s.offset)
+		at := v.Add(s.offset)
 		switch s.op {
 		case opCopy:
-			dst = append(dst, bytesAt(at, s.size)...)
+			dst = append(dst, raw.Bytes(at, s.size)...)
 		case opNumber:
 			dst = wire.AppendUint(dst, loadNumber(at, s), s.width)
 		case opString:
-			dst = wire.AppendText(dst, *(*string)(at))
+			dst = wire.AppendText(dst, *raw.As[string](at))
 		case opReset:
 			for range s.of.Min { // any type's zero value is saved as zero bytes
 				dst = append(dst, 0)
@@ -114,9 +114,9 @@ func (e *Encoder) value(dst []byte, p *Plan, v unsafe.Pointer, depth int) []byte
 const anyDepth = math.MinInt / 2
 
 // isNil reports whether the slice, map, pointer or interface at the address is nil, as its first word tells.
-func isNil(at unsafe.Pointer) bool { return *(*unsafe.Pointer)(at) == nil }
+func isNil(at raw.Pointer) bool { return *raw.As[raw.Pointer](at) == nil }
 
-func (e *Encoder) nested(dst []byte, s *step, at unsafe.Pointer, depth int) []byte {
+func (e *Encoder) nested(dst []byte, s *step, at raw.Pointer, depth int) []byte {
 	if len(dst) > e.Limits.Bytes { // shared pointers can make a small value's encoding vast
 		e.fail(archive.Exceeded("Bytes", e.Limits.Bytes))
 		return dst
@@ -129,13 +129,13 @@ func (e *Encoder) nested(dst []byte, s *step, at unsafe.Pointer, depth int) []by
 	case isNil(at):
 		return append(dst, 0)
 	case s.op == opSlice:
-		slice := (*sliceHeader)(at)
+		slice := raw.As[sliceHeader](at)
 		e.Memory += p.Elem.Memory(slice.len)
 		dst = wire.AppendLen(dst, slice.len, p.Elem.Min)
 		return e.elements(dst, p.Elem, slice.data, slice.len, depth+1)
 	case s.op == opPointer:
 		e.Memory += p.Elem.Memory(1)
-		return e.value(append(dst, 1), p.Elem, *(*unsafe.Pointer)(at), depth+1)
+		return e.value(append(dst, 1), p.Elem, *raw.As[raw.Pointer](at), depth+1)
 	case s.op == opMap:
 		return e.entries(dst, p, p.At(at), depth+1)
 	default:
@@ -143,7 +143,7 @@ func (e *Encoder) nested(dst []byte, s *step, at unsafe.Pointer, depth int) []by
 	}
 }
 
-func (e *Encoder) elements(dst []byte, p *Plan, base unsafe.Pointer, n, depth int) []byte {
+func (e *Encoder) elements(dst []byte, p *Plan, base raw.Pointer, n, depth int) []byte {
 	if !p.checked {
 		depth = anyDepth
 	}
@@ -237,16 +237,16 @@ func (e *Encoder) variant(dst []byte, p *Plan, v reflect.Value, depth int) []byt
 	return dst
 }
 
-func loadNumber(at unsafe.Pointer, s *step) uint64 {
+func loadNumber(at raw.Pointer, s *step) uint64 {
 	switch {
 	case s.size == 1:
-		return uint64(*(*uint8)(at))
+		return uint64(*raw.As[uint8](at))
 	case s.size == 2:
-		return uint64(*(*uint16)(at))
+		return uint64(*raw.As[uint16](at))
 	case s.size == 4 && s.signed:
-		return uint64(*(*int32)(at))
+		return uint64(*raw.As[int32](at))
 	case s.size == 4:
-		return uint64(*(*uint32)(at))
+		return uint64(*raw.As[uint32](at))
 	}
-	return *(*uint64)(at)
+	return *raw.As[uint64](at)
 }

@@ -6,9 +6,9 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -47,7 +47,7 @@ type turn struct {
 
 type target struct {
 	of  *Plan
-	at  unsafe.Pointer
+	at  raw.Pointer
 	len int
 }
 
@@ -72,13 +72,13 @@ func (f *failure) inEntry(key reflect.Value) {
 }
 
 // leave notes the step, at the given address, within which the walk failed.
-func (f *failure) leave(s *step, at unsafe.Pointer) {
+func (f *failure) leave(s *step, at raw.Pointer) {
 	t := turn{path: s.path}
 	switch s.op {
 	case opSlice:
-		t.target = target{s.of, (*sliceHeader)(at).data, (*sliceHeader)(at).len}
+		t.target = target{s.of, raw.As[sliceHeader](at).data, raw.As[sliceHeader](at).len}
 	case opPointer, opMap:
-		t.target = target{s.of, *(*unsafe.Pointer)(at), 0}
+		t.target = target{s.of, *raw.As[raw.Pointer](at), 0}
 	default:
 	}
 	f.trail = append(f.trail, t)

@@ -3,18 +3,18 @@ package govalue
 import (
 	"reflect"
 	"unique"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/internal/storage/typerules"
 )
 
 // A Fixup finishes a value whose fields have been loaded.
-type Fixup func(value unsafe.Pointer)
+type Fixup func(value raw.Pointer)
 
 // Intern is the Fixup of a unique.Handle[T], which loads with a pointer to a T of its own.
-func Intern[T comparable](value unsafe.Pointer) {
-	handle := (*unique.Handle[T])(value)
+func Intern[T comparable](value raw.Pointer) {
+	handle := raw.As[unique.Handle[T]](value)
 	if *handle != (unique.Handle[T]{}) {
 		*handle = unique.Make(handle.Value())
 	}
@@ -42,9 +42,9 @@ func (c *compiler) classify(p *Plan, path string) error {
 // table of the page that saved it, and would stand for some other object here. It becomes undefined.
 func forgetObject(t reflect.Type) Fixup {
 	pointer := t.Field(t.NumField() - 1).Offset
-	return func(value unsafe.Pointer) {
-		if *(*unsafe.Pointer)(unsafe.Add(value, pointer)) != nil {
-			reflect.NewAt(t, value).Elem().SetZero()
+	return func(value raw.Pointer) {
+		if *raw.As[raw.Pointer](value.Add(pointer)) != nil {
+			raw.Value(t, value).SetZero()
 		}
 	}
 }

@@ -4,8 +4,8 @@ package govalue
 
 import (
 	"reflect"
-	"unsafe"
 
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -75,8 +75,8 @@ func (p *Plan) Stateless() bool {
 }
 
 // element returns the address of value i of an array.
-func (p *Plan) element(base unsafe.Pointer, i int) unsafe.Pointer {
-	return unsafe.Add(base, uintptr(i)*p.size)
+func (p *Plan) element(base raw.Pointer, i int) raw.Pointer {
+	return base.Add(uintptr(i) * p.size)
 }
 
 // Expr returns the type's expression, which [archive.Type] describes.
@@ -130,7 +130,7 @@ func (p *Plan) find(test func(*Plan) bool) *Plan {
 // contents of an interface, and a stand-in.
 type scratch struct {
 	reflect.Value
-	at   unsafe.Pointer
+	at   raw.Pointer
 	iter reflect.MapIter
 }
 
@@ -142,7 +142,7 @@ func (p *Plan) borrow() *scratch {
 		return s
 	}
 	v := reflect.New(p.Go)
-	return &scratch{Value: v.Elem(), at: v.UnsafePointer()}
+	return &scratch{Value: v.Elem(), at: raw.Target(v)}
 }
 
 func (p *Plan) giveBack(s *scratch) {
@@ -151,4 +151,4 @@ func (p *Plan) giveBack(s *scratch) {
 }
 
 // At returns the value of the plan's type at v.
-func (p *Plan) At(v unsafe.Pointer) reflect.Value { return reflect.NewAt(p.Go, v).Elem() }
+func (p *Plan) At(v raw.Pointer) reflect.Value { return raw.Value(p.Go, v) }

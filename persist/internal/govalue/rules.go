@@ -5,9 +5,9 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/internal/storage/typerules"
 )
 
@@ -20,9 +20,9 @@ type Rule struct {
 	Variants []Variant // sorted by name
 	Encoding Encoding
 	Remap    Remap
-	Intern   Fixup          // of a unique.Handle of the type
-	Default  unsafe.Pointer // to a value of the type
-	Dropped  []string       // saved fields that may be discarded
+	Intern   Fixup       // of a unique.Handle of the type
+	Default  raw.Pointer // to a value of the type
+	Dropped  []string    // saved fields that may be discarded
 }
 
 // A Member is a named value of an enum. A signed value is extended to 64 bits.
@@ -40,13 +40,13 @@ type Variant struct {
 }
 
 // A Function reads the value at in, and writes its result over the zero value at out.
-type Function = func(in, out unsafe.Pointer) error
+type Function = func(in, out raw.Pointer) error
 
 // An Encoding saves a value as one of another type.
 type Encoding = storage.Encoding
 
 // A Remap passes the entities that a value hides from its schema through to.
-type Remap func(value unsafe.Pointer, to func(storage.Entity) storage.Entity)
+type Remap func(value raw.Pointer, to func(storage.Entity) storage.Entity)
 
 // StandardRules returns the rules that every world starts with.
 func StandardRules() Rules {

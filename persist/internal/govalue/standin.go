@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // ErrRejected is the kind of error for a saved value that its own unmarshaler or encoding refuses.
@@ -22,7 +22,7 @@ type panicError struct{ cause any }
 func (e panicError) Error() string { return fmt.Sprint("it panicked: ", e.cause) }
 
 // call runs a marshaler or an encoding, which may never have met such a value.
-func call(f Function, in, out unsafe.Pointer) (err error) {
+func call(f Function, in, out raw.Pointer) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = panicError{cause}
@@ -31,7 +31,7 @@ func call(f Function, in, out unsafe.Pointer) (err error) {
 	return f(in, out)
 }
 
-func (e *Encoder) standIn(dst []byte, p *Plan, at unsafe.Pointer, depth int) []byte {
+func (e *Encoder) standIn(dst []byte, p *Plan, at raw.Pointer, depth int) []byte {
 	start := len(dst)
 	standIn := p.StandIn.borrow()
 	if err := call(p.encoding.To, at, standIn.at); err != nil {
@@ -72,7 +72,7 @@ func (p *Plan) try(row []byte) error {
 	return d.Row(p, trial.at, row)
 }
 
-func (d *Decoder) standIn(p *Plan, at unsafe.Pointer) {
+func (d *Decoder) standIn(p *Plan, at raw.Pointer) {
 	before := d.r.Data
 	standIn := p.StandIn.borrow()
 	defer p.StandIn.giveBack(standIn)

@@ -6,7 +6,8 @@ import (
 	"reflect"
 	"sync"
 	"time"
-	"unsafe"
+
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // isLocation reports whether t is *time.Location. It goes by name, since a mention of either type in
@@ -31,12 +32,12 @@ type moment struct {
 
 var timeEncoding = Encoding{
 	StandIn: reflect.TypeFor[moment](),
-	To: func(value, standIn unsafe.Pointer) error {
-		*(*moment)(standIn) = momentOf(*(*time.Time)(value))
+	To: func(value, standIn raw.Pointer) error {
+		*raw.As[moment](standIn) = momentOf(*raw.As[time.Time](value))
 		return nil
 	},
-	From: func(standIn, value unsafe.Pointer) (err error) {
-		*(*time.Time)(value), err = (*moment)(standIn).time()
+	From: func(standIn, value raw.Pointer) (err error) {
+		*raw.As[time.Time](value), err = raw.As[moment](standIn).time()
 		return err
 	},
 }
@@ -44,19 +45,19 @@ var timeEncoding = Encoding{
 // A location is saved as a moment in it.
 var locationEncoding = Encoding{
 	StandIn: reflect.TypeFor[*moment](),
-	To: func(value, standIn unsafe.Pointer) error {
-		if l := *(**time.Location)(value); l != nil {
-			*(**moment)(standIn) = new(momentOf(time.Unix(0, 0).In(l)))
+	To: func(value, standIn raw.Pointer) error {
+		if l := *raw.As[*time.Location](value); l != nil {
+			*raw.As[*moment](standIn) = new(momentOf(time.Unix(0, 0).In(l)))
 		}
 		return nil
 	},
-	From: func(standIn, value unsafe.Pointer) error {
-		m := *(**moment)(standIn)
+	From: func(standIn, value raw.Pointer) error {
+		m := *raw.As[*moment](standIn)
 		if m == nil {
 			return nil
 		}
 		t, err := m.time()
-		*(**time.Location)(value) = t.Location()
+		*raw.As[*time.Location](value) = t.Location()
 		return err
 	},
 }

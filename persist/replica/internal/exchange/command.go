@@ -9,6 +9,7 @@ import (
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
 )
@@ -21,7 +22,7 @@ func AppendCommand(dst []byte, w *ecs.World, command ecs.Handle, value any) ([]b
 		return nil, err
 	}
 	bound := b.Known(TypeOf(b.World, command).Name)
-	row, err := b.NewColumnReader(archive.Limits{}).Row(bound, reflect.ValueOf(value).UnsafePointer())
+	row, err := b.NewColumnReader(archive.Limits{}).Row(bound, raw.Target(reflect.ValueOf(value)))
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +90,7 @@ func (c *Commands) Decode(from *Sender, data []byte) (*storage.Type, any, error)
 	if err != nil {
 		return nil, nil, err
 	}
-	return t.Type, reflect.NewAt(t.Type.Go, values.At(0)).Interface(), nil
+	return t.Type, raw.Value(t.Type.Go, values.At(0)).Addr().Interface(), nil
 }
 
 func (c *Commands) typeOf(from *Sender, description []byte) (*Incoming, error) {

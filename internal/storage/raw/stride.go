@@ -1,0 +1,28 @@
+package raw
+
+// Stride copies n runs of size bytes, which hold no pointers and lie the given distances apart.
+func Stride(dst Pointer, dstGap uintptr, src Pointer, srcGap uintptr, size, n int) {
+	switch {
+	case size == 1:
+		strideEnds[[1]byte](dst, dstGap, src, srcGap, 0, n)
+	case size <= 4:
+		strideEnds[[2]byte](dst, dstGap, src, srcGap, size-2, n)
+	case size <= 8:
+		strideEnds[[4]byte](dst, dstGap, src, srcGap, size-4, n)
+	case size <= 16:
+		strideEnds[[8]byte](dst, dstGap, src, srcGap, size-8, n)
+	default:
+		for i := range uintptr(n) {
+			copy(Bytes(dst.Add(i*dstGap), size), Bytes(src.Add(i*srcGap), size))
+		}
+	}
+}
+
+// strideEnds copies each run as two words that may overlap: one at its start and one at tail.
+func strideEnds[W any](dst Pointer, dstGap uintptr, src Pointer, srcGap uintptr, tail, n int) {
+	for i := range uintptr(n) {
+		to, from := dst.Add(i*dstGap), src.Add(i*srcGap)
+		*As[W](to) = *As[W](from)
+		*As[W](to.Add(uintptr(tail))) = *As[W](from.Add(uintptr(tail)))
+	}
+}
