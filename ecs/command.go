@@ -2,7 +2,6 @@ package ecs
 
 import (
 	"math"
-	"slices"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/internal/storage/raw"
@@ -14,7 +13,8 @@ import (
 type Command[T any] struct {
 	h         handle
 	handler   func(T)
-	listeners []*listener[T] // It is replaced and never changed, so that it can be ranged over meanwhile.
+	listeners []*listener[T] // It is replaced or appended to, so that it can be ranged over meanwhile.
+	stopped   int            // how many of the listeners are
 	listened  bool           // there has been a listener, so a handler is optional
 }
 
@@ -41,11 +41,11 @@ func (c *Command[T]) Handle(handler func(T)) { c.handler = handler }
 // Listen calls f with each command, after the handler and the earlier listeners. So a command can be a message that
 // any number of parts of a game hear, such as "an enemy died". With a listener, a handler is optional.
 func (c *Command[T]) Listen(f func(T)) *Observer {
+	c.h.world.refuseInParallel()
 	l := &listener[T]{call: f}
-	l.leave = func() {
-		c.listeners = slices.DeleteFunc(slices.Clone(c.listeners), func(other *listener[T]) bool { return other == l })
-	}
-	c.listeners = append(slices.Clip(c.listeners), l)
+	l.w = c.h.world
+	l.leave = func() { c.listeners = afterStop(c.listeners, &c.stopped) }
+	c.listeners = append(c.listeners, l)
 	c.listened = true
 	return &l.Observer
 }

@@ -1,7 +1,6 @@
 package ecs
 
 import (
-	"slices"
 	"strconv"
 	"time"
 )
@@ -11,8 +10,10 @@ import (
 type Group struct {
 	System
 	name     string
-	members  []*System     // It is replaced or appended to, so that it can be ranged over meanwhile.
-	step     time.Duration // 0 unless it is fixed
+	members  []*System       // It is replaced or appended to, so that it can be ranged over meanwhile.
+	groups   map[string]bool // the names of the members that are groups
+	reorder  func()          // sorts the members; nil while they are in order
+	step     time.Duration   // 0 unless it is fixed
 	maxSteps int
 	manual   bool
 }
@@ -70,10 +71,11 @@ func (g *Group) AddSystem(name string, run func(*World)) *System {
 // AddGroup is [World.AddGroup] within the group.
 func (g *Group) AddGroup(name string) *Group {
 	path := g.pathOf(name)
-	if slices.ContainsFunc(g.members, func(s *System) bool { return s.inner != nil && s.inner.name == name }) {
+	if g.groups[name] {
 		panic("ecs: two groups are named " + strconv.Quote(path) + "; keep the first, or give this one another name")
 	}
-	inner := &Group{name: name, maxSteps: 1000}
+	g.groups[name] = true
+	inner := &Group{name: name, maxSteps: 1000, groups: map[string]bool{}}
 	inner.inner = inner
 	g.add(&inner.System, name)
 	return inner
@@ -101,8 +103,17 @@ func (g *Group) SetMaxSteps(n int) {
 // Remainder returns the time that a fixed group has yet to run, for drawing between two steps.
 func (g *Group) Remainder() time.Duration { return g.state().Remainder }
 
+// ordered returns the members in the order in which they run.
+func (g *Group) ordered() []*System {
+	if g.reorder != nil {
+		g.reorder()
+		g.reorder = nil
+	}
+	return g.members
+}
+
 func (g *Group) runAll(w *World, inTick bool) {
-	for _, s := range g.members {
+	for _, s := range g.ordered() {
 		if s.inner == nil || !s.inner.manual {
 			s.takeTurn(w, inTick)
 		}

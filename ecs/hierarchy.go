@@ -72,7 +72,7 @@ func (w *World) SetParent(child, parent Entity) error {
 // Parent returns the parent of e, or none.
 func (w *World) Parent(e Entity) Entity { return w.hierarchy.parents.Target(e) }
 
-func (w *World) children(e storage.Entity) []storage.Entity {
+func (w *World) children(e storage.Entity) storage.List {
 	return w.s.Children(w.hierarchy.parents.t, e)
 }
 
@@ -83,8 +83,9 @@ func (w *World) CountChildren(e Entity) int { return w.hierarchy.parents.CountSo
 func (w *World) Children(e Entity) iter.Seq[Entity] {
 	return func(yield func(Entity) bool) {
 		w.s.BeginLoop()
-		for _, child := range w.children(e.id) {
-			if !yield(Entity{child}) {
+		children := w.children(e.id)
+		for children.Len > 0 {
+			if !yield(Entity{children.PopTarget()}) {
 				break
 			}
 		}
@@ -108,15 +109,14 @@ func (w *World) Descendants(e Entity) iter.Seq[Entity] {
 	return func(yield func(Entity) bool) {
 		w.s.BeginLoop()
 		// Each level holds the siblings that are yet to be visited. Few trees are deeper than this.
-		levels := append(make([][]storage.Entity, 0, 32), w.children(e.id))
+		levels := append(make([]storage.List, 0, 32), w.children(e.id))
 		for len(levels) > 0 {
 			top := &levels[len(levels)-1]
-			if len(*top) == 0 {
+			if top.Len == 0 {
 				levels = levels[:len(levels)-1]
 				continue
 			}
-			at := (*top)[0]
-			*top = (*top)[1:]
+			at := top.PopTarget()
 			if !yield(Entity{at}) {
 				break
 			}

@@ -45,7 +45,7 @@ func (w *World) Systems() iter.Seq[*System] {
 }
 
 func (g *Group) each(yield func(*System) bool) bool {
-	for _, s := range g.members {
+	for _, s := range g.ordered() {
 		if !yield(s) || s.inner != nil && !s.inner.each(yield) {
 			return false
 		}

@@ -58,6 +58,7 @@ type Observer struct {
 // observers holds slices that are only appended to or replaced, so that posting can range over them.
 type observers struct {
 	general  []*Observer
+	stopped  int // how many of those are
 	byEntity map[storage.Entity][]*Observer
 	marks    *markChecker
 	// These are nil until needed, so that a game with no observers does not link them.
@@ -65,10 +66,13 @@ type observers struct {
 }
 
 func (w *World) subscribe(o *Observer) *Observer {
+	w.refuseInParallel()
 	if w.post == nil {
-		w.post, w.postReset = w.postChanges, w.postResets
+		w.post = w.postChanges
+		w.postReset = w.postResets
 	}
-	o.w, o.since = w, w.s.Journal.Next
+	o.w = w
+	o.since = w.s.Journal.Next
 	if o.entity == 0 {
 		w.general = append(w.general, o)
 	} else {
@@ -86,27 +90,56 @@ func (o *Observer) Stop() {
 	if o.done {
 		return
 	}
+	o.w.refuseInParallel()
 	o.done = true
 	if o.leave != nil {
 		o.leave()
 		return
 	}
 	w := o.w
-	without := func(list []*Observer) []*Observer {
-		return slices.DeleteFunc(slices.Clone(list), func(other *Observer) bool { return other == o })
-	}
-	if o.entity == 0 {
-		w.general = without(w.general)
-	} else if w.byEntity[o.entity] = without(w.byEntity[o.entity]); len(w.byEntity[o.entity]) == 0 {
-		delete(w.byEntity, o.entity)
-	}
 	w.s.Watch(o.types, o.entity, -1)
+	if o.entity == 0 {
+		w.general = afterStop(w.general, &w.stopped)
+		return
+	}
+	others := withoutStopped(w.byEntity[o.entity])
+	if len(others) == 0 {
+		delete(w.byEntity, o.entity)
+	} else {
+		w.byEntity[o.entity] = others
+	}
+}
+
+func (o *Observer) isStopped() bool { return o.done }
+
+type stoppable interface{ isStopped() bool }
+
+// afterStop counts one more stopped member of a list, and returns the list without them once they are half of it.
+func afterStop[S stoppable](list []S, stopped *int) []S {
+	*stopped++
+	if *stopped < len(list)/2 {
+		return list
+	}
+	*stopped = 0
+	return withoutStopped(list)
+}
+
+// withoutStopped returns a new list, since the old may be being ranged over.
+func withoutStopped[S stoppable](list []S) []S {
+	return slices.DeleteFunc(slices.Clone(list), S.isStopped)
+}
+
+func (w *World) refuseInParallel() {
+	if w.s.InParallel() {
+		panic("ecs: an observer or listener is added or stopped inside Parallel, where it has no order; do that afterwards")
+	}
 }
 
 // Observe calls f for each component of e, and each edge from it, that is added, changed or removed. When e
 // is despawned, the last event is a removal with no Term, and the observer stops. It stops too after a
 // [Reset] that leaves e dead. Observing a dead entity does nothing.
 func (w *World) Observe(e Entity, f func(Event)) *Observer {
+	w.refuseInParallel()
 	if !w.Alive(e) && !w.s.Spawning(e.id) {
 		return &Observer{done: true}
 	}

@@ -3,7 +3,6 @@ package ecs
 import (
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // After makes it run after the others, from the next time that its group runs. If one is in another group, the two groups
@@ -34,11 +33,25 @@ func order(first, second *System) {
 	if a == b && first != second {
 		panic("ecs: of " + strconv.Quote(first.path) + " and " + strconv.Quote(second.path) + ", one is within the other, so neither runs after the other")
 	}
-	if chain := a.chainTo(b, map[*System]bool{}); chain != nil {
-		panic("ecs: the order of systems has a cycle: " + strings.Join(append([]string{strconv.Quote(b.path)}, chain...), " after ") + "; drop one After or Before")
+	if a == b || b.leads {
+		refuseCycle(a, b)
 	}
+	a.leads = true
 	b.follows = append(b.follows, a)
-	a.group.sort()
+	a.group.reorder = a.group.sort
+}
+
+// refuseCycle panics if first must already follow second.
+func refuseCycle(first, second *System) {
+	chain := first.chainTo(second, map[*System]bool{})
+	if chain == nil {
+		return
+	}
+	names := strconv.Quote(second.path)
+	for _, s := range slices.Backward(chain) {
+		names += " after " + strconv.Quote(s.path)
+	}
+	panic("ecs: the order of systems has a cycle: " + names + "; drop one After or Before")
 }
 
 // siblingsAbove returns the members of one group that are the two systems, or have them within.
@@ -53,11 +66,10 @@ func siblingsAbove(a, b *System) (*System, *System) {
 	return a, b
 }
 
-// chainTo returns the names from s to a system that it must follow, or nil if it need not.
-func (s *System) chainTo(earlier *System, seen map[*System]bool) []string {
-	name := strconv.Quote(s.path)
+// chainTo returns the systems from an earlier one to s, each of which follows the one before, or nil if there are none.
+func (s *System) chainTo(earlier *System, seen map[*System]bool) []*System {
 	if s == earlier {
-		return []string{name}
+		return []*System{s}
 	}
 	if seen[s] {
 		return nil
@@ -65,7 +77,7 @@ func (s *System) chainTo(earlier *System, seen map[*System]bool) []string {
 	seen[s] = true
 	for _, before := range s.follows {
 		if chain := before.chainTo(earlier, seen); chain != nil {
-			return append([]string{name}, chain...)
+			return append(chain, s)
 		}
 	}
 	return nil
@@ -73,16 +85,33 @@ func (s *System) chainTo(earlier *System, seen map[*System]bool) []string {
 
 // sort puts the members in the order of adding, except that each waits until those that it follows have run.
 func (g *Group) sort() {
-	waiting := slices.SortedFunc(slices.Values(g.members), func(a, b *System) int { return a.serial - b.serial })
-	placed := map[*System]bool{}
-	ready := func(s *System) bool {
-		return !slices.ContainsFunc(s.follows, func(before *System) bool { return !placed[before] && before.group != nil })
+	awaited := map[*System]int{} // how many each is still waiting for
+	followers := map[*System][]*System{}
+	var ready []*System // the first to have been added is last
+	for _, s := range g.members {
+		for _, before := range s.follows {
+			if before.group != nil {
+				awaited[s]++
+				followers[before] = append(followers[before], s)
+			}
+		}
+		if awaited[s] == 0 {
+			ready = append(ready, s)
+		}
 	}
+	latestFirst := func(a, b *System) int { return b.serial - a.serial }
+	slices.SortFunc(ready, latestFirst)
 	g.members = nil
-	for len(waiting) > 0 {
-		i := slices.IndexFunc(waiting, ready)
-		placed[waiting[i]] = true
-		g.members = append(g.members, waiting[i])
-		waiting = slices.Delete(waiting, i, i+1)
+	for len(ready) > 0 {
+		next := ready[len(ready)-1]
+		ready = ready[:len(ready)-1]
+		g.members = append(g.members, next)
+		for _, s := range followers[next] {
+			awaited[s]--
+			if awaited[s] == 0 {
+				at, _ := slices.BinarySearchFunc(ready, s, latestFirst)
+				ready = slices.Insert(ready, at, s)
+			}
+		}
 	}
 }

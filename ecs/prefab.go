@@ -3,8 +3,8 @@ package ecs
 import (
 	"iter"
 	"slices"
+	"sort"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
@@ -26,17 +26,18 @@ type Catalogue struct {
 	states    []*stateTable
 	used      *storage.Type           // a tag, with a row for each mark, sorted by key
 	marked    map[storage.Prefab]bool // by this process, and not by a save
+	unsorted  bool                    // rows were added to used
 	saved     []savedPart
 }
 
-// A savedPart is a part of the catalogue that saves hold, as rows in the storage.
-type savedPart interface {
-	beforeSave()
-	afterReplace()
-}
+// A savedPart is a part of the catalogue that saves hold, as rows in the storage. It is functions and not an interface,
+// so that a game links only the parts that it has.
+type savedPart struct{ beforeSave, afterReplace func() }
 
 func (c *Catalogue) init(w *World) {
-	c.w, c.templates, c.marked = w, map[storage.Prefab]*template{}, map[storage.Prefab]bool{}
+	c.w = w
+	c.templates = map[storage.Prefab]*template{}
+	c.marked = map[storage.Prefab]bool{}
 	c.used = w.register(newType[struct{}](storage.PrefabState, []Option{Name("cairn.Used")})).t
 	w.s.MissingPrefabs = w.register(newType[struct{}](storage.PrefabState, []Option{Name("cairn.MissingPrefab")})).t
 	w.s.PrefabDefined = func(p storage.Prefab) bool { return c.templates[p] != nil }
@@ -49,7 +50,8 @@ func (w *World) Prefabs() *Catalogue { return &w.catalogue }
 // before or after loading. Defining a key again replaces its template, as a mod might; entities already
 // spawned, and templates already made from it, stay as they are.
 func (c *Catalogue) Define(key string, traits ...Trait) Prefab {
-	p, t := c.Ref(key), c.build(traits)
+	p := c.Ref(key)
+	t := c.build(traits)
 	for _, s := range c.states {
 		s.redefine(p.id, t)
 	}
@@ -63,15 +65,19 @@ func (c *Catalogue) Ref(key string) Prefab {
 	if key == "" || !utf8.ValidString(key) {
 		panic("ecs: " + strconv.Quote(key) + " cannot be the key of a prefab; a key is UTF-8 and not empty")
 	}
+	if c.w.s.InParallel() && c.w.s.FindPrefab(key) == 0 {
+		panic("ecs: the prefab " + strconv.Quote(key) + " is first named inside Parallel, where it has no order; call Ref before")
+	}
 	return Prefab{c.w.s.Prefab(key)}
 }
 
 // Lookup returns the prefab that is defined under a key, or none and false.
 func (c *Catalogue) Lookup(key string) (Prefab, bool) {
-	if p := (Prefab{c.w.s.FindPrefab(key)}); c.Defined(p) {
-		return p, true
+	p := Prefab{c.w.s.FindPrefab(key)}
+	if !c.Defined(p) {
+		return Prefab{}, false
 	}
-	return Prefab{}, false
+	return p, true
 }
 
 // Defined reports whether p has a template, and so is neither none nor a placeholder.
@@ -88,9 +94,7 @@ func (c *Catalogue) Key(p Prefab) string {
 	return c.w.s.PrefabKeys[p.id-1]
 }
 
-func (c *Catalogue) compare(a, b storage.Prefab) int {
-	return strings.Compare(c.Key(Prefab{a}), c.Key(Prefab{b}))
-}
+func (c *Catalogue) before(a, b storage.Prefab) bool { return c.Key(Prefab{a}) < c.Key(Prefab{b}) }
 
 // All loops over the defined prefabs, in the order of their keys.
 func (c *Catalogue) All() iter.Seq2[string, Prefab] {
@@ -122,31 +126,31 @@ func (c *Catalogue) MarkUsed(p Prefab) {
 	}
 	c.Key(p) // panics for a prefab of another world
 	if len(c.marked) == 0 {
-		c.saved = append(c.saved, (*usedMarks)(c))
+		c.saved = append(c.saved, savedPart{c.sortMarks, c.addMarks})
 	}
 	c.marked[p.id] = true
-	c.addUsedRow(p.id)
+	c.addMark(p.id)
 }
 
-// addUsedRow gives a prefab its row in c.used, unless it has one.
-func (c *Catalogue) addUsedRow(p storage.Prefab) {
-	rows, id := &c.used.Set.Rows, storage.Entity(p)
-	if slices.Contains(rows.IDs, id) {
+// addMark gives a prefab a row in c.used, which may be its second until sortMarks.
+func (c *Catalogue) addMark(p storage.Prefab) {
+	c.used.Set.Push(&c.used.Layout, storage.Entity(p))
+	c.unsorted = true
+}
+
+// addMarks makes the marks of MarkUsed outlast a load.
+func (c *Catalogue) addMarks() {
+	for p := range c.marked {
+		c.addMark(p)
+	}
+}
+
+func (c *Catalogue) sortMarks() {
+	if !c.unsorted {
 		return
 	}
-	rows.Push(&c.used.Layout, id)
-	for i := len(rows.IDs) - 1; i > 0 && c.compare(storage.Prefab(rows.IDs[i-1]), p) > 0; i-- {
-		rows.IDs[i], rows.IDs[i-1] = rows.IDs[i-1], rows.IDs[i]
-	}
-}
-
-// usedMarks is the [savedPart] that makes the marks of MarkUsed outlast a load.
-type usedMarks Catalogue
-
-func (*usedMarks) beforeSave() {}
-
-func (m *usedMarks) afterReplace() {
-	for p := range m.marked {
-		(*Catalogue)(m).addUsedRow(p)
-	}
+	ids := c.used.Set.IDs
+	sort.Slice(ids, func(i, j int) bool { return c.before(storage.Prefab(ids[i]), storage.Prefab(ids[j])) })
+	c.used.Set.IDs = slices.Compact(ids)
+	c.unsorted = false
 }

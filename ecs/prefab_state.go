@@ -1,7 +1,7 @@
 package ecs
 
 import (
-	"slices"
+	"sort"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/internal/storage/raw"
@@ -18,7 +18,7 @@ func RegisterPrefabState[T any](w *World, opts ...Option) *PrefabState[T] {
 	s := &stateTable{c: &w.catalogue, t: t, zero: t.Make(1), entries: map[storage.Prefab]*stateEntry{}}
 	w.catalogue.states = append(w.catalogue.states, s)
 	if !t.Transient {
-		w.catalogue.saved = append(w.catalogue.saved, s)
+		w.catalogue.saved = append(w.catalogue.saved, savedPart{s.beforeSave, s.afterReplace})
 	}
 	state := &PrefabState[T]{s}
 	t.Handle = state
@@ -41,11 +41,12 @@ func (s *PrefabState[T]) Get(p Prefab) *T {
 
 // A stateTable has an entry for each prefab whose state was asked for or loaded.
 type stateTable struct {
-	c       *Catalogue
-	t       *storage.Type
-	zero    raw.Pointer
-	entries map[storage.Prefab]*stateEntry
-	sorted  []storage.Prefab // by key
+	c        *Catalogue
+	t        *storage.Type
+	zero     raw.Pointer
+	entries  map[storage.Prefab]*stateEntry
+	prefabs  []storage.Prefab // those of entries, by key
+	unsorted bool             // some were added to prefabs
 }
 
 type stateEntry struct {
@@ -71,13 +72,18 @@ func (s *stateTable) reset(e *stateEntry, t *template) {
 }
 
 func (s *stateTable) entry(p storage.Prefab) *stateEntry {
+	if w := &s.c.w.s; w.InParallel() {
+		w.Shared.Lock() // Reading a value for the first time makes its entry.
+		defer w.Shared.Unlock()
+	}
 	e := s.entries[p]
 	if e == nil {
 		s.c.Key(Prefab{p}) // panics for a prefab of another world
 		e = &stateEntry{value: s.t.Make(1)}
 		s.reset(e, s.c.templates[p])
-		i, _ := slices.BinarySearchFunc(s.sorted, p, s.c.compare)
-		s.entries[p], s.sorted = e, slices.Insert(s.sorted, i, p)
+		s.entries[p] = e
+		s.prefabs = append(s.prefabs, p)
+		s.unsorted = true
 	}
 	return e
 }
@@ -94,9 +100,13 @@ func (s *stateTable) redefine(p storage.Prefab, t *template) {
 }
 
 func (s *stateTable) beforeSave() {
+	if s.unsorted {
+		sort.Slice(s.prefabs, func(i, j int) bool { return s.c.before(s.prefabs[i], s.prefabs[j]) })
+		s.unsorted = false
+	}
 	rows := &s.t.Set.Rows
 	rows.Clear(&s.t.Layout)
-	for _, p := range s.sorted {
+	for _, p := range s.prefabs {
 		if e := s.entries[p]; s.changed(p, e) {
 			s.t.Copy(rows.Push(&s.t.Layout, storage.Entity(p)), e.value)
 		}

@@ -89,8 +89,10 @@ func (r *Relation[T]) Targets(source Entity) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) {
 		r.w.BeginLoop()
 		r.yielded(source.id)
-		for list, i := r.t.From(source.id), 0; i < list.Len; i++ {
-			if at := r.t.Edges.At(list.Data, i); !yield(Entity{storage.TargetOf(at)}, r.payload(at)) {
+		edges := r.t.From(source.id)
+		for edges.Len > 0 {
+			at := edges.Pop()
+			if !yield(Entity{storage.TargetOf(at)}, r.payload(at)) {
 				break
 			}
 		}
@@ -102,7 +104,9 @@ func (r *Relation[T]) Targets(source Entity) iter.Seq2[Entity, *T] {
 func (r *Relation[T]) Sources(target Entity) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) {
 		r.w.BeginLoop()
-		for _, source := range r.w.Sources(r.t, target.id) {
+		sources := r.w.Sources(r.t, target.id)
+		for sources.Len > 0 {
+			source := sources.PopTarget()
 			r.yielded(source)
 			if !yield(Entity{source}, r.Get(Entity{source}, target)) {
 				break
@@ -116,7 +120,7 @@ func (r *Relation[T]) Sources(target Entity) iter.Seq2[Entity, *T] {
 func (r *Relation[T]) CountTargets(source Entity) int { return r.t.From(source.id).Len }
 
 // CountSources returns the number of edges to target.
-func (r *Relation[T]) CountSources(target Entity) int { return len(r.w.Sources(r.t, target.id)) }
+func (r *Relation[T]) CountSources(target Entity) int { return r.w.Sources(r.t, target.id).Len }
 
 // MarkModified tells observers that a payload was written through a pointer. Saving needs no mark, unless
 // the type is [Tracked].
@@ -145,9 +149,9 @@ func Edges[T, Row any](r *Relation[T], rows iter.Seq2[Entity, Row]) iter.Seq2[Ro
 	return func(yield func(Row, Edge[T]) bool) {
 		for source, row := range rows {
 			r.yielded(source.id)
-			list := r.t.From(source.id)
-			for i := range list.Len {
-				at := r.t.Edges.At(list.Data, i)
+			edges := r.t.From(source.id)
+			for edges.Len > 0 {
+				at := edges.Pop()
 				if !yield(row, Edge[T]{Source: source, Target: Entity{storage.TargetOf(at)}, Value: r.payload(at)}) {
 					return
 				}

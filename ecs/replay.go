@@ -48,7 +48,7 @@ func (r *Recording) Step() (bool, error) {
 		return false, err
 	}
 	if states, ok := t.switchesAt(w.Tick()); ok {
-		*w.states.Get() = slices.Clone(states)
+		*w.states.Get() = sortedStates(slices.Clone(states))
 	}
 	w.s.Commands.AdmitForTick()
 	w.s.Commands.Clear()

@@ -341,6 +341,9 @@ func TestParallelPanicsWithTheTrueCause(t *testing.T) {
 		{"inside Parallel", func(ecs.Entity) { s.Spawn() }},
 		{"inside Parallel", func(e ecs.Entity) { s.loose.Set(e, Loose{}) }},
 		{"inside Parallel", func(ecs.Entity) { s.DespawnBatch(s.all) }},
+		{"added or stopped inside Parallel", func(e ecs.Entity) { s.Observe(e, func(ecs.Event) {}) }},
+		{"added or stopped inside Parallel", func(ecs.Entity) { s.assign.Listen(func(Assign) {}) }},
+		{"first named inside Parallel", func(ecs.Entity) { s.Prefabs().Ref("new") }},
 		{"sent inside Parallel", func(ecs.Entity) { s.assign.Send(Assign{}) }},
 		{"Modified is used inside Parallel", func(ecs.Entity) { s.modified[0].Count() }},
 		{"inside a query loop", func(ecs.Entity) { s.Update(0) }},
@@ -557,5 +560,23 @@ func TestRecordingOfAnHourIsSmall(t *testing.T) {
 	}
 	if size := len(save(t, recording.World(), archive.Binary)); size > 100_000 {
 		t.Errorf("it takes %d bytes", size)
+	}
+}
+
+func TestPrefabStateCanBeReadInsideParallel(t *testing.T) {
+	s := newSubject()
+	price := ecs.RegisterPrefabState[int](s.World)
+	var prefabs []ecs.Prefab
+	for i := range 2000 {
+		prefabs = append(prefabs, s.Prefabs().Define(fmt.Sprint(i), price.With(i)))
+		s.Spawn(s.plain.With(Plain{i}))
+	}
+	s.queries[0].Parallel(func(rows ecs.Table1[Plain]) {
+		for i, p := range rows.Columns() {
+			rows.Columns()[i].N -= *price.Get(prefabs[p.N])
+		}
+	})
+	for _, row := range s.queries[0].All() {
+		equal(t, row.Get().N, 0)
 	}
 }

@@ -34,6 +34,8 @@ func (r *worldRuntime) AfterReplace() {
 	}
 }
 
+func (r *worldRuntime) SortSwitches() { *r.states.Get() = sortedStates(*r.states.Get()) }
+
 // loopFiles are the files of this package whose functions call the body of a loop.
 var loopFiles = []string{"query_gen.go", "relation.go", "hierarchy.go", "batch.go", "listing.go"}
 

@@ -2,8 +2,8 @@ package ecs
 
 import (
 	"slices"
+	"sort"
 	"strconv"
-	"strings"
 	"time"
 )
 
@@ -18,6 +18,7 @@ type System struct {
 	inner   *Group // if it is a group
 	serial  int    // counts the systems that were added before it
 	follows []*System
+	leads   bool // another has been put after it
 	runIf   []func() bool
 
 	elapsed time.Duration
@@ -27,6 +28,7 @@ type System struct {
 type schedule struct {
 	root   Group
 	paths  map[string]*System
+	twins  map[string]int // for a path that several have, a number below which all are taken
 	added  int
 	delta  time.Duration
 	states *Resource[[]systemState] // sorted by name, and only those that differ from the default
@@ -43,7 +45,9 @@ type systemState struct {
 func (w *World) initSchedule() {
 	s := &w.schedule
 	s.root.w = w
+	s.root.groups = map[string]bool{}
 	s.paths = map[string]*System{}
+	s.twins = map[string]int{}
 	s.states = RegisterResource[[]systemState](w, Name("cairn.Schedule"))
 	s.states.h.t.Idle = func() bool { return len(*s.states.Get()) == 0 }
 }
@@ -69,19 +73,30 @@ func (s *System) Remove() {
 		return
 	}
 	if s.inner != nil {
-		for _, member := range s.inner.members {
-			member.Remove()
-		}
+		delete(g.groups, s.inner.name)
 	}
-	s.setState(systemState{Name: s.path, Enabled: !s.off})
-	delete(s.w.paths, s.path)
-	s.group = nil
-	g.members = slices.DeleteFunc(slices.Clone(g.members), func(other *System) bool { return other == s })
+	members := g.ordered()
+	s.detach()
+	g.members = slices.DeleteFunc(slices.Clone(members), func(other *System) bool { return other == s })
 	for _, other := range g.members {
 		if i := slices.Index(other.follows, s); i >= 0 {
 			other.follows = append(slices.Delete(other.follows, i, i+1), s.follows...)
 		}
 	}
+}
+
+// detach frees its name and its state, and those of its members.
+func (s *System) detach() {
+	if s.inner != nil {
+		for _, member := range s.inner.members {
+			member.detach()
+		}
+		s.inner.members = nil
+	}
+	s.setState(systemState{Name: s.path, Enabled: !s.off})
+	delete(s.w.paths, s.path)
+	clear(s.w.twins)
+	s.group = nil
 }
 
 // TimeSystems switches the measuring of [System.Elapsed] on or off. It is off at first, since reading the clock is slow in wasm.
@@ -153,29 +168,49 @@ func (s *System) SetEnabled(enabled bool) {
 // DisableByDefault makes it off in a new game, and in any save that does not say otherwise.
 func (s *System) DisableByDefault() { s.off = true }
 
+// findState returns the place that its state has, or would have.
+func (s *System) findState() (at int, found bool) {
+	states := *s.w.states.Get()
+	at = sort.Search(len(states), func(i int) bool { return states[i].Name >= s.path })
+	return at, at < len(states) && states[at].Name == s.path
+}
+
 func (s *System) state() systemState {
-	for _, state := range *s.w.states.Get() {
-		if state.Name == s.path {
-			return state
-		}
+	if at, found := s.findState(); found {
+		return (*s.w.states.Get())[at]
 	}
 	return systemState{Name: s.path, Enabled: !s.off}
 }
 
 func (s *System) setState(state systemState) {
 	states := s.w.states.Get()
-	*states = slices.DeleteFunc(*states, func(old systemState) bool { return old.Name == s.path })
-	if state.Enabled == s.off || state.Remainder != 0 {
-		i, _ := slices.BinarySearchFunc(*states, s.path, func(old systemState, name string) int { return strings.Compare(old.Name, name) })
-		*states = slices.Insert(*states, i, state)
+	at, found := s.findState()
+	isDefault := state.Enabled != s.off && state.Remainder == 0
+	switch {
+	case found && isDefault:
+		*states = slices.Delete(*states, at, at+1)
+	case found:
+		(*states)[at] = state
+	case !isDefault:
+		*states = slices.Insert(*states, at, state)
 	}
 }
 
-// freePath returns a path that no system has: the given one, or that with a number.
+// sortedStates sorts states by name, in place, and keeps the first of each name.
+func sortedStates(states []systemState) []systemState {
+	sort.SliceStable(states, func(i, j int) bool { return states[i].Name < states[j].Name })
+	return slices.CompactFunc(states, func(a, b systemState) bool { return a.Name == b.Name })
+}
+
+// freePath returns a path that no system has: the given one, or that with the lowest number from 2.
 func (s *schedule) freePath(path string) string {
-	free := path
-	for n := 2; s.paths[free] != nil; n++ {
-		free = path + "#" + strconv.Itoa(n)
+	if s.paths[path] == nil {
+		return path
 	}
-	return free
+	for n := max(s.twins[path], 2); ; n++ {
+		if free := path + "#" + strconv.Itoa(n); s.paths[free] == nil {
+			s.twins[path] = n
+			return free
+		}
+	}
 }

@@ -99,12 +99,13 @@ func (c *Changes) find(q *Query) *found {
 	}
 	f.modified = f.modified[:0]
 	f.moved = f.moved[:0]
-	clear(f.left)
+	f.left = emptied(f.left)
 	if c.copies == nil || c.epoch != q.World.Epoch {
 		c.copies = map[*Table]*tableCopy{}
 		c.epoch = q.World.Epoch
 	}
 	c.round++
+	c.gatherEdges()
 	for _, t := range q.tables {
 		c.compareTable(q, t, f)
 	}
@@ -117,6 +118,12 @@ func (c *Changes) find(q *Query) *found {
 		c.dropUnchangedArrivals(q.World, f)
 	}
 	return f
+}
+
+func (c *Changes) gatherEdges() {
+	for i := range c.types {
+		c.types[i].GatherEdges()
+	}
 }
 
 func (f *found) noteLeft(seen *tableCopy, from int) {
@@ -248,6 +255,7 @@ func (c *Changes) dropUnchangedArrivals(w *World, f *found) {
 // advance brings the copies up to date after a complete loop, before its queued changes are applied. It copies only
 // the rows that were found, so the loop's writes to those do not count, and its writes to any other do.
 func (c *Changes) advance(w *World, f *found) {
+	c.gatherEdges()
 	for t, seen := range c.copies {
 		if t.ID == 0 {
 			delete(c.copies, t)

@@ -1,9 +1,7 @@
 package storage
 
 import (
-	"cmp"
 	"slices"
-	"sort"
 
 	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
@@ -29,103 +27,111 @@ type Edges struct {
 	Rule    Rule
 
 	sources  [2][][]Entity     // by the kind and slot of the target; each sorted by index
+	outgoing sortedLists       // of the rows, if Many
+	incoming sortedLists       // of sources
 	count    int               // of edges
 	expected map[Entity]Entity // if Acyclic: the targets that queued changes will leave sources with
 	awaited  map[Entity]bool   // every entity that has been a value of expected
 	scratch  raw.Pointer       // one edge, which is zero but for its target
 }
 
-// An EdgeList has the layout of a slice of edges.
-type EdgeList struct {
-	Data     raw.Pointer
-	Len, cap int
+var entityLayout = raw.LayoutOf[Entity]()
+
+func (x *Edges) init() {
+	x.scratch = x.Make(1)
+	x.outgoing.layout = &x.Layout
+	x.incoming.layout = &entityLayout
 }
 
-// TargetOf returns the target of an edge.
-func TargetOf(edge raw.Pointer) Entity { return *raw.As[Entity](edge) }
-
-// From returns the edges of a source, sorted by the index of the target.
-func (t *Type) From(source Entity) EdgeList {
-	if row := t.Get(source); row != nil {
-		return t.EdgesIn(row)
+// From returns the edges of a source.
+func (t *Type) From(source Entity) List {
+	row := t.Get(source)
+	if row == nil {
+		return List{}
 	}
-	return EdgeList{}
-}
-
-// EdgesIn returns the edges in a row of a relation.
-func (t *Type) EdgesIn(row raw.Pointer) EdgeList {
 	if t.Edges.Many {
-		return *raw.As[EdgeList](row)
+		return t.Edges.outgoing.view(source, raw.As[EdgeList](row))
 	}
-	return EdgeList{row, 1, 1}
+	return t.EdgesIn(row)
+}
+
+// EdgesIn returns the edges in a value of a relation. For one of the world's own rows, see [Type.GatherEdges].
+func (t *Type) EdgesIn(row raw.Pointer) List {
+	slice := EdgeList{row, 1, 1}
+	if t.Edges.Many {
+		slice = *raw.As[EdgeList](row)
+	}
+	return List{Len: slice.Len, block: slice, size: t.Edges.Size}
+}
+
+// GatherEdges must be called before the rows of a relation are read as whole values, since those with very many edges
+// may be out of date. It moves no edge, and does nothing for any other type.
+func (t *Type) GatherEdges() {
+	if t.Edges == nil {
+		return
+	}
+	for source, b := range t.Edges.outgoing.split {
+		t.Edges.outgoing.gather(b, raw.As[EdgeList](t.Get(source)))
+	}
+}
+
+// joinEdges makes every row of a relation its list again, so that rows can be replaced.
+func (t *Type) joinEdges() {
+	t.GatherEdges()
+	t.Edges.outgoing.split = nil
 }
 
 // Target returns the first target of a source, or 0.
 func (t *Type) Target(source Entity) Entity {
-	if list := t.From(source); list.Len > 0 {
-		return TargetOf(list.Data)
+	row := t.Get(source)
+	if row == nil {
+		return 0
 	}
-	return 0
+	if !t.Edges.Many {
+		return TargetOf(row)
+	}
+	edges := t.From(source)
+	return edges.PopTarget()
 }
 
 // Edge returns the edge between two entities, or nil.
 func (t *Type) Edge(source, target Entity) raw.Pointer {
-	list := t.From(source)
-	if i, found := t.Edges.search(list, target); found {
-		return t.Edges.At(list.Data, i)
+	row := t.Get(source)
+	switch {
+	case row == nil:
+		return nil
+	case t.Edges.Many:
+		return t.Edges.outgoing.find(source, raw.As[EdgeList](row), target)
+	case TargetOf(row) == target:
+		return row
 	}
 	return nil
 }
 
-// Sources returns the sources of a living target, sorted by index. The caller must not change them.
-func (w *World) Sources(t *Type, target Entity) []Entity {
-	if lists := *t.Edges.listsOf(target); uint(target.slot()) < uint(len(lists)) && w.Find(target) != nil {
-		return lists[target.slot()]
+// Sources returns the sources of a living target, each as an edge that leads to it.
+func (w *World) Sources(t *Type, target Entity) List {
+	lists := *t.Edges.listsOf(target)
+	if uint(target.slot()) >= uint(len(lists)) || w.Find(target) == nil {
+		return List{}
 	}
-	return nil
+	return t.Edges.incoming.view(target, asEdges(&lists[target.slot()]))
 }
+
+func asEdges(entities *[]Entity) *EdgeList { return raw.As[EdgeList](raw.Of(entities)) }
 
 // listsOf returns the lists of sources for the targets of one kind.
 func (x *Edges) listsOf(target Entity) *[][]Entity { return &x.sources[target.Index()/transientBit] }
 
-func (x *Edges) search(list EdgeList, target Entity) (int, bool) {
-	i := sort.Search(list.Len, func(i int) bool { return TargetOf(x.At(list.Data, i)).Index() >= target.Index() })
-	return i, i < list.Len && TargetOf(x.At(list.Data, i)) == target
+// sortByIndex sorts living entities. It does so as plain numbers, which is faster and links less than comparing them.
+func sortByIndex(entities []Entity) {
+	for i, e := range entities {
+		entities[i] = e.swapHalves()
+	}
+	slices.Sort(entities)
+	for i, e := range entities {
+		entities[i] = e.swapHalves()
+	}
 }
-
-// insert opens place i of a list, which the caller must write whole.
-func (x *Edges) insert(list *EdgeList, i int) raw.Pointer {
-	if list.Len == list.cap {
-		list.cap = max(2*list.cap, 2)
-		list.Data = x.Regrow(list.Data, list.Len, list.cap)
-	}
-	if i < list.Len {
-		x.CopyAll(x.At(list.Data, i+1), x.At(list.Data, i), list.Len-i)
-	}
-	list.Len++
-	return x.At(list.Data, i)
-}
-
-// longList is the length from which a gap is closed from the nearer end, so that emptying a list in either order
-// takes linear time.
-const longList = 64
-
-func (x *Edges) delete(list *EdgeList, i int) {
-	list.Len--
-	if list.Len > longList && i < list.Len/2 {
-		x.CopyAll(x.At(list.Data, 1), list.Data, i)
-		x.Release(list.Data, 1)
-		list.Data = x.At(list.Data, 1)
-		list.cap--
-		return
-	}
-	if i < list.Len {
-		x.CopyAll(x.At(list.Data, i), x.At(list.Data, i+1), list.Len-i)
-	}
-	x.Release(x.At(list.Data, list.Len), 1)
-}
-
-func compareIndices(a, b Entity) int { return cmp.Compare(a.Index(), b.Index()) }
 
 // sourcesOf returns the list of a target, for which it makes room.
 func (x *Edges) sourcesOf(target Entity) *[]Entity {
@@ -137,24 +143,13 @@ func (x *Edges) sourcesOf(target Entity) *[]Entity {
 }
 
 func (w *World) addSource(x *Edges, source, target Entity) {
-	list := x.sourcesOf(target)
-	i := len(*list)
-	if i > 0 && (*list)[i-1].Index() > source.Index() {
-		i, _ = slices.BinarySearchFunc(*list, source, compareIndices)
-	}
-	*list = slices.Insert(*list, i, source)
+	*raw.As[Entity](x.incoming.insert(target, asEdges(x.sourcesOf(target)), source)) = source
 	x.count++
 	w.dependents++
 }
 
 func (w *World) removeSource(x *Edges, source, target Entity) {
-	list := x.sourcesOf(target)
-	if i, _ := slices.BinarySearchFunc(*list, source, compareIndices); len(*list) > longList && i < len(*list)/2 {
-		copy((*list)[1:], (*list)[:i])
-		*list = (*list)[1:]
-	} else {
-		*list = slices.Delete(*list, i, i+1)
-	}
+	x.incoming.delete(target, asEdges(x.sourcesOf(target)), source)
 	x.count--
 	w.dependents--
 }

@@ -26,7 +26,9 @@ func (e Entity) slot() uint32 { return uint32(e) &^ transientBit }
 func (e Entity) successor() Entity { return e + 1<<32 }
 
 // Compare orders entities by index and then by generation.
-func (e Entity) Compare(other Entity) int { return cmp.Compare(e<<32|e>>32, other<<32|other>>32) }
+func (e Entity) Compare(other Entity) int { return cmp.Compare(e.swapHalves(), other.swapHalves()) }
+
+func (e Entity) swapHalves() Entity { return e<<32 | e>>32 }
 
 // A Record locates an entity. Table 0 has no rows, and stands for the dead and the not yet spawned.
 type Record struct{ Generation, Table, Row uint32 }

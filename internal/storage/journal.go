@@ -90,8 +90,8 @@ func (w *World) Mark(ty *Type, e, target Entity) {
 // noteMark is the one way to the journal that a parallel loop has. The notes are sorted before they are posted.
 func (w *World) noteMark(n Note) {
 	if w.inParallel {
-		w.shared.Lock()
-		defer w.shared.Unlock()
+		w.Shared.Lock()
+		defer w.Shared.Unlock()
 	}
 	w.note(n)
 }
@@ -127,8 +127,8 @@ func (w *World) noteWhole(e Entity, going bool) {
 			}
 			w.note(Note{Entity: e, Type: ty})
 			if ty.Edges != nil {
-				for list, i := ty.From(e), 0; i < list.Len; i++ {
-					w.note(Note{Entity: e, Target: TargetOf(ty.Edges.At(list.Data, i)), Type: ty})
+				for edges := ty.From(e); edges.Len > 0; {
+					w.note(Note{Entity: e, Target: edges.PopTarget(), Type: ty})
 				}
 			}
 		}

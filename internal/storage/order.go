@@ -1,8 +1,7 @@
 package storage
 
 import (
-	"cmp"
-	"slices"
+	"sort"
 
 	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
@@ -34,9 +33,35 @@ func (o *Order) rank(e Entity) Rank {
 	return Rank{}
 }
 
-func (o *Order) compare(a, b Entity) int {
+// before reports whether one child comes before another.
+func (o *Order) before(a, b Entity) bool {
 	x, y := o.rank(a), o.rank(b)
-	return cmp.Or(cmp.Compare(x.Number, y.Number), cmp.Compare(x.after, y.after), compareIndices(a, b))
+	if x.Number != y.Number {
+		return x.Number < y.Number
+	}
+	if x.after != y.after {
+		return x.after < y.after
+	}
+	return a.Index() < b.Index()
+}
+
+// ordered reports whether children are in their order.
+func (o *Order) ordered(children List) bool {
+	var last Entity
+	for children.Len > 0 {
+		next := children.PopTarget()
+		if last != 0 && o.before(next, last) {
+			return false
+		}
+		last = next
+	}
+	return true
+}
+
+func (o *Order) sorted(children List) []Entity {
+	all := children.targets()
+	sort.Slice(all, func(i, j int) bool { return o.before(all[i], all[j]) })
+	return all
 }
 
 func (o *Order) putLast(w *World, child Entity) {
@@ -72,13 +97,14 @@ func (w *World) catchUpOrder() {
 	}
 }
 
-// Children returns the sources of a target in a hierarchy, in their order. The caller must not change them.
-func (w *World) Children(parents *Type, e Entity) []Entity {
+// Children is [World.Sources] for a hierarchy, in the order of the children.
+func (w *World) Children(parents *Type, e Entity) List {
 	children := w.Sources(parents, e)
-	if w.Order == nil || slices.IsSortedFunc(children, w.Order.compare) {
+	if w.Order == nil || w.Order.ordered(children) {
 		return children
 	}
-	return slices.SortedFunc(slices.Values(children), w.Order.compare)
+	sorted := w.Order.sorted(children)
+	return List{Len: len(sorted), block: *asEdges(&sorted), size: entityLayout.Size}
 }
 
 // MoveChild puts a child just before a sibling, or last if that is 0, at once or, inside a loop, when that ends. It
@@ -98,17 +124,24 @@ func (w *World) MoveChild(child, sibling Entity) {
 		o.putLast(w, child)
 		return
 	}
-	others := slices.DeleteFunc(slices.Clone(w.Children(o.Parents, parent)), func(e Entity) bool { return e == child })
-	at := slices.Index(others, sibling)
+	var moved []Entity
+	for _, e := range o.sorted(w.Sources(o.Parents, parent)) {
+		if e == sibling {
+			moved = append(moved, child)
+		}
+		if e != child {
+			moved = append(moved, e)
+		}
+	}
 	if !child.Transient() {
-		for _, e := range slices.Insert(others, at, child) {
+		for _, e := range moved {
 			o.putLast(w, e)
 		}
 		return
 	}
 	// The saved siblings keep their ranks.
 	var number uint64
-	for _, e := range slices.Insert(others, at, child) {
+	for _, e := range moved {
 		if !e.Transient() {
 			number = o.rank(e).Number
 			continue

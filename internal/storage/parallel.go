@@ -12,7 +12,7 @@ import (
 // count no depth, and the few things that must change meanwhile take a lock.
 type parallel struct {
 	inParallel bool
-	shared     sync.Mutex
+	Shared     sync.Mutex
 	pieces     []Piece
 }
 

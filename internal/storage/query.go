@@ -118,8 +118,8 @@ func (q *Query) listSkipped(c *Cursor, rows int) {
 func (q *Query) update() {
 	w := q.World
 	if w.inParallel {
-		w.shared.Lock()
-		defer w.shared.Unlock()
+		w.Shared.Lock()
+		defer w.Shared.Unlock()
 	}
 	if q.seen < len(w.live) || q.sweeps != w.Sweeps {
 		q.refresh()

@@ -165,13 +165,23 @@ func (w *World) flush() {
 	for _, o := range w.ops {
 		if ty := o.ty; ty != nil && len(ty.pending.IDs)+len(ty.leaving) > 0 {
 			ty.pending.Clear(ty.Item())
-			clear(ty.leaving)
+			ty.leaving = emptied(ty.leaving)
 			if ty.Edges != nil {
-				clear(ty.Edges.expected)
-				clear(ty.Edges.awaited)
+				ty.Edges.expected = emptied(ty.Edges.expected)
+				ty.Edges.awaited = emptied(ty.Edges.awaited)
 			}
 		}
 	}
 	w.ops = w.ops[:0]
 	w.spawning = nil
+}
+
+// emptied returns an empty map in place of m. A large one is replaced, since every later clear would cost its whole size.
+func emptied[V any](m map[Entity]V) map[Entity]V {
+	const large = 4096
+	if len(m) > large {
+		return map[Entity]V{}
+	}
+	clear(m)
+	return m
 }

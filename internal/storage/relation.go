@@ -33,7 +33,7 @@ func (w *World) aliveOrSpawning(e Entity) bool { return w.Find(e) != nil || w.Sp
 
 // reaches reports whether following edges from one entity leads to the other. expected overrides edges.
 func (w *World) reaches(ty *Type, from, to Entity, expected map[Entity]Entity) bool {
-	if (len(expected) == 0 || !ty.Edges.awaited[to]) && len(w.Sources(ty, to)) == 0 {
+	if (len(expected) == 0 || !ty.Edges.awaited[to]) && w.Sources(ty, to).Len == 0 {
 		return from == to
 	}
 	// The bound is for a cycle among expected edges, which takes an entity that was named before its spawn.
@@ -53,19 +53,17 @@ func (w *World) link(ty *Type, source Entity, edge raw.Pointer) bool {
 	if w.Find(source) == nil || w.Find(target) == nil || target.Transient() && !source.Transient() {
 		return true
 	}
-	list := ty.From(source)
-	i, found := x.search(list, target)
-	if found {
+	if old := ty.Edge(source, target); old != nil {
 		w.Mark(ty, source, target)
-		x.Copy(x.At(list.Data, i), edge)
+		x.Copy(old, edge)
 		return true
 	}
 	if x.Acyclic && w.reaches(ty, target, source, nil) {
 		return false
 	}
-	at := list.Data
+	at := ty.Get(source)
 	switch {
-	case list.Len == 0:
+	case at == nil:
 		w.note(Note{Entity: source, Type: ty})
 		at = ty.SetOf(source).Add(&ty.Layout, source)
 		if x.Many {
@@ -76,7 +74,7 @@ func (w *World) link(ty *Type, source Entity, edge raw.Pointer) bool {
 		w.removeSource(x, source, TargetOf(at))
 	}
 	if x.Many {
-		at = x.insert(raw.As[EdgeList](ty.Get(source)), i)
+		at = x.outgoing.insert(source, raw.As[EdgeList](at), target)
 	}
 	x.Copy(at, edge)
 	w.addSource(x, source, target)
@@ -104,16 +102,15 @@ func (w *World) Unlink(ty *Type, source, target Entity) {
 }
 
 func (w *World) unlink(ty *Type, source, target Entity) {
-	x, list := ty.Edges, ty.From(source)
-	i, found := x.search(list, target)
-	if !found {
+	x, edge := ty.Edges, ty.Edge(source, target)
+	if edge == nil {
 		return
 	}
-	w.noteRemoval(ty, source, target, x.At(list.Data, i))
+	w.noteRemoval(ty, source, target, edge)
 	w.Yielded(ty, source)
 	w.removeSource(x, source, target)
-	if list.Len > 1 {
-		x.delete(raw.As[EdgeList](ty.Get(source)), i)
+	if ty.From(source).Len > 1 {
+		x.outgoing.delete(source, raw.As[EdgeList](ty.Get(source)), target)
 		return
 	}
 	w.note(Note{Entity: source, Type: ty, Had: true})
@@ -125,7 +122,7 @@ func (w *World) unlink(ty *Type, source, target Entity) {
 
 func (w *World) unlinkAll(ty *Type, source Entity) {
 	for list := ty.From(source); list.Len > 0; list = ty.From(source) {
-		w.unlink(ty, source, TargetOf(ty.Edges.At(list.Data, list.Len-1)))
+		w.unlink(ty, source, list.lastTarget())
 	}
 }
 
@@ -133,10 +130,10 @@ func (w *World) unlinkAll(ty *Type, source Entity) {
 func (w *World) orphan(ty *Type, target Entity) {
 	for {
 		sources := w.Sources(ty, target)
-		if len(sources) == 0 {
+		if sources.Len == 0 {
 			return
 		}
-		source := sources[0]
+		source := sources.PopTarget()
 		w.unlink(ty, source, target)
 		if ty.dooms(source) {
 			w.doomed = append(w.doomed, source)

@@ -11,6 +11,8 @@ import (
 // already keep it are left as they are.
 func (w *World) relink(ty *Type) {
 	x := ty.Edges
+	ty.joinEdges()
+	x.incoming.split = nil
 	w.dependents -= x.count
 	x.count = 0
 	for _, lists := range x.sources {
@@ -21,22 +23,23 @@ func (w *World) relink(ty *Type) {
 	sets := [...]*Set{&ty.Set, &ty.TransientSet}
 	for _, set := range sets {
 		for row := len(set.IDs) - 1; row >= 0; row-- {
-			at := ty.At(set.Base, row)
-			if x.Many && w.tidy(x, raw.As[EdgeList](at)) == 0 || !x.Many && w.Find(TargetOf(at)) == nil {
+			if !w.mendRow(x, ty.At(set.Base, row)) {
 				set.Remove(&ty.Layout, row)
 			}
 		}
 	}
 	if x.Acyclic && len(ty.Set.IDs) > 0 && w.findCycles(ty, ty.Set.IDs) != nil {
 		// Which edge of a cycle is cut must not depend on the order of the rows.
-		for _, e := range w.findCycles(ty, slices.SortedFunc(slices.Values(ty.Set.IDs), compareIndices)) {
+		sources := slices.Clone(ty.Set.IDs)
+		sortByIndex(sources)
+		for _, e := range w.findCycles(ty, sources) {
 			ty.Set.drop(&ty.Layout, e)
 		}
 	}
 	for _, set := range sets {
 		for row, source := range set.IDs {
-			for list, i := ty.EdgesIn(ty.At(set.Base, row)), 0; i < list.Len; i++ {
-				sources := x.sourcesOf(TargetOf(x.At(list.Data, i)))
+			for edges := ty.EdgesIn(ty.At(set.Base, row)); edges.Len > 0; {
+				sources := x.sourcesOf(edges.PopTarget())
 				*sources = append(*sources, source)
 				x.count++
 			}
@@ -46,10 +49,18 @@ func (w *World) relink(ty *Type) {
 	for _, lists := range x.sources {
 		for _, list := range lists {
 			if len(list) > 1 {
-				slices.SortFunc(list, compareIndices)
+				sortByIndex(list)
 			}
 		}
 	}
+}
+
+// mendRow drops the edges that a row cannot have, and reports whether any is left.
+func (w *World) mendRow(x *Edges, row raw.Pointer) bool {
+	if x.Many {
+		return w.tidy(x, raw.As[EdgeList](row)) > 0
+	}
+	return w.Find(TargetOf(row)) != nil
 }
 
 // tidy sorts a list, keeps the first edge to each living target, and returns how many are left.

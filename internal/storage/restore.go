@@ -22,6 +22,9 @@ func (w *World) Restore(s *Snapshot) {
 	w.Free = append(w.Free[:0], s.free...)
 	w.Living = s.living
 	w.restoreTables(s)
+	for _, ty := range w.relations {
+		ty.joinEdges()
+	}
 	for i, ty := range w.Types {
 		var rows Rows // A type that was registered since has none.
 		if i < len(s.rows) {
@@ -115,11 +118,13 @@ func (w *World) releaseTransients(s *Snapshot) {
 func (w *World) releaseEdges(ty *Type, set *Set, lost func(Entity) bool) {
 	for row := len(set.IDs) - 1; row >= 0; row-- {
 		source := set.IDs[row]
-		for i := ty.From(source).Len - 1; i >= 0; i-- {
-			target := TargetOf(ty.Edges.At(ty.From(source).Data, i))
-			if !lost(source) && !lost(target) {
-				continue
+		var targets []Entity
+		for edges := ty.From(source); edges.Len > 0; {
+			if target := edges.PopTarget(); lost(source) || lost(target) {
+				targets = append(targets, target)
 			}
+		}
+		for _, target := range targets {
 			w.unlink(ty, source, target)
 			if source.Transient() && ty.dooms(source) {
 				w.doomed = append(w.doomed, source)

@@ -34,8 +34,8 @@ func (w *World) eachObservedOf(ty *Type, entities []Entity, visit func(ItemKey, 
 		case ty.Edges == nil:
 			visit(ItemKey{Type: ty, Entity: e}, ty.Get(e))
 		default:
-			for list, i := ty.From(e), 0; i < list.Len; i++ {
-				edge := ty.Edges.At(list.Data, i)
+			for edges := ty.From(e); edges.Len > 0; {
+				edge := edges.Pop()
 				visit(ItemKey{ty, e, TargetOf(edge)}, edge)
 			}
 		}

@@ -21,6 +21,8 @@ type Runtime interface {
 	ReadPrefabRows()
 	// AfterReplace is called when a load or a reset has replaced the contents of the world.
 	AfterReplace()
+	// SortSwitches is called when the saved states of systems may have come from an edited save.
+	SortSwitches()
 	// InLoop reports whether the calling goroutine is in the body of a loop.
 	InLoop() bool
 }

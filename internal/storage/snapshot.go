@@ -45,6 +45,7 @@ func (w *World) Snapshot(s *Snapshot) {
 		case ty.Role == Resource:
 			s.rows[i].copyFrom(ty, oneRow[:], ty.Value)
 		default:
+			ty.GatherEdges()
 			s.rows[i].copyFrom(ty, ty.Set.IDs, ty.Set.Base)
 		}
 	}

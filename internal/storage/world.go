@@ -6,7 +6,6 @@ package storage
 
 import (
 	"fmt"
-	"slices"
 	"sync/atomic"
 )
 
@@ -70,6 +69,7 @@ type World struct {
 	doomed    []Entity // for cascades
 	walks     []uint32 // for finding cycles
 	prefabs   map[string]Prefab
+	named     map[string]*Type // the types that are not opaque
 	queue
 }
 
@@ -82,6 +82,7 @@ func (w *World) Init(runtime Runtime) Anchor {
 	w.Records = make([]Record, 1)
 	w.Transients = Allocator{Records: make([]Record, 1), kind: transientBit}
 	w.prefabs = map[string]Prefab{}
+	w.named = map[string]*Type{}
 	w.flatRoom = flatRecords
 	w.initTables()
 	return Anchor{w}
@@ -89,13 +90,14 @@ func (w *World) Init(runtime Runtime) Anchor {
 
 // Register adds a type, of which the caller has set the layout, role, names and options.
 func (w *World) Register(t *Type) {
-	for _, other := range w.Types {
-		if !t.Opaque && !other.Opaque && other.Name == t.Name {
-			panic(fmt.Sprintf("ecs: %v and %v are both registered as %q; keep the handle from the first call, or give one of them another ecs.Name", other.Declared, t.Declared, t.Name))
-		}
+	if other := w.named[t.Name]; other != nil && !t.Opaque {
+		panic(fmt.Sprintf("ecs: %v and %v are both registered as %q; keep the handle from the first call, or give one of them another ecs.Name", other.Declared, t.Declared, t.Name))
 	}
 	if w.Sealed && !t.Transient && !t.Opaque {
 		panic(fmt.Sprintf("ecs: %v is registered after a save was opened, loaded or merged; register it before, or make it ecs.Transient()", t.Declared))
+	}
+	if !t.Opaque {
+		w.named[t.Name] = t
 	}
 	t.world = w
 	t.Set.flatRoom = &w.flatRoom
@@ -108,9 +110,9 @@ func (w *World) Register(t *Type) {
 	case t.Role == Component:
 		t.makeDense()
 	case t.Edges != nil:
-		t.Edges.scratch = t.Edges.Make(1)
+		t.Edges.init()
 		w.relations = append(w.relations, t)
-		slices.SortFunc(w.relations, compareTypes)
+		SortTail(w.relations, len(w.relations)-1, compareTypes)
 	case t.Role.OnEntities():
 		w.sets = append(w.sets, t)
 	case t.Role == Resource:
@@ -165,6 +167,9 @@ func (w *World) Clear(size int) {
 		}
 		t.empty()
 	}
+	for _, ty := range w.relations {
+		ty.joinEdges()
+	}
 	for _, ty := range w.Types {
 		ty.Set.empty(&ty.Layout)
 		ty.TransientSet.empty(&ty.Layout)
@@ -199,6 +204,7 @@ func (w *World) Loaded(merged []Entity) {
 	}
 	w.catchUpOrder()
 	w.everythingWritten()
+	w.runtime.SortSwitches()
 	if merged == nil {
 		w.Commands.reorder(w.Types)
 		w.Journal.Drop(w.Types)

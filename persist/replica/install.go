@@ -126,26 +126,33 @@ func (m *Mirror) installColumn(d *delta, ty *storage.Type, c *column) {
 func (m *Mirror) installEdges(ty *storage.Type, c *column) {
 	w := m.world
 	for i, id := range c.values.IDs {
-		source, wanted := storage.Entity(id), ty.EdgesIn(c.values.At(i))
-		had, next := ty.From(source), wanted.Len-1
-		for j := had.Len - 1; j >= 0; j-- {
-			target := storage.TargetOf(ty.Edges.At(had.Data, j))
-			for next >= 0 && storage.TargetOf(ty.Edges.At(wanted.Data, next)).Index() > target.Index() {
-				next--
-			}
-			if next < 0 || storage.TargetOf(ty.Edges.At(wanted.Data, next)) != target {
-				w.Unlink(ty, source, target)
-				had = ty.From(source)
-			}
+		source := storage.Entity(id)
+		for _, target := range lostTargets(ty.From(source), ty.EdgesIn(c.values.At(i))) {
+			w.Unlink(ty, source, target)
 		}
 	}
 	for i, id := range c.values.IDs {
-		source, wanted := storage.Entity(id), ty.EdgesIn(c.values.At(i))
-		for j := range wanted.Len {
-			edge := ty.Edges.At(wanted.Data, j)
+		source := storage.Entity(id)
+		for wanted := ty.EdgesIn(c.values.At(i)); wanted.Len > 0; {
+			edge := wanted.Pop()
 			if had := ty.Edge(source, storage.TargetOf(edge)); had == nil || !ty.Same(had, edge) {
 				w.Link(ty, source, edge)
 			}
 		}
 	}
+}
+
+// lostTargets returns the targets that are in the first list and not in the second.
+func lostTargets(had, wanted storage.List) (lost []storage.Entity) {
+	var next storage.Entity
+	for had.Len > 0 {
+		target := had.PopTarget()
+		for next.Index() < target.Index() && wanted.Len > 0 {
+			next = wanted.PopTarget()
+		}
+		if next != target {
+			lost = append(lost, target)
+		}
+	}
+	return lost
 }

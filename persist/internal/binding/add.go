@@ -81,12 +81,8 @@ func (s *Staged) Add(spawned []archive.ID, spent int) {
 func (s *Staged) link(t stagedTable) {
 	ty, values := s.array(t, 0)
 	for row, id := range t.IDs {
-		list := storage.EdgeList{Data: ty.At(values, row), Len: 1}
-		if ty.Edges.Many {
-			list = *raw.As[storage.EdgeList](list.Data)
-		}
-		for i := range list.Len {
-			s.b.World.Link(ty, storage.Entity(id), ty.Edges.At(list.Data, i))
+		for edges := ty.EdgesIn(ty.At(values, row)); edges.Len > 0; {
+			s.b.World.Link(ty, storage.Entity(id), edges.Pop())
 		}
 	}
 }

@@ -36,6 +36,7 @@ func (r *ColumnReader) Read(bound *Bound, visit func(ids []archive.ID, rows *arc
 		}
 		return nil
 	default:
+		ty.GatherEdges()
 		return r.read(bound, archiveIDs(ty.Set.IDs), ty.Set.Base, visit)
 	}
 }

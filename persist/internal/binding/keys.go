@@ -2,6 +2,7 @@ package binding
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/storage"
@@ -63,8 +64,14 @@ func (b *Binding) start(limits archive.Limits) (*archive.Archive, *Keys, error) 
 	keys := b.NewKeys(nil)
 	a, err := b.snapshot(keys, limits)
 	if err == nil && !slices.IsSorted(a.Prefabs) {
-		keys = b.NewKeys(slices.Sorted(slices.Values(a.Prefabs)))
+		keys = b.NewKeys(sortKeys(slices.Clone(a.Prefabs)))
 		a, err = b.snapshot(keys, limits)
 	}
 	return a, keys, err
+}
+
+// sortKeys sorts in place, and returns its argument. Every game links sort.Slice, and slices.Sort would add 24 KB of wasm.
+func sortKeys(keys []string) []string {
+	sort.Slice(keys, func(i, j int) bool { return keys[i] < keys[j] })
+	return keys
 }

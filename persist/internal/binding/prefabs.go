@@ -72,8 +72,7 @@ func (b *Binding) prefabsInUse(a *archive.Archive) []string {
 			keys = append(keys, key)
 		}
 	}
-	slices.Sort(keys)
-	return keys
+	return sortKeys(keys)
 }
 
 // CompactPrefabs leaves a with only the keys that it uses, sorted.

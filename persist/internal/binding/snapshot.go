@@ -155,8 +155,10 @@ func (b *Binding) read(s *source, keys *Keys) error {
 	case s.Role == archive.Resource:
 		s.IDs, base = resourceIDs, s.bounds[0].Type.Value
 	default:
+		s.bounds[0].Type.GatherEdges()
 		set := &s.bounds[0].Type.Set
-		if base = set.Base; s.Role.OnEntities() {
+		base = set.Base
+		if s.Role.OnEntities() {
 			s.IDs = archiveIDs(set.IDs)
 		} else {
 			s.IDs = append(s.IDs[:0], archiveIDs(set.IDs)...) // they are renumbered
