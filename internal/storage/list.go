@@ -49,8 +49,8 @@ func (l *List) lastTarget() Entity {
 	return TargetOf(block.Data.Add(uintptr(block.Len-1) * l.size))
 }
 
-// targets uses the list up.
-func (l *List) targets() []Entity {
+// Targets returns the targets that are left, in a new slice.
+func (l List) Targets() []Entity {
 	all := make([]Entity, 0, l.Len)
 	for l.Len > 0 {
 		all = append(all, l.PopTarget())

@@ -59,7 +59,7 @@ func (o *Order) ordered(children List) bool {
 }
 
 func (o *Order) sorted(children List) []Entity {
-	all := children.targets()
+	all := children.Targets()
 	sort.Slice(all, func(i, j int) bool { return o.before(all[i], all[j]) })
 	return all
 }

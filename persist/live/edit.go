@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/internal/viewer/link"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
@@ -90,13 +90,13 @@ func (p *probe) put(r *link.Request) error {
 	return nil
 }
 
-func overlay(p *govalue.Plan, dst, src unsafe.Pointer) {
+func overlay(p *govalue.Plan, dst, src raw.Pointer) {
 	encoder := govalue.Encoder{Limits: binding.Unlimited.WithDefaults()}
 	encoder.Overlay(p, dst, src)
 }
 
 // decode checks the request's row, and returns it as a Go value.
-func (e *edit) decode(r *link.Request) (unsafe.Pointer, error) {
+func (e *edit) decode(r *link.Request) (raw.Pointer, error) {
 	// An archive checks the row as that of a command, which needs no entity.
 	checker, err := archive.NewSchema(r.Name, archive.Command, 0, e.bound.Schema.Type.String())
 	if err != nil {
@@ -122,14 +122,14 @@ func (e *edit) decode(r *link.Request) (unsafe.Pointer, error) {
 }
 
 // putEdges makes the edges of a row the entity's own.
-func (e *edit) putEdges(row unsafe.Pointer) error {
+func (e *edit) putEdges(row raw.Pointer) error {
 	t := e.bound.Type
 	edgePlan := e.bound.Plan
 	if t.Edges.Many {
 		edgePlan = edgePlan.Elem
 	}
 	wanted := t.EdgesIn(row)
-	targets := targetsIn(t, wanted)
+	targets := wanted.Targets()
 	for _, target := range targets {
 		if e.world.Find(target) == nil {
 			return errors.New("the target of a relation must be alive")
@@ -138,8 +138,8 @@ func (e *edit) putEdges(row unsafe.Pointer) error {
 			return errors.New("a saved entity cannot have a transient one as its target")
 		}
 	}
-	for i, target := range targets {
-		edge := t.Edges.At(wanted.Data, i)
+	for _, target := range targets {
+		edge := wanted.Pop()
 		if had := t.Edge(e.entity, target); had != nil {
 			overlay(edgePlan, had, edge)
 			e.world.Mark(t, e.entity, target)
@@ -147,7 +147,7 @@ func (e *edit) putEdges(row unsafe.Pointer) error {
 			return errors.New("the entity would be its own ancestor")
 		}
 	}
-	for _, target := range targetsIn(t, t.From(e.entity)) {
+	for _, target := range t.From(e.entity).Targets() {
 		if !slices.Contains(targets, target) {
 			e.world.Unlink(t, e.entity, target)
 		}
@@ -155,15 +155,7 @@ func (e *edit) putEdges(row unsafe.Pointer) error {
 	return nil
 }
 
-func targetsIn(t *storage.Type, edges storage.EdgeList) []storage.Entity {
-	targets := make([]storage.Entity, edges.Len)
-	for i := range targets {
-		targets[i] = storage.TargetOf(t.Edges.At(edges.Data, i))
-	}
-	return targets
-}
-
-func (e *edit) putPrefabState(value unsafe.Pointer, keys []string) error {
+func (e *edit) putPrefabState(value raw.Pointer, keys []string) error {
 	t := e.bound.Type
 	if e.entity == 0 || uint64(e.entity) > uint64(len(keys)) {
 		return errors.New("there is no such prefab")

@@ -3,11 +3,11 @@ package live
 import (
 	"slices"
 	"time"
-	"unsafe"
 
 	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/storage"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/internal/viewer/link"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
@@ -148,6 +148,7 @@ func (f *framer) addSets(t *storage.Type) error {
 	if bound == nil || t.Role != storage.Sparse && t.Role != storage.Relation {
 		return nil
 	}
+	t.GatherEdges()
 	sets := []*storage.Set{&t.TransientSet}
 	if t.Transient {
 		f.archive.Schemas = append(f.archive.Schemas, bound.Schema)
@@ -189,7 +190,7 @@ func (f *framer) shownIDs(entities []storage.Entity) []archive.ID {
 }
 
 // appendRows adds to a column the values of an array, one for each id.
-func (f *framer) appendRows(to *archive.Column, bound *binding.Bound, values unsafe.Pointer, ids []archive.ID) error {
+func (f *framer) appendRows(to *archive.Column, bound *binding.Bound, values raw.Pointer, ids []archive.ID) error {
 	rows := archive.Column{Schema: bound.Schema}
 	if row, err := f.encoder.Column(&rows, bound.Plan, values, len(ids)); err != nil {
 		return govalue.Locate(err, bound.Schema.Name, bound.Schema.Role, ids[row])
