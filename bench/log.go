@@ -4,9 +4,12 @@ import (
 	"log"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/internal/test/refworld"
+	"github.com/cairn-ecs/cairn/internal/test/storehook"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/store"
 	"github.com/cairn-ecs/cairn/store/mem"
@@ -18,6 +21,7 @@ func logWork() []work {
 		{"capture, 1% changed, W(1M)", capturing(10 * count), []peer{copyAndHash(10*count, wasmOr(1.2, 0.7))}},
 		{"capture, 1% changed, W(1M) tracked", capturing(10*count, ecs.Tracked()), []peer{copyAndHash(10*count, wasmOr(0.3, 0.15))}},
 		{"recovery, longest log, W(100k)", recovering(true), []peer{{"its checkpoint alone", 5, recovering(false)}}},
+		{"the slowest moment of an hour, W(100k)", openingSlowestMoment, []peer{{"a checkpoint alone", 10, loadingCheckpoint}}},
 	}
 }
 
@@ -42,7 +46,7 @@ func capturing(n int, opts ...ecs.Option) func() side {
 	}
 }
 
-// recovering loads a slot, of commits that each move 1% of the entities, as it was just before its first
+// recovering loads a slot, of commits that each move 1% of the entities, as it was just before a
 // fold. Without the log, it loads the same world from a checkpoint.
 func recovering(withLog bool) func() side {
 	return func() side {
@@ -66,23 +70,26 @@ func recovering(withLog bool) func() side {
 }
 
 // longestLog is shared by both sides, since the moment of a fold differs from run to run.
-var longestLog = sync.OnceValues(beforeTheFirstFold)
+var longestLog = sync.OnceValues(beforeTheSecondFold)
 
-// beforeTheFirstFold returns the slot with the longest log that the writer leaves, and its world.
-func beforeTheFirstFold() (*refworld.World, store.Store) {
-	w, s := refworld.New(count), mem.New()
-	slot := must(persist.Open(ctx, w.World, s, "w", persist.EveryTick()))
-	check(slot.Flush(ctx))
-	first, before := must(s.Stat(ctx, "w")).Version, mem.New()
-	for {
+// beforeTheSecondFold returns the slot with the longest log that the writer leaves, and its world. The first fold of a
+// slot comes early.
+func beforeTheSecondFold() (*refworld.World, store.Store) {
+	w, s, before := refworld.New(count), mem.New(), mem.New()
+	var folds atomic.Int64
+	watched := storehook.Wrap(s, true, func(c storehook.Call) error {
+		foldBegins := c.Op == "put" && strings.Contains(c.Name, ".ckpt.")
+		if foldBegins && folds.Add(1) == 2 {
+			copyBlobs(before, s)
+		}
+		return c.Run(c.Ctx)
+	})
+	slot := must(persist.Open(ctx, w.World, watched, "w", persist.EveryTick()))
+	for folds.Load() < 2 {
 		w.Move(100)
 		w.Update(0)
 		check(slot.Flush(ctx))
-		now := must(s.List(ctx, "w"))
-		if must(s.Stat(ctx, "w")).Version != first {
-			break
-		}
-		copyBlobs(before, s, now)
+		letUpkeepRun()
 	}
 	check(slot.Close(ctx))
 	w = refworld.New(0)
@@ -90,15 +97,13 @@ func beforeTheFirstFold() (*refworld.World, store.Store) {
 	return w, before
 }
 
-// copyBlobs copies those of the checkpoint and its chunks that the target lacks. One that a compaction
-// has deleted meanwhile is left out, since the chunk that took its place comes with the next list.
-func copyBlobs(to, from store.Store, blobs []store.Info) {
-	for _, blob := range blobs {
-		if _, err := to.Stat(ctx, blob.Name); err == nil || blob.Name != "w" && !strings.Contains(blob.Name, ".wal.") {
-			continue
-		}
-		if data, _, err := from.Get(ctx, blob.Name); err == nil {
-			must(to.Put(ctx, blob.Name, data, store.IfAbsent()))
-		}
+// letUpkeepRun stands for the time between a game's frames. In wasm, folds and compactions go on only while the game sleeps.
+func letUpkeepRun() { time.Sleep(time.Millisecond) }
+
+func copyBlobs(to, from store.Store) {
+	for _, blob := range must(from.List(ctx, "")) {
+		data, _, err := from.Get(ctx, blob.Name)
+		check(err)
+		must(to.Put(ctx, blob.Name, data, store.IfAbsent()))
 	}
 }

@@ -15,16 +15,23 @@ import (
 
 var playTime = flag.Duration("play", 2*time.Minute, "how long BenchmarkFrames plays, with saving and without")
 
-// timeTasks times each entry into Go, which is all that the page does, and each gap between frames.
+// timeTasks times each entry into Go, which is all that the page does, and each gap between frames. An entry
+// without a tick is background work: a part of a fold, of a compaction or of writing a chunk.
 const timeTasks = `{
-	window.stats = {longest: 0, over16: 0, frames: 0, late: 0};
+	window.stats = {longest: 0, over16: 0, frames: 0, late: 0, background: 0, longestBackground: 0, backgroundOver8: 0};
 	const resume = go._resume;
 	let depth = 0;
 	go._resume = function () {
 		const start = performance.now();
-		depth++;
+		if (depth++ === 0) window.ticked = false;
 		resume.call(this);
-		const took = --depth === 0 ? performance.now() - start : 0;
+		if (--depth > 0) return;
+		const took = performance.now() - start;
+		if (!ticked) {
+			stats.background++;
+			stats.longestBackground = Math.max(stats.longestBackground, took);
+			stats.backgroundOver8 += took > 8;
+		}
 		stats.longest = Math.max(stats.longest, took);
 		stats.over16 += took > 16;
 	};
@@ -36,6 +43,11 @@ const timeTasks = `{
 		requestAnimationFrame(count);
 	});
 }`
+
+var frameUnits = map[string]string{
+	"longest": "longest-ms", "over16": "tasks-over-16ms", "frames": "frames", "late": "late-frames", "folds": "folds", "compactions": "compactions",
+	"background": "background-tasks", "longestBackground": "longest-background-ms", "backgroundOver8": "background-tasks-over-8ms",
+}
 
 // BenchmarkFrames measures what saving costs a page. The difference in busy-% is its share of the main thread.
 func BenchmarkFrames(b *testing.B) {
@@ -53,8 +65,8 @@ func BenchmarkFrames(b *testing.B) {
 			before, start := busySeconds(b, p), time.Now()
 			time.Sleep(*playTime)
 			b.ReportMetric(100*(busySeconds(b, p)-before)/time.Since(start).Seconds(), "busy-%")
-			stats := browser.Eval[map[string]float64](p, "({...stats, folds: Math.max(folds, 0)})")
-			for key, unit := range map[string]string{"longest": "longest-ms", "over16": "tasks-over-16ms", "frames": "frames", "late": "late-frames", "folds": "folds"} {
+			stats := browser.Eval[map[string]float64](p, "({...stats, folds: Math.max(folds, 0), compactions})")
+			for key, unit := range frameUnits {
 				b.ReportMetric(stats[key], unit)
 			}
 			b.ReportMetric(0, "ns/op")

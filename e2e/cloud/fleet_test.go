@@ -94,10 +94,12 @@ func measureFleet(t testing.TB, worlds, entities, seconds int, urgent bool) map[
 		} {
 			figures[unit] += total / r.Elapsed.Seconds()
 		}
+		figures["MB-written"] += float64(r.Bytes) / 1e6
 		figures["heap-MB/world"] += float64(r.Heap) / 1e6 / float64(worlds)
 		figures["peak-RSS-MB/world"] += float64(r.PeakResident) / 1e6 / float64(worlds)
 		lags = append(lags, r.Lags...)
 	}
+	figures["KB-written/commit"] = 1e3 * figures["MB-put/s"] / figures["commits/s"]
 	slices.Sort(lags)
 	figures["p50-lag-ms"], figures["p99-lag-ms"] = lags[len(lags)/2].Seconds()*1e3, lags[len(lags)*99/100].Seconds()*1e3
 	return figures
