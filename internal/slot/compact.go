@@ -1,13 +1,14 @@
 package slot
 
 import (
-	"bytes"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/slot/chunk"
+	"github.com/cairn-ecs/cairn/internal/slot/patch"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
 )
@@ -25,6 +26,8 @@ type compactor struct {
 	segment *segment // that replay is in
 	replay  *Replay
 	world   *archive.Archive // that replay changes; its envelope says how far that has got
+	thinner *thinner         // nil until a run is thinned
+	body    []byte           // working memory
 }
 
 // compact writes the output of a run, and reads it back.
@@ -58,7 +61,7 @@ func (c *compactor) putChecked(ctx context.Context, b Blob, data []byte) (store.
 		return "", err
 	}
 	stored, version, err := to.Get(ctx, b.Name())
-	if err == nil && !bytes.Equal(stored, data) {
+	if err == nil && !patch.Equal(stored, data, c.env.Pause) {
 		err = fault.New(store.ErrUnavailable, "%q does not read back as it was written", b.Name())
 	}
 	return version, err
@@ -74,7 +77,10 @@ func (c *compactor) read(ctx context.Context, b Blob) (*chunk.Chunk, error) {
 	return found, err
 }
 
-// merge returns the chunk that stands for the inputs of a run.
+// largestGuess bounds the memory that is reserved on the word of a listing.
+const largestGuess = 16 << 20
+
+// merge returns the chunk that stands for the inputs of a run. It is valid until the next call.
 func (c *compactor) merge(ctx context.Context, r run) (*chunk.Chunk, error) {
 	var thin *thinner
 	if r.keep != nil {
@@ -82,10 +88,15 @@ func (c *compactor) merge(ctx context.Context, r run) (*chunk.Chunk, error) {
 		if err != nil {
 			return nil, err
 		}
-		thin = newThinner(c.replay, start, r.keep, c.env)
+		if c.thinner == nil {
+			c.thinner = &thinner{env: c.env}
+		}
+		thin = c.thinner
+		thin.begin(c.replay, start, r.keep)
 	}
 	merged := &chunk.Chunk{Format: wire.Format2, BodyFormat: wire.Format2, Compacted: true, Lineage: r.inputs[0].Lineage}
-	var body chunk.Body
+	// Growing the body on the way would copy it whole, with no pause.
+	body := chunk.Body{Bytes: slices.Grow(c.body[:0], int(min(sizeOf(r.inputs), largestGuess)))}
 	for i, b := range r.inputs {
 		input, err := c.read(ctx, b)
 		if err != nil {
@@ -103,12 +114,13 @@ func (c *compactor) merge(ctx context.Context, r run) (*chunk.Chunk, error) {
 		merged.Writer = input.Writer
 		merged.Stamp = input.Stamp
 		if thin == nil {
-			copyCommits(&body, input, 0)
+			copyCommits(&body, input, 0, c.env)
 		} else if err := c.thin(thin, &body, input, b); err != nil {
 			return nil, err
 		}
 	}
 	merged.Body = body.Bytes
+	c.body = body.Bytes
 	if thin != nil {
 		return merged, thin.verify()
 	}
@@ -131,13 +143,14 @@ func errForeign(b Blob) error {
 }
 
 // copyCommits appends the commits of a chunk. Unless seq is 0, they count as first written in that chunk.
-func copyCommits(into *chunk.Body, from *chunk.Chunk, seq uint64) {
+func copyCommits(into *chunk.Body, from *chunk.Chunk, seq uint64, env archive.Env) {
 	commits := from.Commits()
 	for commit, ok := commits.Next(); ok; commit, ok = commits.Next() {
 		if seq != 0 {
 			commit.Seq = seq
 		}
 		into.Append(&commit)
+		env.Yield()
 	}
 }
 

@@ -97,7 +97,7 @@ func (s *Slot) rechain(e *archive.Envelope, past []link) ([]File, error) {
 	for i, l := range past {
 		if l.chunk != nil {
 			var body chunk.Body
-			copyCommits(&body, l.chunk, e.Seq+1)
+			copyCommits(&body, l.chunk, e.Seq+1, env)
 			c := nextChunk(e, l.chunk.Writer, l.chunk.Stamp, body.Bytes)
 			buf, err := s.encodeChunk(c, env)
 			if err != nil {

@@ -14,14 +14,19 @@ type thinner struct {
 	check  *Replay       // of the new patches
 	keep   []bool
 	parent chunk.Commit // the last dropped commit that started a branch
+	endSeq uint64       // the number of the last input
 	buf    []byte
 }
 
-func newThinner(inputs *Replay, start *archive.Archive, keep []bool, env archive.Env) *thinner {
-	t := &thinner{env: env, inputs: inputs, keep: keep}
-	t.shadow = patch.NewShadow(patch.Clone(start, env.Pause))
-	t.check = NewReplay(patch.Clone(start, env.Pause), env)
-	return t
+// begin starts a run at the world that a replay has reached. If the last run ended there, its two copies of the world
+// serve again.
+func (t *thinner) begin(inputs *Replay, start *archive.Archive, keep []bool) {
+	if t.inputs != inputs || t.endSeq != start.Envelope.Seq {
+		t.shadow = patch.NewShadow(patch.Clone(start, t.env.Pause))
+		t.check = NewReplay(patch.Clone(start, t.env.Pause), t.env)
+	}
+	t.inputs = inputs
+	t.keep = keep
 }
 
 func (t *thinner) add(into *chunk.Body, input *chunk.Chunk) error {
@@ -45,7 +50,9 @@ func (t *thinner) add(into *chunk.Body, input *chunk.Chunk) error {
 			return err
 		}
 		into.Append(&commit)
+		t.env.Yield()
 	}
+	t.endSeq = input.Seq
 	return nil
 }
 

@@ -9,6 +9,7 @@ package chunk
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -40,7 +41,9 @@ type Chunk struct {
 
 // Encode appends the chunk, and sets its size and, unless it is compacted, its hash.
 func (c *Chunk) Encode(dst []byte, pause func()) []byte {
-	f := wire.Framer{Buf: dst, Pause: pause, Version: c.Format}
+	// Growing the buffer on the way would copy it whole, with no pause.
+	const framing = 256
+	f := wire.Framer{Buf: slices.Grow(dst, framing+len(c.Label)+len(c.Body)), Pause: pause, Version: c.Format}
 	f.Open(Magic)
 	f.Begin('H')
 	f.Buf = c.appendHead(f.Buf)

@@ -44,3 +44,9 @@ func (m *meter) commonSuffix(a, b []byte) int {
 	}
 	return n
 }
+
+// Equal is bytes.Equal with calls of pause, which may be nil. In wasm it is also several times quicker.
+func Equal(a, b []byte, pause func()) bool {
+	m := meter{pause: pause}
+	return len(a) == len(b) && m.commonPrefix(a, b) == len(a)
+}
