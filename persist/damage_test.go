@@ -163,6 +163,21 @@ func wantEvidenceKept(t *testing.T, s store.Store, evidence map[string]string, o
 	}
 }
 
+func TestInABrowserTheErrorNamesSalvageWithoutTryingIt(t *testing.T) {
+	persist.WithoutTrialSalvage(t)
+	s := leftSlot(t, 1, 10)
+	chunk := chunkNames(t, s)[3]
+	storeEdit(t, s, chunk, flipLate)
+	c := newChurn()
+	_, err := persist.Load(t.Context(), c.World, s, "w")
+	wantSlotError(t, err, persist.ErrCorrupt, chunk, "persist.Salvage() resumes from the newest state that is sound")
+	report, err := persist.Load(t.Context(), c.World, s, "w", persist.Salvage())
+	noError(t, err)
+	if c.Tick() != 15 || report.Salvaged.Ticks != 5 {
+		t.Errorf("at tick %d, %v", c.Tick(), report)
+	}
+}
+
 func TestNothingToSalvageIsSaidSo(t *testing.T) {
 	s := leftSlot(t, 0, 5)
 	storeEdit(t, s, "w", flipLate)

@@ -26,7 +26,7 @@ func Strict() Option { return option(func(c *config) { c.strict = evolve.Strict 
 
 // loading returns the options for one load or merge.
 func (c *config) loading() evolve.Options {
-	loading := &govalue.Loading{Limits: c.slot.Env.Limits, Salvage: c.salvage}
+	loading := &govalue.Loading{Limits: c.slot.Env.Limits, Salvage: c.salvage != nil}
 	return evolve.Options{Env: c.slot.Env, Loading: loading, Strict: c.strict}
 }
 

@@ -2,7 +2,6 @@ package persist
 
 import (
 	"context"
-	"log"
 	"time"
 
 	"github.com/cairn-ecs/cairn/ecs"
@@ -52,8 +51,9 @@ func Manual() Option { return option(func(c *config) { c.manual = true }) }
 // its own handler should call [Slot.Close] instead.
 func CloseOnSignal() Option { return option(func(c *config) { c.signals = true }) }
 
-// OnError calls report when saving starts to fail, fails in a new way, or deletes history to make room. It may be called on any
-// goroutine, and must not use the world or wait for the slot. The default prints to the standard logger.
+// OnError calls report when saving starts to fail, fails in a new way, or deletes history to make room. It may be
+// called on any goroutine, and must not use the world or wait for the slot. The default prints to the standard logger,
+// or in a browser to the console.
 func OnError(report func(error)) Option { return option(func(c *config) { c.onError = report }) }
 
 // Open resumes the world from the named slot, if that holds a save, and from then on saves it as it
@@ -72,7 +72,7 @@ func Open(ctx context.Context, w *ecs.World, s store.Store, name string, opts ..
 		return nil, failed("open", name, err)
 	}
 	if c.onError == nil {
-		c.onError = func(err error) { log.Print(err) }
+		c.onError = printError
 	}
 	opened := &Slot{config: c, binding: b, world: b.World}
 	c.slot.GaveWay = opened.tell

@@ -22,7 +22,7 @@ type config struct {
 	version  int
 	label    func() string
 	replace  bool
-	salvage  bool
+	salvage  salvager                                               // nil unless [Salvage] was given
 	rewind   func(context.Context, *slot.Slot) (*slot.State, error) // finds an earlier state, if one is wanted
 	forGiven bool                                                   // [KeepFor] was
 	writing

@@ -38,7 +38,13 @@ type Loss struct {
 // the newest state that can be proved, from an earlier generation if need be, and fills
 // [Recovery.Salvaged]. A slot then keeps the damaged files for good. It never goes back behind a save
 // that is only too new, too large or in a format that was not given.
-func Salvage() Option { return option(func(c *config) { c.salvage = true }) }
+//
+// Without this option, the error for such a save says at which tick a salvage would resume. In a browser it does not,
+// so that a game which never salvages need not download the code.
+func Salvage() Option { return option(func(c *config) { c.salvage = history.Salvage }) }
+
+// A salvager is [history.Salvage].
+type salvager func(ctx context.Context, s *slot.Slot, cause error) (*slot.State, *history.Loss, error)
 
 // recover reads the slot, which may be fresh.
 func (c *config) recover(ctx context.Context) (*slot.State, Recovery, error) {
@@ -76,23 +82,40 @@ func (c *config) find(ctx context.Context) (*slot.State, Recovery, error) {
 		// A file that states no digest, such as another engine's, cannot show an edit.
 		edited := st.Edited && st.Archive.Envelope.Digest != 0 && st.Archive.Envelope.Digest != st.Archive.Digest(c.slot.Env)
 		return st, Recovery{Edited: edited}, nil
-	} else if !slot.Salvageable(cause) {
+	}
+	if !slot.Salvageable(cause) {
 		return st, Recovery{}, cause
 	}
-	saved, loss, err := history.Salvage(ctx, &c.slot, cause)
-	switch {
-	case err != nil && (c.salvage || errors.Is(err, cause)):
+	if c.salvage == nil {
+		return st, Recovery{}, c.withWaysOut(ctx, cause)
+	}
+	saved, loss, err := c.salvage(ctx, &c.slot, cause)
+	if err != nil {
 		return st, Recovery{}, err
-	case err != nil:
-		return st, Recovery{}, cause
-	case !c.salvage:
-		return st, Recovery{}, fmt.Errorf("%w; persist.Salvage() would resume at %s", cause, loss)
 	}
 	public := &Loss{Cause: cause, Tick: loss.Kept.Tick, Ticks: loss.Ticks, Exact: loss.Exact, Earlier: loss.Earlier}
 	for _, d := range loss.Damage {
 		public.Damaged = append(public.Damaged, d.Name)
 	}
 	return saved, Recovery{Salvaged: public}, nil
+}
+
+// withWaysOut adds to the error for a damaged save what can still be had of it.
+func (c *config) withWaysOut(ctx context.Context, damage error) error {
+	if trialSalvage == nil && errors.Is(damage, slot.ErrInText) {
+		return fmt.Errorf("%w; correct the file if it was edited, or else try persist.Salvage()", damage)
+	}
+	if trialSalvage == nil {
+		return fmt.Errorf("%w; persist.Salvage() resumes from the newest state that is sound, if there is one", damage)
+	}
+	_, loss, err := trialSalvage(ctx, &c.slot, damage)
+	switch {
+	case err == nil:
+		return fmt.Errorf("%w; persist.Salvage() would resume at %s", damage, loss.String())
+	case errors.Is(err, damage): // It says that nothing is left, and what to do then.
+		return err
+	}
+	return damage
 }
 
 // recoverExisting is recover for calls that need a save.

@@ -155,7 +155,7 @@ func trueFirst(a, b bool) int {
 // fillGaps sorts a listing, and adds the chunks that it missed. Reading a folder takes time, so it can show a new
 // chunk and not the one that was written just before, even at the start of a log.
 func (s *Slot) fillGaps(ctx context.Context, blobs []Blob) ([]Blob, error) {
-	slices.SortFunc(blobs, compareBlobs)
+	SortStably(blobs, compareBlobs)
 	var before Blob // the chunk before b
 	for _, b := range blobs {
 		if !b.Chunk {
@@ -179,7 +179,7 @@ func (s *Slot) fillGaps(ctx context.Context, blobs []Blob) ([]Blob, error) {
 			blobs = append(blobs, missed)
 		}
 	}
-	slices.SortFunc(blobs, compareBlobs)
+	SortStably(blobs, compareBlobs)
 	return blobs, nil
 }
 
@@ -188,7 +188,7 @@ func (s *Slot) fillGaps(ctx context.Context, blobs []Blob) ([]Blob, error) {
 // those that it stands for, since a stalled writer may have reused their numbers.
 func Route(chunks []Blob, after, last uint64) []Blob {
 	candidates := slices.Clone(chunks)
-	slices.SortFunc(candidates, func(a, b Blob) int {
+	SortStably(candidates, func(a, b Blob) int {
 		return cmp.Or(cmp.Compare(b.First(), a.First()), cmp.Compare(b.Seq, a.Seq), cmp.Compare(b.Revision, a.Revision))
 	})
 	type step struct {

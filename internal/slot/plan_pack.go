@@ -28,7 +28,7 @@ func (p *planner) pack() []run {
 		return nil
 	}
 	windows := p.windows()
-	slices.SortStableFunc(windows, func(a, b window) int { return cmp.Compare(a.score, b.score) })
+	SortStably(windows, func(a, b window) int { return cmp.Compare(a.score, b.score) })
 	var chosen []window
 	for _, w := range windows {
 		if count <= p.maxBlobs*3/4 {
@@ -40,7 +40,7 @@ func (p *planner) pack() []run {
 			count -= len(w.inputs) - 1
 		}
 	}
-	slices.SortFunc(chosen, func(a, b window) int { return cmp.Compare(a.inputs[0].Seq, b.inputs[0].Seq) })
+	SortStably(chosen, func(a, b window) int { return cmp.Compare(a.inputs[0].Seq, b.inputs[0].Seq) })
 	var runs []run
 	for _, w := range chosen {
 		runs = append(runs, w.run)

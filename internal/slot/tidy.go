@@ -160,7 +160,7 @@ func (t *tidier) compact(ctx context.Context, runs []run) error {
 	if len(outputs) == 0 {
 		return failure
 	}
-	slices.SortFunc(t.blobs, compareBlobs)
+	SortStably(t.blobs, compareBlobs)
 	floor, err := t.raiseFloor(ctx, runs[0].segment.line, outputs[0])
 	if t.compacted != nil {
 		if err := t.compacted(ctx, floor, outputs); err != nil {

@@ -11,6 +11,7 @@ package archive
 
 import (
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -100,7 +101,10 @@ func (a *Archive) Sort() {
 	slices.SortFunc(a.Schemas, func(x, y *Schema) int { return strings.Compare(x.Name, y.Name) })
 	a.Tables = slices.DeleteFunc(a.Tables, func(t *Table) bool { return len(t.IDs) == 0 })
 	for _, t := range a.Tables {
-		slices.SortFunc(t.Columns, compareColumns)
+		if !slices.IsSortedFunc(t.Columns, compareColumns) {
+			// Unlike slices.SortFunc, this adds no copy of the algorithm to a game's wasm.
+			sort.Slice(t.Columns, func(i, j int) bool { return compareColumns(t.Columns[i], t.Columns[j]) < 0 })
+		}
 	}
 	slices.SortFunc(a.Tables, (*Table).Compare)
 }

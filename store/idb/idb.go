@@ -12,8 +12,7 @@ package idb
 import (
 	"cmp"
 	"context"
-	"slices"
-	"strings"
+	"sort"
 
 	"github.com/cairn-ecs/cairn/store"
 )
@@ -70,8 +69,8 @@ func (s *Store) List(ctx context.Context, prefix string) ([]store.Info, error) {
 	if err != nil {
 		return nil, &store.Error{Op: "list", Name: prefix, Err: err}
 	}
-	// IndexedDB sorts by UTF-16.
-	slices.SortFunc(infos, func(a, b store.Info) int { return strings.Compare(a.Name, b.Name) })
+	// IndexedDB sorts by UTF-16. Package sort adds less to a game's wasm than slices.SortFunc would.
+	sort.Slice(infos, func(i, j int) bool { return infos[i].Name < infos[j].Name })
 	return infos, nil
 }
 

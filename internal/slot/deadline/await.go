@@ -7,24 +7,25 @@ import (
 )
 
 // An outcome is how a call ended.
-type outcome[T any] struct {
-	result   T
+type outcome struct {
 	err      error
 	returned bool // if not, it panicked or ended its goroutine
 	panicked any
 }
 
 // await runs f on another goroutine, and waits until it ends or has ignored the end of ctx for the time of grace. To
-// the caller it is like a plain call, even if f panics. A result that comes too late goes to discard, unless that is nil.
-func await[T any](ctx context.Context, grace time.Duration, f func(context.Context) (T, error), discard func(T)) (T, error) {
-	done := make(chan outcome[T], 1)
+// the caller it is like a plain call, even if f panics. If f succeeds too late, undo is called, unless that is nil.
+//
+// What f has written may be read only if await returns nil, since f may still be running otherwise.
+func await(ctx context.Context, grace time.Duration, f func(context.Context) error, undo func()) error {
+	done := make(chan outcome, 1)
 	go func() {
-		var o outcome[T]
+		var o outcome
 		defer func() {
 			o.panicked = recover()
 			done <- o
 		}()
-		o.result, o.err = f(ctx)
+		o.err = f(ctx)
 		o.returned = true
 	}()
 
@@ -38,24 +39,23 @@ func await[T any](ctx context.Context, grace time.Duration, f func(context.Conte
 		return o.deliver()
 	case <-time.After(grace):
 	}
-	if discard != nil {
+	if undo != nil {
 		go func() {
 			if o := <-done; o.returned && o.err == nil {
-				discard(o.result)
+				undo()
 			}
 		}()
 	}
-	var none T
-	return none, ctx.Err()
+	return ctx.Err()
 }
 
 // deliver ends the calling goroutine's call in the way that the other one ended.
-func (o outcome[T]) deliver() (T, error) {
+func (o outcome) deliver() error {
 	if o.panicked != nil {
 		panic(o.panicked)
 	}
 	if !o.returned {
 		runtime.Goexit()
 	}
-	return o.result, o.err
+	return o.err
 }

@@ -83,42 +83,52 @@ func (t *timed) call(ctx context.Context, size int64, f func(context.Context) er
 	return err
 }
 
-// read is call for a function that is safe to leave behind. If its result comes too late, that goes to discard,
-// which may be nil.
-func read[T any](ctx context.Context, t *timed, size int64, f func(context.Context) (T, error), discard func(T)) (T, error) {
-	var result T
-	err := t.call(ctx, size, func(ctx context.Context) (err error) {
-		// A call gets a moment to notice that its context has ended, since its own error says more than the context's.
-		result, err = await(ctx, min(t.timeout/4, time.Second), f, discard)
-		return err
-	})
-	return result, err
+// read is call for a function that is safe to leave behind, as in [await].
+func (t *timed) read(ctx context.Context, size int64, f func(context.Context) error, undo func()) error {
+	// A call gets a moment to notice that its context has ended, since its own error says more than the context's.
+	grace := min(t.timeout/4, time.Second)
+	return t.call(ctx, size, func(ctx context.Context) error { return await(ctx, grace, f, undo) })
 }
 
 func (t *timed) Get(ctx context.Context, name string) ([]byte, store.Version, error) {
-	type blob struct {
-		data    []byte
-		version store.Version
-	}
-	b, err := read(ctx, t, t.largest.Load(), func(ctx context.Context) (blob, error) {
-		data, version, err := t.inner.Get(ctx, name)
-		return blob{data, version}, err
+	var data []byte
+	var version store.Version
+	err := t.read(ctx, t.largest.Load(), func(ctx context.Context) (err error) {
+		data, version, err = t.inner.Get(ctx, name)
+		return err
 	}, nil)
-	return b.data, b.version, err
+	if err != nil {
+		return nil, "", err
+	}
+	return data, version, nil
 }
 
 func (t *timed) Stat(ctx context.Context, name string) (store.Info, error) {
-	info, err := read(ctx, t, 0, func(ctx context.Context) (store.Info, error) { return t.inner.Stat(ctx, name) }, nil)
+	var info store.Info
+	err := t.read(ctx, 0, func(ctx context.Context) (err error) {
+		info, err = t.inner.Stat(ctx, name)
+		return err
+	}, nil)
+	if err != nil {
+		return store.Info{}, err
+	}
 	t.noteSize(info.Size)
-	return info, err
+	return info, nil
 }
 
 func (t *timed) List(ctx context.Context, prefix string) ([]store.Info, error) {
-	infos, err := read(ctx, t, 0, func(ctx context.Context) ([]store.Info, error) { return t.inner.List(ctx, prefix) }, nil)
+	var infos []store.Info
+	err := t.read(ctx, 0, func(ctx context.Context) (err error) {
+		infos, err = t.inner.List(ctx, prefix)
+		return err
+	}, nil)
+	if err != nil {
+		return nil, err
+	}
 	for _, info := range infos {
 		t.noteSize(info.Size)
 	}
-	return infos, err
+	return infos, nil
 }
 
 func (t *timed) Put(ctx context.Context, name string, data []byte, cond store.Condition) (v store.Version, err error) {
@@ -140,6 +150,13 @@ type timedLocker struct {
 }
 
 func (t *timedLocker) Lock(ctx context.Context, name string) (func(), error) {
-	lock := func(ctx context.Context) (func(), error) { return t.locker.Lock(ctx, name) }
-	return read(ctx, t.timed, 0, lock, func(unlock func()) { unlock() })
+	var unlock func()
+	err := t.read(ctx, 0, func(ctx context.Context) (err error) {
+		unlock, err = t.locker.Lock(ctx, name)
+		return err
+	}, func() { unlock() })
+	if err != nil {
+		return nil, err
+	}
+	return unlock, nil
 }

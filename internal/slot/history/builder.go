@@ -93,7 +93,7 @@ func (b *builder) add(f *finding) {
 
 // join follows the hashes from each checkpoint of a lineage, and makes its moments.
 func (b *builder) join(l *lineage) {
-	slices.SortStableFunc(l.checkpoints, func(x, y *finding) int {
+	slot.SortStably(l.checkpoints, func(x, y *finding) int {
 		return cmp.Or(cmp.Compare(x.seq, y.seq), rank(x == b.head)-rank(y == b.head))
 	})
 	sound := map[slot.Blob]*finding{}
@@ -237,7 +237,7 @@ func (b *builder) order() {
 			l.Pinned = l.Pinned || pinned[id]
 		}
 	}
-	slices.SortStableFunc(b.lineages, func(x, y *lineage) int {
+	slot.SortStably(b.lineages, func(x, y *lineage) int {
 		return cmp.Or(x.age-y.age, rank(x.edited)-rank(y.edited), compareTimes(y.newest, x.newest), cmp.Compare(x.Lineage, y.Lineage))
 	})
 	for _, l := range b.lineages {

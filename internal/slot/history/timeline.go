@@ -158,7 +158,7 @@ func (t *Timeline) adoptWithHead(v *slot.Survey, head slot.Checkpoint) {
 	if head.Archive != nil && !head.Edited && head.Archive.Envelope.Lineage == t.Lineage {
 		t.bases = append(t.bases, base{name: t.slot.Name, seq: head.Archive.Envelope.Seq, moment: -1, archive: head.Archive})
 	}
-	slices.SortStableFunc(t.bases, func(a, b base) int { return cmp.Compare(a.seq, b.seq) })
+	slot.SortStably(t.bases, func(a, b base) int { return cmp.Compare(a.seq, b.seq) })
 }
 
 // restore tries the checkpoints at or before a moment, nearest first, and returns the first error if none serves.
