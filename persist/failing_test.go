@@ -20,6 +20,7 @@ import (
 	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/internal/test/storehook"
 	"github.com/cairn-ecs/cairn/persist"
+	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
 	"github.com/cairn-ecs/cairn/store/mem"
 )
@@ -71,9 +72,13 @@ var failures = map[string]failure{
 }
 
 func TestGameHearsOfEveryFailureAndSavingResumes(t *testing.T) {
-	left := leftSlot(t, 0, 5)
-	for name, f := range failures {
-		for _, setup := range []failingSetup{{locks: true}, {}, {locks: true, compacts: true}} {
+	setups := []failingSetup{{locks: true}, {}, {locks: true, compacts: true}, {locks: true, format1: true}, {locks: true, goesBack: true}}
+	for _, setup := range setups {
+		left := leftSlot(t, 0, 5)
+		if setup.format1 {
+			left = leftSlot(t, 0, 5, persist.WithCodec(ownCodec{archive.Binary}))
+		}
+		for name, f := range failures {
 			t.Run(fmt.Sprintf("%s, %+v", name, setup), func(t *testing.T) {
 				step := 0
 				for reached := true; reached && !t.Failed(); step++ {
@@ -87,10 +92,15 @@ func TestGameHearsOfEveryFailureAndSavingResumes(t *testing.T) {
 	}
 }
 
-type failingSetup struct{ locks, compacts bool }
+type failingSetup struct {
+	locks, compacts bool
+	format1         bool // the slot is upgraded
+	goesBack        bool // to tick 0, in place of starting a new game
+}
 
 // failAtStep recovers, plays, folds or compacts, starts a new game and prunes. It reports whether there was such a step.
 func failAtStep(t *testing.T, base *mem.Store, setup failingSetup, step int, f failure) bool {
+	original := cloneStore(t, base)
 	var calls atomic.Int64
 	var failed, opened atomic.Bool
 	healed := make(chan struct{})
@@ -131,7 +141,10 @@ func failAtStep(t *testing.T, base *mem.Store, setup failingSetup, step int, f f
 	defer persist.Abandon(slot)
 	defer heal()
 	for i := range 6 {
-		if i == 3 {
+		if i == 3 && setup.goesBack {
+			_, err := persist.Load(t.Context(), c.World, original, "w", persist.AtTick(0))
+			noError(t, err)
+		} else if i == 3 {
 			c.Reset()
 		}
 		c.run(1)

@@ -280,6 +280,26 @@ func TestHoursOfHistoryFollowPlayAndNotTheCalendar(t *testing.T) {
 	})
 }
 
+func TestHoursKeepEveryCommitOfTheLastTenSeconds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const rate = 20
+		s := startSession(t, hourGame{rate: rate, build: moversGame(100)}, persist.EveryTick())
+		for range 40 {
+			s.play(3 * time.Second)
+			_, ages := s.ages()
+			for i := range min(10*rate+1, len(ages)) {
+				if ages[i] != time.Duration(i)*s.tickTime() {
+					t.Fatalf("at tick %d, moment %d has the age %v", s.world.Tick(), i, ages[i])
+				}
+			}
+		}
+		if moments, _ := s.ages(); len(moments) > int(s.world.Tick())/2 {
+			t.Errorf("%d moments are kept, so little was thinned", len(moments))
+		}
+		noError(t, s.slot.Close(t.Context()))
+	})
+}
+
 func TestHoursWithCommitEveryWriteLess(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := startSession(t, hourGames[0], persist.CommitEvery(10*time.Second))

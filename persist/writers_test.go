@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -20,6 +21,7 @@ import (
 	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/internal/test/storehook"
 	"github.com/cairn-ecs/cairn/persist"
+	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
 	"github.com/cairn-ecs/cairn/store/mem"
 )
@@ -68,7 +70,7 @@ func readDiary(t *testing.T, s store.Store, opts ...persist.Option) (string, err
 }
 
 // stalling returns a store whose calls all wait an hour from the given one on, which may land first.
-func stalling(base *mem.Store, step int, lands bool, stalled *atomic.Bool) store.Store {
+func stalling(base store.Store, step int, lands bool, stalled *atomic.Bool) store.Store {
 	var calls atomic.Int64
 	end := time.Now().Add(time.Hour)
 	return storehook.Wrap(base, false, func(c storehook.Call) error {
@@ -84,37 +86,77 @@ func stalling(base *mem.Store, step int, lands bool, stalled *atomic.Bool) store
 	})
 }
 
+// A takeover is how a second writer meets a first that has stalled.
+type takeover struct {
+	format1 bool  // the slot has a log of format 1, so that the first writer upgrades it
+	goBack  bool  // the second writer opens it at an earlier moment
+	room    int64 // of the store, if history must give way
+}
+
 func TestWriterThatStallsAcrossFoldsIsFencedAndLosesNothing(t *testing.T) {
-	fenced := 0
-	for step, reached := 0, true; reached && !t.Failed(); step++ {
-		for _, lands := range []bool{false, true} {
-			synctest.Test(t, func(t *testing.T) {
-				var stalled atomic.Bool
-				var first string
-				var firstErr error
-				var group sync.WaitGroup
-				s := mem.New()
-				group.Go(func() { first, firstErr = writeDiary(t, stalling(s, step, lands, &stalled), "a", 5, false) })
-				time.Sleep(time.Minute)
-				second, err := writeDiary(t, unlocked{s}, "b", 7, false)
-				noError(t, err)
-				group.Wait()
-				got, err := readDiary(t, s)
-				if errors.Is(firstErr, persist.ErrFenced) {
-					fenced++
-				} else {
-					noError(t, firstErr)
+	for _, how := range []takeover{{}, {format1: true}, {goBack: true}, {room: 2000}} {
+		t.Run(fmt.Sprintf("%+v", how), func(t *testing.T) {
+			var game hearing
+			fenced := 0
+			for step, reached := 0, true; reached && !t.Failed(); step++ {
+				for _, lands := range []bool{false, true} {
+					synctest.Test(t, func(t *testing.T) {
+						var wasFenced bool
+						reached, wasFenced = raceTakeover(t, how, step, lands, &game)
+						if wasFenced {
+							fenced++
+						}
+					})
 				}
-				if err != nil || !strings.HasPrefix(got, first) || !strings.HasPrefix(got, second) || strings.Contains(got, "ba") && firstErr != nil {
-					t.Fatalf("step %d: %q and %q were acknowledged, and the slot holds %q, %v", step, first, second, got, err)
-				}
-				reached = stalled.Load()
-			})
-		}
+			}
+			if fenced < 20 {
+				t.Errorf("the stalled writer was fenced only %d times", fenced)
+			}
+			if _, heard := game.heard(); how.room > 0 {
+				wantSlotError(t, heard, persist.ErrFull, "history was deleted")
+			}
+		})
 	}
-	if fenced < 20 {
-		t.Errorf("the stalled writer was fenced only %d times", fenced)
+}
+
+// raceTakeover stalls a writer at one of its calls. It reports whether there was such a call, and whether that writer was fenced.
+func raceTakeover(t *testing.T, how takeover, step int, lands bool, game *hearing) (reached, fenced bool) {
+	var s store.Store = mem.New()
+	opts := []persist.Option{game.option()}
+	if how.room > 0 {
+		s = withQuota(s, roomOf(how.room))
+		opts = append(opts, persist.KeepHistory(9))
 	}
+	if how.format1 {
+		old, _ := keepDiary(t, s, "oo", persist.WithCodec(ownCodec{archive.Binary}))
+		persist.Abandon(old)
+	}
+	if how.goBack {
+		_, err := writeDiary(t, s, "o", 2, false)
+		noError(t, err)
+	}
+	var stalled atomic.Bool
+	var first string
+	var firstErr error
+	var group sync.WaitGroup
+	group.Go(func() { first, firstErr = writeDiary(t, stalling(s, step, lands, &stalled), "a", 5, false, opts...) })
+	time.Sleep(time.Minute)
+	secondOpts := slices.Clip(opts)
+	if how.goBack {
+		secondOpts = append(secondOpts, persist.AtTick(0))
+	}
+	second, err := writeDiary(t, unlocked{s}, "b", 7, false, secondOpts...)
+	noError(t, err)
+	group.Wait()
+	fenced = errors.Is(firstErr, persist.ErrFenced)
+	if !fenced {
+		noError(t, firstErr)
+	}
+	got, err := readDiary(t, s)
+	if err != nil || !strings.HasPrefix(got, first) || !strings.HasPrefix(got, second) || strings.Contains(got, "ba") && fenced {
+		t.Fatalf("step %d: %q and %q were acknowledged, and the slot holds %q, %v", step, first, second, got, err)
+	}
+	return stalled.Load(), fenced
 }
 
 func TestStalledWriterDoesNotHauntADeletedSlot(t *testing.T) {

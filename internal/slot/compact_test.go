@@ -237,10 +237,27 @@ func TestWrongPatchIsAnErrorAndNeverAWrongWorld(t *testing.T) {
 	ok(t, err)
 	_, err = h.Timelines[0].At(t.Context(), 3)
 	is(t, err, fault.ErrCorrupt)
+	r.forget()
+	is(t, slot.Thin(t.Context(), r.Slot, 3), fault.ErrCorrupt)
 	is(t, s.Fold(t.Context()), fault.ErrCorrupt)
+	r.wrote("put w.ckpt0")
 	st, _, err := salvage(t, r.Slot)
 	ok(t, err)
 	wantDiary(t, st.Archive, 2)
+}
+
+func TestDamagedFloorHarmsNoSaveAndIsReplacedByAFold(t *testing.T) {
+	r := withChunks(t, 4)
+	r.compact()
+	floor := slot.Blob{Slot: "w", Chunk: true, Lineage: r.holds(t, 4).Folded.Lineage}.Name()
+	_, err := r.base.Put(t.Context(), floor, []byte("noise"), store.Always())
+	ok(t, err)
+	s := r.open(false)
+	ok(t, s.fold())
+	r.holds(t, 5)
+	if data, _, _ := r.base.Get(t.Context(), floor); !strings.HasPrefix(string(data), "\x89FLOOR") {
+		t.Errorf("the floor is %q", data)
+	}
 }
 
 func TestDamageToAnyByteOfACompactedChunkIsFound(t *testing.T) {

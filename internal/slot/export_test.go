@@ -28,3 +28,17 @@ func Pack(ctx context.Context, s *Slot, first, last uint64) error {
 	_, _, err = (&compactor{slot: s}).compact(ctx, run{inputs: inputs})
 	return err
 }
+
+// Thin is [Pack] for the whole log, which has the given number of commits, and keeps only the last of them.
+func Thin(ctx context.Context, s *Slot, commits int) error {
+	st, err := s.Read(ctx)
+	if err != nil {
+		return err
+	}
+	h := head{envelope: st.Folded, version: st.Version}
+	log := newLayout(h, st.Blobs, nil).current.last()
+	keep := make([]bool, commits)
+	keep[commits-1] = true
+	_, _, err = (&compactor{slot: s, head: h}).compact(ctx, run{segment: log, inputs: log.route, keep: keep})
+	return err
+}
