@@ -137,11 +137,7 @@ func (a *Archive) readTable(r *wire.Reader, memory *overhead.Budget) *Table {
 		size := int64(n) * int64(c.Schema.Type.size)
 		if c.Schema.Type.size < 0 && n <= len(r.Data) {
 			c.Ends = make([]uint32, n)
-			size = 0
-			for row := range c.Ends {
-				size += int64(r.Count(1))
-				c.Ends[row] = uint32(size)
-			}
+			size = readEnds(r, c.Ends)
 		}
 		if size < 0 || size > int64(len(r.Data)) {
 			r.Corrupt("the rows of %s run past the end", c.Schema.Name)
@@ -150,6 +146,21 @@ func (a *Archive) readTable(r *wire.Reader, memory *overhead.Budget) *Table {
 		c.Data = r.Take(int(size))
 	}
 	return t
+}
+
+// readEnds reads the length of each row of a column, and returns their sum.
+func readEnds(r *wire.Reader, ends []uint32) (size int64) {
+	for row := range ends {
+		// Most lengths are one byte. Those are read without a call, which is slow in wasm.
+		if len(r.Data) > 0 && r.Data[0] < 0x80 {
+			size += int64(r.Data[0])
+			r.Data = r.Data[1:]
+		} else {
+			size += int64(r.Count(1))
+		}
+		ends[row] = uint32(size)
+	}
+	return size
 }
 
 func tableCost(t *Table) int { return overhead.Table + overhead.Column*len(t.Columns) }

@@ -68,10 +68,14 @@ func (n numbers) take(v uint64) bool {
 }
 
 func checkAllocated(t *Table, indices numbers) error {
+	// This is numbers.take written out, since it runs for every entity of every load.
+	taken := indices.taken
 	for _, id := range t.IDs {
-		if !indices.take(uint64(id.Index())) {
-			return fault.Corrupt("the index of entity %s occurs twice, or is not between 1 and %d", id, len(indices.taken))
+		i := uint(id.Index()) - 1
+		if i >= uint(len(taken)) || taken[i] {
+			return fault.Corrupt("the index of entity %s occurs twice, or is not between 1 and %d", id, len(taken))
 		}
+		taken[i] = true
 	}
 	return nil
 }

@@ -79,7 +79,7 @@ func (a *Archive) checkTable(t *Table, env *Env) error {
 			return fault.Corrupt("%s occurs twice or out of order", c.Schema.Name)
 		case !c.hasRows(len(t.IDs)):
 			return fault.Corrupt("%s does not have %d rows", c.Schema.Name, len(t.IDs))
-		case !c.Schema.Type.needsCheck():
+		case !c.Schema.Type.needsCheck(), c.hasOnlyShortStrings():
 			continue
 		}
 		check := rowChecker{prefabs: uint64(len(a.Prefabs)), limit: env.Limits.Depth}
@@ -109,6 +109,26 @@ func (c *Column) hasRows(n int) bool {
 		last = end
 	}
 	return len(c.Ends) == n && int64(last) == int64(len(c.Data))
+}
+
+// hasOnlyShortStrings is a quick check of the commonest column whose rows vary in size: a name, which
+// is a string or a struct of one. The ends of the rows must have been checked.
+func (c *Column) hasOnlyShortStrings() bool {
+	t := c.Schema.Type
+	if t.Kind == Struct && len(t.Fields) == 1 {
+		t = t.Fields[0].Type
+	}
+	if t.Kind != String {
+		return false
+	}
+	start := uint32(0)
+	for _, end := range c.Ends {
+		if end == start || end-start > 0x80 || uint32(c.Data[start]) != end-start-1 {
+			return false
+		}
+		start = end
+	}
+	return true
 }
 
 // needsCheck reports whether some bytes of the right length are not a value of t.

@@ -32,26 +32,66 @@ type Builder struct {
 // A path leads to a table by the schemas of its columns.
 type path struct {
 	table *archive.Table
-	next  map[*archive.Schema]*path
+	// Most paths lead on in only a few ways, and a short search is quicker than a map.
+	few  [4]branch
+	more map[*archive.Schema]*path
+}
+
+type branch struct {
+	schema *archive.Schema
+	next   *path
 }
 
 // These are the costs, for [Builder].Memory, of a path with its map, and of the end of a row whose size varies.
 const pathCost, rowEndCost = 256, 8
 
 func (p *path) step(s *archive.Schema, memory *overhead.Budget) *path {
-	next := p.next[s]
-	if next == nil {
-		memory.Charge(pathCost)
-		if next = new(path); p.next == nil {
-			p.next = map[*archive.Schema]*path{}
+	for i := range p.few {
+		b := &p.few[i]
+		if b.schema == nil {
+			memory.Charge(pathCost)
+			*b = branch{s, &path{}}
 		}
-		p.next[s] = next
+		if b.schema == s {
+			return b.next
+		}
 	}
-	return next
+	if p.more == nil {
+		p.more = map[*archive.Schema]*path{}
+	}
+	if p.more[s] == nil {
+		memory.Charge(pathCost)
+		p.more[s] = &path{}
+	}
+	return p.more[s]
+}
+
+// existing returns the table that has exactly the schemas of the cells in their order, or nil.
+func (p *path) existing(cells []Cell) *archive.Table {
+	for _, c := range cells {
+		i := 0
+		for i < len(p.few) && p.few[i].schema != c.Schema {
+			i++
+		}
+		if i < len(p.few) {
+			p = p.few[i].next
+		} else {
+			p = p.more[c.Schema]
+		}
+		if p == nil {
+			return nil
+		}
+	}
+	return p.table
 }
 
 // Spawn adds an entity with its components, sparse components and relations, in any order.
 func (b *Builder) Spawn(id archive.ID, cells ...Cell) {
+	// Cells usually come in the order of a table that exists, and then need no sorting.
+	if t := b.roots[archive.Component].existing(cells); t != nil {
+		b.appendRow(t, id, cells)
+		return
+	}
 	b.dense = b.dense[:0]
 	for _, c := range cells {
 		if c.Schema.Role == archive.Component {
@@ -86,8 +126,13 @@ func (b *Builder) row(role archive.Role, id archive.ID, cells ...Cell) {
 		for i, c := range cells {
 			t.Columns[i].Schema = c.Schema
 		}
-		p.table, b.tables = t, append(b.tables, t)
+		p.table = t
+		b.tables = append(b.tables, t)
 	}
+	b.appendRow(t, id, cells)
+}
+
+func (b *Builder) appendRow(t *archive.Table, id archive.ID, cells []Cell) {
 	if n := len(t.IDs); n == cap(t.IDs) {
 		// Append alone would grow large tables by a quarter, and copy them five times over.
 		t.IDs = slices.Grow(t.IDs, n)
@@ -113,7 +158,8 @@ func (b *Builder) Absorb(other *Builder) {
 		}
 		t := p.table
 		if t == nil {
-			p.table, b.tables = from, append(b.tables, from)
+			p.table = from
+			b.tables = append(b.tables, from)
 			continue
 		}
 		t.IDs = append(t.IDs, from.IDs...)

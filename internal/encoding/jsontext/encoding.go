@@ -3,9 +3,10 @@ package jsontext
 import (
 	"bytes"
 	"encoding/binary"
-	"fmt"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/cairn-ecs/cairn/internal/encoding/position"
 )
 
 // UTF8 returns text without its byte order mark, and converted if it is in UTF-16. What cannot be
@@ -48,9 +49,4 @@ func fromUTF16(data []byte, order binary.ByteOrder) []byte {
 }
 
 // place describes an offset in text. Columns count characters, from 1.
-func place(text []byte, offset int) string {
-	before := text[:offset]
-	lines := bytes.Count(before, []byte("\n")) + bytes.Count(before, []byte("\r")) - bytes.Count(before, []byte("\r\n"))
-	column := utf8.RuneCount(before[bytes.LastIndexAny(before, "\r\n")+1:])
-	return fmt.Sprintf("line %d, column %d", lines+1, column+1)
-}
+func place(text []byte, offset int) string { return position.In(text, offset, 0) }

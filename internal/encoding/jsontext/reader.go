@@ -126,7 +126,7 @@ func (r *Reader) failSyntax(at int) {
 		advice = " in a number"
 	case c == ',' || c == ':' || c == '}' || c == ']':
 		advice = "; something is missing before it"
-	case at > 0 && bytes.IndexByte([]byte("[{,:"), previous) < 0:
+	case at > 0 && !awaitsValue(previous):
 		advice = "; a comma or colon is missing before it"
 	case c|0x20 >= 'a' && c|0x20 <= 'z':
 		advice = "; any word but true, false and null takes double quotes"
@@ -175,15 +175,21 @@ func (r *Reader) Enter() {
 
 // More implements [token.Reader].
 func (r *Reader) More() bool {
-	if r.steps++; r.steps%1024 == 0 {
-		r.env.Yield()
-	}
+	r.step()
 	if r.fetch(); r.closing && r.err == nil {
 		r.closing = false
 		r.Null()
 		return false
 	}
 	return r.err == nil && (r.stop == 0 || r.base+r.lexer.GetPos()-1 != r.stop)
+}
+
+// step counts an element or a key, and yields now and then.
+func (r *Reader) step() {
+	r.steps++
+	if r.steps%1024 == 0 {
+		r.env.Yield()
+	}
 }
 
 // Key implements [token.Reader].

@@ -2,6 +2,7 @@ package jsontext
 
 import (
 	"bytes"
+	"encoding/binary"
 	"iter"
 	"slices"
 	"strconv"
@@ -27,11 +28,19 @@ var structural, plain = func() (structural, plain [256]bool) {
 // tidy does what the lexer does not. It blanks comments and trailing commas, so that no offset moves;
 // it checks strings; it matches brackets; and it marks where a long list can be split.
 func (r *Reader) tidy() {
-	var open []int
-	text, deepest, pause, marked := r.text, token.MaxDepth(r.env.Limits), 0, 0
+	const pauseGap = 128 << 10
+	var open []int // the offsets of the brackets that are open
+	text, deepest := r.text, token.MaxDepth(r.env.Limits)
+	nextPause, nextMark := 0, markGap
 	for i := 0; r.err == nil; {
+		// This loop sees most bytes of a save, so it calls nothing, and passes eight digits at a time.
 		for i < len(text) && !structural[text[i]] {
 			i++
+			if text[i-1] == '.' {
+				for i+8 <= len(text) && allDigits(binary.LittleEndian.Uint64(text[i:])) {
+					i += 8
+				}
+			}
 		}
 		if i == len(text) {
 			break
@@ -39,39 +48,51 @@ func (r *Reader) tidy() {
 		switch c := text[i]; c {
 		case '"':
 			i = r.checkString(i)
-			continue
 		case '/':
 			i = r.blankComment(i)
-			continue
 		case '{', '[':
-			if c == '{' && len(open) == 2 && i > marked+markGap {
-				r.marks, marked = append(r.marks, mark{open[1], i}), i
+			if c == '{' && len(open) == 2 && i > nextMark {
+				r.marks = append(r.marks, mark{list: open[1], at: i})
+				nextMark = i + markGap
 			}
-			if open = append(open, i); len(open) > deepest {
+			open = append(open, i)
+			if len(open) > deepest {
 				r.failAt(i, archive.Exceeded("Depth", r.env.Limits.WithDefaults().Depth))
 			}
+			i++
 		default:
 			if len(open) == 0 {
 				r.failAt(i, fault.Corrupt("this %c closes nothing", c))
 				return
 			}
-			if from := open[len(open)-1]; text[from]+2 != c { // in ASCII, each closer is two above its opener
-				r.failAt(i, fault.Corrupt("found %c, but the %c at %s is still open", c, text[from], place(text, from)))
-			}
+			r.closeBracket(open[len(open)-1], i)
 			open = open[:len(open)-1]
-			if comma := r.before(i); r.clean[comma] == ',' && bytes.IndexByte([]byte("[{,:"), r.clean[r.before(comma)]) < 0 {
-				r.blank(comma, comma+1)
-			}
+			i++
 		}
-		if i++; i > pause {
-			pause = i + 128<<10
+		if i > nextPause {
+			nextPause = i + pauseGap
 			r.env.Yield()
 		}
 	}
-	if n := len(open); n > 0 && r.err == nil {
-		r.failAt(len(text), fault.Corrupt("cut short: the %c at %s is never closed", text[open[n-1]], place(text, open[n-1])))
+	if len(open) > 0 && r.err == nil {
+		last := open[len(open)-1]
+		r.failAt(len(text), fault.Corrupt("cut short: the %c at %s is never closed", text[last], place(text, last)))
 	}
 }
+
+// closeBracket checks that the brackets at two offsets match, and blanks a comma before the second.
+func (r *Reader) closeBracket(opener, closer int) {
+	if (r.text[opener] == '{') != (r.text[closer] == '}') {
+		r.failAt(closer, fault.Corrupt("found %c, but the %c at %s is still open", r.text[closer], r.text[opener], place(r.text, opener)))
+	}
+	comma := r.before(closer)
+	if r.clean[comma] == ',' && !awaitsValue(r.clean[r.before(comma)]) {
+		r.blank(comma, comma+1)
+	}
+}
+
+// awaitsValue reports whether a key or a value comes after the byte c.
+func awaitsValue(c byte) bool { return c == '[' || c == '{' || c == ',' || c == ':' }
 
 // before returns the offset of the last byte before i that is not white space, or else 0.
 func (r *Reader) before(i int) int {

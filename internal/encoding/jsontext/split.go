@@ -2,8 +2,7 @@ package jsontext
 
 import (
 	"slices"
-
-	"github.com/mailru/easyjson/jwriter"
+	"sync"
 
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 )
@@ -15,13 +14,21 @@ var (
 
 // Split implements [token.SplitWriter].
 func (w *Writer) Split() token.Writer {
-	return &Writer{level: level{count: 1, layout: w.level.layout}, indent: w.indent}
+	part := splitWriters.Get().(*Writer)
+	*part = Writer{Buf: part.Buf[:0], level: level{count: 1, layout: w.level.layout}, indent: w.indent}
+	return part
 }
 
 // Join implements [token.SplitWriter].
 func (w *Writer) Join(part token.Writer) {
-	w.full, w.out = append(w.full, w.out, part.(*Writer).out), jwriter.Writer{}
+	text := part.(*Writer).Buf
+	w.reserve(len(text))
+	w.Buf = append(w.Buf, text...)
+	splitWriters.Put(part)
 }
+
+// splitWriters keeps the memory of parts from one save to the next.
+var splitWriters = sync.Pool{New: func() any { return new(Writer) }}
 
 // markGap is about how many bytes lie between two marks.
 const markGap = 64 << 10

@@ -5,7 +5,7 @@ type SplitWriter interface {
 	Writer
 	// Split returns a writer for a run of the open array's elements, which is not its first.
 	Split() Writer
-	// Join puts such a run after what was written so far.
+	// Join puts such a run after what was written so far. The part must not be used again.
 	Join(part Writer)
 }
 

@@ -11,6 +11,7 @@ package jsoncodec
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
@@ -51,9 +52,9 @@ func damagedStart(text []byte) bool {
 }
 
 func (codec) Encode(dst []byte, a *archive.Archive, env archive.Env) ([]byte, error) {
-	w := jsontext.Writer{Pause: env.Pause}
+	w := jsontext.Writer{Buf: slices.Grow(dst, 4*a.Size()), Pause: env.Pause}
 	entitydoc.Write(&w, a, env, true)
-	return append(w.Finish(dst), '\n'), nil
+	return append(w.Buf, '\n'), nil
 }
 
 func (codec) Decode(data []byte, env archive.Env) (*archive.Archive, error) {

@@ -189,3 +189,29 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+// Structs of numbers are read and written without tokens. Other spacing makes the reader use tokens.
+func TestStructsOfNumbersAreTheSameWithAnySpacing(t *testing.T) {
+	const head = `{"cairn": 1, "schemas": {"N": {"type": "{A int8, B {C uint64, D int64}, E float32, F float64}"}}, "entities": [{"id": "1", "N": `
+	read := func(value string) string {
+		a, err := jsoncodec.Codec.Decode([]byte(head+value+"}]}"), archive.Env{})
+		if err != nil {
+			_, cause, _ := strings.Cut(err.Error(), ": ")
+			return cause
+		}
+		archivetest.RoundTrip(t, jsoncodec.Codec, a)
+		return fmt.Sprintf("%x", a.Tables[0].Columns[0].Data)
+	}
+	numbers := strings.Fields(`0 -0 -0.0 7 -128 127 128 -129 1.0 1.5 1. .5 - 1e2 007 0.1 16777217 9007199254740992 -9223372036854775808
+		18446744073709551615 18446744073709551616 0.30000000000000004 0.000000000000000000000000001 123456789012345678901234567890`)
+	for _, number := range numbers {
+		for field := range 5 {
+			values := []any{1, 2, 3, 4, 5}
+			values[field] = number
+			usual := fmt.Sprintf(`{"A": %v, "B": {"C": %v, "D": %v}, "E": %v, "F": %v}`, values...)
+			if got, want := read(usual), read(strings.ReplaceAll(usual, " ", "")); got != want {
+				t.Errorf("%s: got %s, want %s", usual, got, want)
+			}
+		}
+	}
+}

@@ -14,6 +14,7 @@ var topKeys = slices.Concat(headerKeys, []string{keyResources, keyEntities, keyC
 
 type decoder struct {
 	r       token.Reader
+	quick   token.RowReader // r, if it is one
 	a       *archive.Archive
 	env     archive.Env
 	memory  *overhead.Budget
@@ -33,8 +34,9 @@ type decoder struct {
 
 func newDecoder(r token.Reader, env archive.Env, memory *overhead.Budget) *decoder {
 	env.Limits = env.Limits.WithDefaults()
+	quick, _ := r.(token.RowReader)
 	return &decoder{
-		r: r, a: &archive.Archive{}, env: env, memory: memory, room: env.Limits.Bytes,
+		r: r, quick: quick, a: &archive.Archive{}, env: env, memory: memory, room: env.Limits.Bytes,
 		rows:    rowcodec.Decoder{Limits: env.Limits, Memory: memory},
 		builder: entities.Builder{Memory: memory},
 		known:   map[string]*known{},
@@ -159,8 +161,11 @@ func (d *decoder) values(section, other string, read func()) []entities.Cell {
 	d.cells, d.row = d.cells[:0], d.row[:0]
 	seen := false
 	token.Open(d.r, token.Object)
-	for d.r.More() {
-		key := d.r.Key()
+	for first := true; ; first = false {
+		key, ok := d.nextKey(first)
+		if !ok {
+			return d.cells
+		}
 		if read != nil && string(key) == other {
 			if seen {
 				token.Failf(d.r, "the key %q occurs twice; remove one", other)
@@ -169,14 +174,41 @@ func (d *decoder) values(section, other string, read func()) []entities.Cell {
 			read()
 		} else if k := d.lookup(key, section); k != nil {
 			from := len(d.row)
-			d.row = d.rows.Read(d.row, d.r, k.Type)
-			if d.r.Err() != nil {
-				token.Within(d.r.Err(), string(key))
-			}
+			d.value(k, key)
 			d.cells = append(d.cells, entities.Cell{Schema: k.Schema, Row: d.row[from:]})
 		}
 	}
-	return d.cells
+}
+
+// nextKey consumes the next key of an object, or else its end.
+func (d *decoder) nextKey(first bool) ([]byte, bool) {
+	if d.quick != nil && !first {
+		if key, ok := d.quick.NextKey(); ok {
+			return key, true
+		}
+	}
+	if !d.r.More() {
+		return nil, false
+	}
+	return d.r.Key(), true
+}
+
+// value appends the value after a key to d.row.
+func (d *decoder) value(k *known, key []byte) {
+	if d.quick != nil && !k.sought {
+		k.sought = true
+		k.quick = d.quick.RowFunc(k.Type)
+	}
+	if k.quick != nil {
+		if row, ok := k.quick(d.row); ok {
+			d.row = row
+			return
+		}
+	}
+	d.row = d.rows.Read(d.row, d.r, k.Type)
+	if d.r.Err() != nil {
+		token.Within(d.r.Err(), string(key))
+	}
 }
 
 func (d *decoder) prefabStates() {

@@ -118,15 +118,38 @@ func (e *encoder) entities() {
 	e.w.End()
 }
 
+// A cellWriter is what the values of one schema are written with.
+type cellWriter struct {
+	key   string
+	quick func(row []byte) bool // from [token.RowWriter]; may be nil
+}
+
+func (e *encoder) newCellWriter(s *archive.Schema) *cellWriter {
+	c := &cellWriter{key: e.keys[s]}
+	if w, ok := e.w.(token.RowWriter); ok {
+		c.quick = w.RowFunc(s.Type)
+	}
+	return c
+}
+
 func (e *encoder) entityRun(ids []archive.ID) {
 	var cells []entities.Cell
+	writers := map[*archive.Schema]*cellWriter{}
 	for _, id := range ids {
 		cells = e.index.Cells(cells[:0], id)
 		e.w.Object(1+len(cells), token.Lines)
 		e.w.Key(keyID)
 		e.id(id)
 		for _, c := range cells {
-			e.cell(c.Schema, c.Row)
+			w := writers[c.Schema]
+			if w == nil {
+				w = e.newCellWriter(c.Schema)
+				writers[c.Schema] = w
+			}
+			e.w.Key(w.key)
+			if w.quick == nil || !w.quick(c.Row) {
+				e.rows.Write(e.w, c.Schema.Type, c.Row)
+			}
 		}
 		e.w.End()
 	}

@@ -61,6 +61,9 @@ func (e *encoder) schemas() {
 type known struct {
 	*archive.Schema
 	seen int // the last object that had a value of it
+	// quick is from [token.RowReader], and may be nil. It is sought at the first value.
+	quick  func(dst []byte) ([]byte, bool)
+	sought bool
 }
 
 func (d *decoder) schemas() {

@@ -113,7 +113,7 @@ func (d *decoder) fork(r token.Reader, n int) *decoder {
 	part.known = make(map[string]*known, len(d.known))
 	for key, k := range d.known {
 		if copies[k] == nil {
-			copies[k] = new(*k)
+			copies[k] = &known{Schema: k.Schema, seen: k.seen}
 		}
 		part.known[key] = copies[k]
 	}
