@@ -298,6 +298,11 @@ func (r *trial) modified(t *rapid.T) {
 		}
 		q := r.busy.modified[i]
 		count := q.Count()
+		for _, e := range r.known {
+			if q.Contains(e) != slices.Contains(want, e) {
+				t.Fatalf("query %d is wrong on whether it contains %v", i, e)
+			}
+		}
 		for range q.All() {
 			break
 		}

@@ -512,7 +512,7 @@ func TestRestoringAtRandomEndsInTheGameLeftAlone(t *testing.T) {
 			s.Restore(snapshot)
 		}
 	}), alone)
-	equal(t, alone, uint64(9307456454350787583)) // on every platform
+	equal(t, alone, uint64(8520893051656691805)) // on every platform
 }
 
 func TestSnapshotAndRestoreOfPlainValuesDoNotAllocate(t *testing.T) {

@@ -19,13 +19,22 @@ type trackedGame struct {
 	fire  *ecs.Component[churnFire]
 	likes *ecs.Relation[int]
 	score *ecs.Resource[churnScore]
+	aim   *ecs.Component[trackedAim]
+}
+
+type trackedAim struct {
+	At   ecs.Entity
+	With ecs.Prefab
 }
 
 func newTrackedGame(entities int) trackedGame {
 	w, tracked := ecs.NewWorld(), ecs.Tracked()
 	g := trackedGame{
 		w, ecs.Register[churnPosition](w, tracked), ecs.Register[churnBag](w, tracked), ecs.Register[churnFire](w, tracked, ecs.Sparse()),
-		ecs.RegisterRelation[int](w, tracked, ecs.Many()), ecs.RegisterResource[churnScore](w, tracked),
+		ecs.RegisterRelation[int](w, tracked, ecs.Many()), ecs.RegisterResource[churnScore](w, tracked), ecs.Register[trackedAim](w, tracked),
+	}
+	for i := range 3 {
+		w.Prefabs().Define(fmt.Sprint("kind", i))
 	}
 	w.SpawnBatch(entities, nil, g.pos.With(churnPosition{}))
 	return g
@@ -49,15 +58,30 @@ func wantEveryCommit(t *testing.T, s *mem.Store, digests map[uint64]uint64) {
 }
 
 func TestEveryAnnouncedWriteOfATrackedTypeIsInItsCommit(t *testing.T) {
-	g, s, r := newTrackedGame(6000), mem.New(), rand.New(rand.NewPCG(1, 6))
+	// The digests come from a twin without a slot, since taking one makes the next capture encode everything.
+	twin, digests := newTrackedGame(6000), map[uint64]uint64{}
+	playTracked(t, twin, func() { digests[twin.Tick()] = digest(t, twin.World) })
+	g, s := newTrackedGame(6000), mem.New()
 	open, err := persist.Open(t.Context(), g.World, s, "w", persist.EveryTick(), persist.OnError(func(err error) { t.Error(err) }))
 	noError(t, err)
+	playTracked(t, g, func() {})
+	noError(t, open.Close(t.Context()))
+	wantEveryCommit(t, s, digests)
+}
+
+func playTracked(t *testing.T, g trackedGame, afterTick func()) {
+	r := rand.New(rand.NewPCG(1, 6))
 	some := slices.Collect(g.Entities())[5970:]
 	burning, bags := ecs.NewQuery2(g.pos, g.fire), ecs.NewQuery1(g.bag)
 	snapshot := g.Snapshot(nil)
 	changes := []func(e, other ecs.Entity){
+		func(e, other ecs.Entity) {
+			g.aim.Set(e, trackedAim{other, g.Prefabs().Ref(fmt.Sprint("kind", r.IntN(3)))})
+		},
+		func(e, _ ecs.Entity) { g.aim.Set(e, trackedAim{At: g.SpawnTransient()}) },
+		func(e, _ ecs.Entity) { g.bag.Set(e, churnBag{Name: "full"}) },
 		func(e, _ ecs.Entity) { g.pos.Set(e, churnPosition{X: r.Float64()}) },
-		func(e, _ ecs.Entity) { g.bag.Set(e, churnBag{Name: fmt.Sprint(r.Int())}) },
+		func(e, _ ecs.Entity) { g.bag.Set(e, churnBag{Name: fmt.Sprint(r.IntN(200))}) },
 		func(e, _ ecs.Entity) { g.bag.Remove(e) },
 		func(e, _ ecs.Entity) { g.fire.Set(e, churnFire{r.Int64()}) },
 		func(e, _ ecs.Entity) { g.fire.Remove(e) },
@@ -90,21 +114,76 @@ func TestEveryAnnouncedWriteOfATrackedTypeIsInItsCommit(t *testing.T) {
 			bags.Parallel(func(rows ecs.Table1[churnBag]) { rows.Columns()[0].Name += "!" })
 		},
 	}
-	digests := map[uint64]uint64{}
-	for tick := range uint64(80) {
+	for tick := range 120 {
 		if tick == 40 {
 			snapshot = g.Snapshot(snapshot)
 			g.pos.SetBatch(ecs.Entities(some), churnPosition{X: -1})
 			g.Restore(snapshot)
 		}
-		for range r.IntN(8) {
+		if tick%10 == 9 { // Rows come and go while someone else reads the world.
+			visitors := ecs.Entities{g.Spawn(g.pos.With(churnPosition{}), g.bag.With(churnBag{Name: "visitor"}))}
+			digest(t, g.World)
+			g.DespawnBatch(visitors)
+		}
+		for range r.IntN(12) {
 			changes[r.IntN(len(changes))](some[r.IntN(len(some))], some[r.IntN(len(some))])
 		}
 		g.Update(0)
-		digests[g.Tick()] = digest(t, g.World)
+		afterTick()
+	}
+}
+
+// countedText counts how often it is encoded and decoded.
+type countedText struct{ text string }
+
+func TestACaptureEncodesFewTrackedValuesAndTriesOnlyNewOnes(t *testing.T) {
+	for _, opts := range [][]ecs.Option{nil, {ecs.Tracked()}} {
+		w, encoded, decoded := ecs.NewWorld(), 0, 0
+		persist.Encoding(w, func(c countedText) (string, error) {
+			encoded++
+			return c.text, nil
+		}, func(text string) (countedText, error) {
+			decoded++
+			return countedText{text}, nil
+		})
+		name := ecs.Register[countedText](w, opts...)
+		var last ecs.Entity
+		for i := range 5000 {
+			last = w.Spawn(name.With(countedText{fmt.Sprintf("%200d", i)}))
+		}
+		open, err := persist.Open(t.Context(), w, mem.New(), "w", persist.EveryTick())
+		noError(t, err)
+		w.Update(0)
+		w.Update(0)
+		encoded, decoded = 0, 0
+		name.Set(last, countedText{"new"})
+		w.Update(0)
+		if decoded != 1 || opts != nil && encoded > 500 {
+			t.Errorf("tracked %v: %d values were encoded, and %d decoded", opts != nil, encoded, decoded)
+		}
+		noError(t, open.Close(t.Context()))
+	}
+}
+
+func TestTheAuditFindsAWriteThatChangesTheSizeOfARow(t *testing.T) {
+	g, heard := newTrackedGame(0), 0
+	g.SpawnBatch(3000, nil, g.bag.With(churnBag{Name: strings.Repeat("a", 100)}))
+	s := mem.New()
+	open, err := persist.Open(t.Context(), g.World, s, "w", persist.EveryTick(), persist.OnError(func(error) { heard++ }))
+	noError(t, err)
+	g.Update(0)
+	g.Update(0)
+	e := slices.Collect(g.Entities())[2000]
+	g.bag.Get(e).Name = "short"
+	for range 10 {
+		g.Update(0)
 	}
 	noError(t, open.Close(t.Context()))
-	wantEveryCommit(t, s, digests)
+	_, err = persist.Load(t.Context(), g.World, s, "w", persist.AtTick(11))
+	noError(t, err)
+	if got := g.bag.Get(e).Name; got != "short" || heard != 1 {
+		t.Errorf("the commit has %q, and the game heard %d errors", got, heard)
+	}
 }
 
 func TestUnannouncedWriteIsSavedLateAndReportedOnce(t *testing.T) {

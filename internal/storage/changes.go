@@ -10,16 +10,19 @@ import (
 // Changes finds the entities of a query whose values differ from those of its last complete loop. It keeps a copy of
 // each table, and compares row by row, so that a table in which nothing has moved is compared as blocks of memory.
 type Changes struct {
-	types  []watched
-	epoch  uint64
-	copies map[*Table]*tableCopy
-	round  uint64 // counts the calls of find
-	spare  *found
+	types    []watched
+	epoch    uint64
+	copies   map[*Table]*tableCopy
+	round    uint64 // counts the calls of find
+	spare    *found
+	suspects []uint64           // a bit for each row of the table under way
+	index    map[Entity]copyRow // of all the copies; nil until [Changes.has] needs it
 
-	// These are find and advance. A query calls them as values, so that only a game which asks for
+	// These are find, advance and has. A query calls them as values, so that only a game which asks for
 	// changes links them.
 	findIn    func(*Query) *found
 	advanceIn func(*World, *found)
+	hasIn     func(*World, Entity) bool
 }
 
 // NewChanges returns changes that watch no type yet.
@@ -27,6 +30,7 @@ func NewChanges() *Changes {
 	c := &Changes{}
 	c.findIn = c.find
 	c.advanceIn = c.advance
+	c.hasIn = c.has
 	return c
 }
 
@@ -38,10 +42,11 @@ type watched struct {
 
 // A tableCopy is what the query saw of a table. Where it did not match a row, the ID is 0.
 type tableCopy struct {
-	ids     []Entity
-	columns []raw.Pointer // for each type, with the capacity of ids
-	present [][]bool      // for each type and row
-	round   uint64        // the last in which the table was among the query's
+	ids      []Entity
+	columns  []raw.Pointer // for each type, with the capacity of ids
+	present  [][]bool      // for each type and row
+	removals uint64        // the table's, when it was copied
+	round    uint64        // the last in which the table was among the query's
 }
 
 // found is the result of a comparison.
@@ -100,18 +105,14 @@ func (c *Changes) find(q *Query) *found {
 	f.modified = f.modified[:0]
 	f.moved = f.moved[:0]
 	f.left = emptied(f.left)
-	if c.copies == nil || c.epoch != q.World.Epoch {
-		c.copies = map[*Table]*tableCopy{}
-		c.epoch = q.World.Epoch
-	}
+	c.prepare(q.World)
 	c.round++
-	c.gatherEdges()
 	for _, t := range q.tables {
 		c.compareTable(q, t, f)
 	}
 	for _, seen := range c.copies {
 		if seen.round != c.round { // Its table was dropped.
-			f.noteLeft(seen, 0)
+			seen.listRows(f.left, 0)
 		}
 	}
 	if len(f.left) > 0 {
@@ -120,22 +121,47 @@ func (c *Changes) find(q *Query) *found {
 	return f
 }
 
+// prepare comes before any comparison. After a load, nothing has been seen.
+func (c *Changes) prepare(w *World) {
+	if c.copies == nil || c.epoch != w.Epoch {
+		c.copies = map[*Table]*tableCopy{}
+		c.index = nil
+		c.epoch = w.Epoch
+	}
+	c.gatherEdges()
+}
+
+// has reports whether find would list an entity that the query matches.
+func (c *Changes) has(w *World, e Entity) bool {
+	c.prepare(w)
+	r := w.Find(e)
+	if seen := c.copies[w.Tables[r.Table]]; seen != nil && int(r.Row) < len(seen.ids) && seen.ids[r.Row] == e {
+		return !c.unchanged(e, copyRow{seen, int(r.Row)})
+	}
+	if c.index == nil {
+		c.index = map[Entity]copyRow{}
+		for _, seen := range c.copies {
+			seen.listRows(c.index, 0)
+		}
+	}
+	old, wasSeen := c.index[e]
+	return !wasSeen || !c.unchanged(e, old)
+}
+
 func (c *Changes) gatherEdges() {
 	for i := range c.types {
 		c.types[i].GatherEdges()
 	}
 }
 
-func (f *found) noteLeft(seen *tableCopy, from int) {
+// listRows adds to a map the entities from a row on.
+func (seen *tableCopy) listRows(into map[Entity]copyRow, from int) {
 	for row := from; row < len(seen.ids); row++ {
 		if e := seen.ids[row]; e != 0 {
-			f.left[e] = copyRow{seen, row}
+			into[e] = copyRow{seen, row}
 		}
 	}
 }
-
-// blockRows is how many rows are compared at a time, where their bytes tell. It is the number of bits in a word.
-const blockRows = 64
 
 func (c *Changes) compareTable(q *Query, t *Table, f *found) {
 	seen := c.copies[t]
@@ -148,17 +174,17 @@ func (c *Changes) compareTable(q *Query, t *Table, f *found) {
 	}
 	seen.round = c.round
 	row := 0
-	if shared := min(len(t.IDs), len(seen.ids)); !q.rowWise && c.bytesTell() {
-		for ; row+blockRows <= shared; row += blockRows {
-			c.compareBlock(q, t, seen, row, f)
-		}
+	if !q.rowWise && c.bytesTell() {
+		row = min(len(t.IDs), len(seen.ids))
+		c.compareColumns(q, t, seen, row, f)
 	}
 	for ; row < len(t.IDs); row++ {
 		c.compareRow(q, t, seen, row, f)
 	}
-	f.noteLeft(seen, len(t.IDs))
+	seen.listRows(f.left, len(t.IDs))
 }
 
+// bytesTell reports whether a row whose bytes are the same is unchanged.
 func (c *Changes) bytesTell() bool {
 	for i := range c.types {
 		if c.types[i].deep || inSet(c.types[i].Type) {
@@ -168,39 +194,48 @@ func (c *Changes) bytesTell() bool {
 	return true
 }
 
-func (c *Changes) compareBlock(q *Query, t *Table, seen *tableCopy, first int, f *found) {
-	if !raw.Equal(raw.Of(&t.IDs[first]), raw.Of(&seen.ids[first]), 8*blockRows) {
-		for row := first; row < first+blockRows; row++ {
-			c.compareRow(q, t, seen, row, f)
-		}
+// compareColumns compares the first rows of a table as blocks of memory, and looks only at those that differ.
+func (c *Changes) compareColumns(q *Query, t *Table, seen *tableCopy, rows int, f *found) {
+	if rows == 0 {
 		return
 	}
-	var differing uint64 // a bit for each row
+	c.suspects = append(c.suspects[:0], make([]uint64, (rows+63)/64)...)
+	certain := true // a suspect is modified
+	if seen.removals != t.Removals {
+		certain = false
+		c.suspectDiffering(raw.Of(&t.IDs[0]), raw.Of(&seen.ids[0]), entityLayout.Size, rows)
+	}
 	for i := range c.types {
 		ty := &c.types[i]
-		if base := ty.Base(t.ID); base != nil && ty.Size > 0 {
-			differing |= differingRows(ty.At(base, first), ty.At(seen.columns[i], first), ty.Size)
+		if base := ty.Base(t.ID); base != nil {
+			certain = certain && ty.exact
+			c.suspectDiffering(base, seen.columns[i], ty.Size, rows)
 		}
 	}
-	for ; differing != 0; differing &= differing - 1 {
-		c.compareRow(q, t, seen, first+bits.TrailingZeros64(differing), f)
-	}
-}
-
-// differingRows returns a bit for each row of a block whose bytes differ.
-func differingRows(a, b raw.Pointer, size uintptr) (rows uint64) {
-	const group = 8
-	for first := uintptr(0); first < blockRows; first += group {
-		if raw.Equal(a.Add(first*size), b.Add(first*size), group*size) {
-			continue
-		}
-		for row := first; row < first+group; row++ {
-			if !raw.Equal(a.Add(row*size), b.Add(row*size), size) {
-				rows |= 1 << row
+	for i, word := range c.suspects {
+		for ; word != 0; word &= word - 1 {
+			row := 64*i + bits.TrailingZeros64(word)
+			if certain {
+				f.modified = append(f.modified, placeOf(t.ID, row))
+			} else {
+				c.compareRow(q, t, seen, row, f)
 			}
 		}
 	}
-	return rows
+}
+
+// suspectDiffering adds to the suspects the rows whose bytes differ in two columns.
+func (c *Changes) suspectDiffering(a, b raw.Pointer, size uintptr, rows int) {
+	end := size * uintptr(rows)
+	for at := uintptr(0); at < end; {
+		at += raw.Mismatch(a.Add(at), b.Add(at), end-at)
+		if at == end {
+			return
+		}
+		row := at / size
+		c.suspects[row/64] |= 1 << (row % 64)
+		at = (row + 1) * size
+	}
 }
 
 func (c *Changes) compareRow(q *Query, t *Table, seen *tableCopy, row int, f *found) {
@@ -231,7 +266,11 @@ func (c *Changes) unchanged(e Entity, old copyRow) bool {
 	for i := range c.types {
 		ty := &c.types[i]
 		value := ty.Get(e)
-		if (value != nil) != old.of.present[i][old.row] || value != nil && !ty.same(value, ty.At(old.of.columns[i], old.row)) {
+		present := value != nil
+		if present != old.of.present[i][old.row] {
+			return false
+		}
+		if present && !ty.same(value, ty.At(old.of.columns[i], old.row)) {
 			return false
 		}
 	}
@@ -256,11 +295,13 @@ func (c *Changes) dropUnchangedArrivals(w *World, f *found) {
 // the rows that were found, so the loop's writes to those do not count, and its writes to any other do.
 func (c *Changes) advance(w *World, f *found) {
 	c.gatherEdges()
+	c.index = nil
 	for t, seen := range c.copies {
 		if t.ID == 0 {
 			delete(c.copies, t)
 		} else {
 			c.resize(seen, len(t.IDs))
+			seen.removals = t.Removals
 		}
 	}
 	for _, places := range [...][]place{f.moved, f.modified} {

@@ -51,10 +51,14 @@ func (q *Query) beginReading(c *Cursor) {
 	}
 }
 
-func (q *Query) beginChanges(c *Cursor) *found {
-	if q.World.inParallel {
+func (w *World) refuseChangesInParallel() {
+	if w.inParallel {
 		panic("ecs: a query with Modified is used inside Parallel, where no loop comes before another; use it before or after")
 	}
+}
+
+func (q *Query) beginChanges(c *Cursor) *found {
+	q.World.refuseChangesInParallel()
 	q.update()
 	q.World.BeginLoop()
 	f := q.Changes.findIn(q)
@@ -164,11 +168,8 @@ func (q *Query) Contains(e Entity) bool {
 	if q.Changes == nil {
 		return true
 	}
-	var c Cursor
-	q.beginReading(&c)
-	q.World.endReading()
-	r := q.World.Find(e)
-	return slices.Contains(c.places, placeOf(r.Table, int(r.Row)))
+	q.World.refuseChangesInParallel()
+	return q.Changes.hasIn(q.World, e)
 }
 
 // Matches reports whether e has the types that the query asks for, modified or not.

@@ -38,6 +38,7 @@ func (r *Rows) Clear(l *Layout) {
 // kinds of storage.
 type Set struct {
 	Rows
+	Removals uint64 // as [Table.Removals], for a type that lives on entities
 	// The index is flat where that is cheap or well used. The records past its end are in far.
 	index    []Record // by the entity's slot
 	far      map[uint32]Record
@@ -120,6 +121,7 @@ func (s *Set) empty(l *Layout) {
 	}
 	s.far = nil
 	s.Clear(l)
+	s.Removals++
 }
 
 // Add gives e, which has no row, a value that the caller must write whole.
@@ -138,6 +140,7 @@ func (s *Set) Remove(l *Layout, row int) {
 	s.link(moved, row)
 	s.unlink(gone)
 	s.IDs = s.IDs[:last]
+	s.Removals++
 }
 
 // drop removes e's row, if it has one.

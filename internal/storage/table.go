@@ -13,6 +13,8 @@ type Table struct {
 	Types     []*Type // sorted by name
 	ID        uint32  // 0 once it is dropped
 	Transient bool
+	// Removals changes whenever a row is taken away. While it stands still, the rows that were there keep their entities.
+	Removals uint64
 
 	allocator     *Allocator
 	sized         []*Type // the types that are not tags
@@ -85,6 +87,7 @@ func (w *World) removeRow(t *Table, row int) {
 		ty.ClearAll(ty.At(ty.Base(t.ID), last), 1)
 	}
 	t.IDs = t.IDs[:last]
+	t.Removals++
 }
 
 // move takes an entity to another table, with the components that shared lists.
@@ -107,4 +110,5 @@ func (t *Table) empty() {
 		ty.Release(ty.Base(t.ID), len(t.IDs))
 	}
 	t.IDs = t.IDs[:0]
+	t.Removals++
 }

@@ -12,6 +12,7 @@ import (
 type Layout struct {
 	Size     uintptr
 	pointers []bool // for each word; nil if there is no pointer
+	twoWords bool   // a value has no pointer, and is two words of 8 bytes that may overlap
 	Go       reflect.Type
 	// Make allocates n zero values. CopyAll and ClearAll are copy and clear on n values.
 	Make     func(n int) Pointer
@@ -30,7 +31,8 @@ func LayoutOf[T any]() Layout {
 		ClearAll: func(p Pointer, n int) { clear(Slice[T](p, n)) },
 	}
 	l.Size = l.Go.Size()
-	l.findPointers(l.Go, 0)
+	hasPointers := l.findPointers(l.Go, 0)
+	l.twoWords = !hasPointers && l.Size >= 8 && l.Size <= 16
 	return l
 }
 
@@ -73,26 +75,21 @@ func (l *Layout) At(base Pointer, i int) Pointer {
 
 // Copy copies one value. src does not escape, though what it points to does. It is just small enough to inline.
 func (l *Layout) Copy(dst, src Pointer) {
-	if l.pointers != nil {
-		for i, pointer := range l.pointers {
-			to, from := unsafe.Add(unsafe.Pointer(dst), uintptr(i)*wordSize), unsafe.Add(unsafe.Pointer(src), uintptr(i)*wordSize)
-			if pointer {
-				*(*unsafe.Pointer)(to) = *(*unsafe.Pointer)(from)
-			} else {
-				*(*uintptr)(to) = *(*uintptr)(from)
-			}
-		}
+	if l.twoWords { // The commonest sizes come first and share one case, because each jump is slow in wasm.
+		*(*[8]byte)(unsafe.Pointer(dst)) = *(*[8]byte)(unsafe.Pointer(src))
+		*(*[8]byte)(unsafe.Add(unsafe.Pointer(dst), l.Size-8)) = *(*[8]byte)(unsafe.Add(unsafe.Pointer(src), l.Size-8))
 		return
 	}
-	switch l.Size {
-	case 4:
-		*(*[4]byte)(unsafe.Pointer(dst)) = *(*[4]byte)(unsafe.Pointer(src))
-	case 8:
-		*(*[8]byte)(unsafe.Pointer(dst)) = *(*[8]byte)(unsafe.Pointer(src))
-	case 16:
-		*(*[16]byte)(unsafe.Pointer(dst)) = *(*[16]byte)(unsafe.Pointer(src))
-	default:
+	if l.pointers == nil {
 		copy(unsafe.Slice((*byte)(unsafe.Pointer(dst)), l.Size), unsafe.Slice((*byte)(unsafe.Pointer(src)), l.Size))
+	}
+	for i, pointer := range l.pointers {
+		to, from := unsafe.Add(unsafe.Pointer(dst), uintptr(i)*wordSize), unsafe.Add(unsafe.Pointer(src), uintptr(i)*wordSize)
+		if pointer {
+			*(*unsafe.Pointer)(to) = *(*unsafe.Pointer)(from)
+		} else {
+			*(*uintptr)(to) = *(*uintptr)(from)
+		}
 	}
 }
 

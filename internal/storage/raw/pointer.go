@@ -49,3 +49,6 @@ func Address(v reflect.Value) Pointer { return Pointer(unsafe.Pointer(v.UnsafeAd
 
 // Target returns what a pointer, slice or map points to.
 func Target(v reflect.Value) Pointer { return Pointer(v.UnsafePointer()) }
+
+// TextData returns the address of the bytes of a string, which must not be written.
+func TextData(s string) Pointer { return Pointer(unsafe.Pointer(unsafe.StringData(s))) }

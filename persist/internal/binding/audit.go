@@ -1,49 +1,59 @@
 package binding
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/cairn-ecs/cairn/internal/slot/patch"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
-// Each snapshot reads one part in auditShare of the tracked values that should not have changed, and at least auditValues.
+// Each snapshot reads one part in auditShare of the tracked bytes that should not have changed, and at least auditBytes.
+// A value that is larger than that is read whole, and the next snapshots make up for it.
 const (
-	auditShare  = 64
-	auditValues = 4096
+	auditShare = 64
+	auditBytes = 64 << 10
 )
 
-// chooseAudit gives the next few rows their turn.
+// An auditPosition is where the rolling audit goes on.
+type auditPosition struct{ source, column, row int }
+
+// chooseAudit gives the next few rows their turn. It goes by the sizes of the last snapshot's columns.
 func (t *tracker) chooseAudit(all []*source) {
-	total := 0
-	for _, s := range all {
-		if s.tracked != nil {
-			total += len(s.tracked.ids) * len(s.bounds)
-		}
-	}
+	t.credit = min(t.credit, 0) + max(trackedBytes(all)/auditShare, auditBytes)
 	at := &t.audited
 	if at.source >= len(all) {
 		*at = auditPosition{}
 	}
-	for left := max(total/auditShare, auditValues); left > 0 && at.source < len(all); {
-		s := all[at.source].tracked
-		if s == nil || at.column >= len(s.columns) {
+	for t.credit > 0 && at.source < len(all) {
+		s := all[at.source]
+		if s.tracked == nil || at.column >= len(s.Columns) {
 			*at = auditPosition{source: at.source + 1}
 			continue
 		}
-		c := &s.columns[at.column]
-		if !c.known || at.row >= len(s.ids) {
+		c, size := &s.tracked.columns[at.column], len(s.Columns[at.column].Data)
+		rows := min(s.tracked.before, len(s.tracked.ids))
+		if !c.known || at.row >= rows || size == 0 {
 			*at = auditPosition{source: at.source, column: at.column + 1}
 			continue
 		}
-		c.audit = patch.Range{From: at.row, To: min(at.row+left, len(s.ids))}
-		if schema := all[at.source].Columns[at.column].Schema; schema.Type.Size() < 0 {
-			c.audit.To = len(s.ids) // The column is encoded whole in any case.
-		}
-		left -= c.audit.To - c.audit.From
-		at.row = c.audit.To
+		rowSize := max(size/s.tracked.before, 1)
+		count := min(t.credit/rowSize+1, rows-at.row)
+		c.audit = patch.Range{From: at.row, To: at.row + count}
+		t.credit -= count * rowSize
+		at.row += count
 	}
+}
+
+func trackedBytes(all []*source) (total int) {
+	for _, s := range all {
+		for i, bound := range s.bounds {
+			if bound.isTracked() && len(s.IDs) > 0 {
+				total += len(s.Columns[i].Data)
+			}
+		}
+	}
+	return total
 }
 
 // Audit compares the rows whose turn it is with the shadow that the last [Binding.Changes] is to be diffed against. It
@@ -71,17 +81,27 @@ func (b *Binding) Audit(shadow *archive.Archive, unannounced func(name string, e
 
 // firstUnannounced returns an audited row that differs and is not among the changed, or -1.
 func (c *trackedColumn) firstUnannounced(old, now *archive.Column, oldRows int) int {
-	changed := c.changed
-	for row := c.audit.From; row < min(c.audit.To, oldRows); row++ {
-		if bytes.Equal(old.Row(row), now.Row(row)) {
-			continue
+	from, end := c.audit.From, min(c.audit.To, oldRows)
+	for _, changed := range c.changed {
+		if changed.From >= end {
+			break
 		}
-		for len(changed) > 0 && changed[0].To <= row {
-			changed = changed[1:]
-		}
-		if len(changed) == 0 || changed[0].From > row {
+		if row := firstDiffering(old, now, from, changed.From); row >= 0 {
 			return row
 		}
+		from = max(from, changed.To)
 	}
-	return -1
+	return firstDiffering(old, now, from, end)
+}
+
+// firstDiffering returns the first of some rows that differs, or -1. A row shows where it ends, so the same bytes are the same rows.
+func firstDiffering(old, now *archive.Column, from, to int) int {
+	if from >= to || raw.EqualBytes(old.Rows(from, to), now.Rows(from, to)) {
+		return -1
+	}
+	row := from
+	for raw.EqualBytes(old.Row(row), now.Row(row)) {
+		row++
+	}
+	return row
 }

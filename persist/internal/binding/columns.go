@@ -22,6 +22,7 @@ func (b *Binding) NewColumnReader(limits archive.Limits) *ColumnReader {
 // Read calls visit with all the saved rows of a type, a run at a time. They are good only during the call.
 func (r *ColumnReader) Read(bound *Bound, visit func(ids []archive.ID, rows *archive.Column)) error {
 	ty := bound.Type
+	r.encoder.Round++
 	switch ty.Role {
 	case storage.Resource:
 		return r.read(bound, resourceIDs, ty.Value, visit)

@@ -4,7 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/cairn-ecs/cairn/internal/slot/patch"
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
@@ -61,5 +63,28 @@ func (b *Binding) Digest() (digest uint64, size int, err error) {
 	if err != nil {
 		return 0, 0, err
 	}
-	return patch.Digest(a, nil), a.Size(), nil
+	return hashArchive(a), a.Size(), nil
+}
+
+// hashArchive hashes the tick, the prefab keys and the tables. Recordings hold its results, so it must never change.
+func hashArchive(a *archive.Archive) uint64 {
+	outline := wire.AppendUint(make([]byte, 0, 1024), a.Tick, 8)
+	outline = wire.AppendInt(outline, len(a.Prefabs))
+	for _, key := range a.Prefabs {
+		outline = wire.AppendText(outline, key)
+	}
+	for _, t := range a.Tables {
+		ids := wire.WordBytes(t.IDs)
+		if !wire.LittleEndian {
+			ids = wire.AppendWords(nil, t.IDs)
+		}
+		outline = append(outline, byte(t.Role))
+		outline = wire.AppendUint(outline, xxhash.Sum64(ids), 8)
+		outline = wire.AppendInt(outline, len(t.Columns))
+		for _, c := range t.Columns {
+			outline = wire.AppendText(outline, c.Schema.Name)
+			outline = wire.AppendUint(outline, xxhash.Sum64(c.Data), 8)
+		}
+	}
+	return xxhash.Sum64(outline)
 }

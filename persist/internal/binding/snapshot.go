@@ -18,6 +18,7 @@ type view struct {
 	scrubber       encoded.Scrubber
 	encoder        govalue.Encoder
 	maps           govalue.MapCache
+	refresher      refresher
 }
 
 // A source is where the rows of one of the archive's tables come from.
@@ -26,6 +27,7 @@ type source struct {
 	table   *storage.Table // for components
 	bounds  []*Bound       // for each column
 	carried *archive.Table
+	history rowHistory
 	tracked *tracked // nil unless a slot has asked for the changes of one of its types
 }
 
@@ -51,6 +53,8 @@ func (b *Binding) snapshot(keys *Keys, limits archive.Limits) (*archive.Archive,
 	v.Archive = archive.Archive{Tick: w.Tick, Schemas: v.Schemas, Tables: v.Tables[:0]}
 	v.encoder.Limits = limits
 	v.encoder.Memory = 0
+	v.encoder.Round++
+	b.tracker.encoded = b.tracker.encoded && b.tracker.reading
 	for _, s := range v.all {
 		if s.table != nil && len(s.table.IDs) == 0 {
 			s.IDs = nil
@@ -142,7 +146,32 @@ func (b *Binding) findSources() {
 }
 
 func (b *Binding) read(s *source, keys *Keys) error {
-	var base raw.Pointer
+	b.readIDs(s, keys)
+	for i, bound := range s.bounds {
+		encoder := &b.view.encoder
+		before := encoder.Memory
+		refreshed := b.tracker.refreshes(s, i)
+		var err error
+		if refreshed {
+			err = b.refreshColumn(s, i, s.base(bound), keys)
+		} else {
+			err = b.readColumn(s, &s.Columns[i], bound, keys)
+		}
+		if err != nil {
+			return err
+		}
+		if refreshed {
+			encoder.Memory += s.tracked.columns[i].memory
+		}
+		if s.tracked != nil {
+			s.tracked.columns[i].memory = encoder.Memory - before
+		}
+		encoder.Memory += bound.memory(len(s.IDs))
+	}
+	return nil
+}
+
+func (b *Binding) readIDs(s *source, keys *Keys) {
 	switch {
 	case s.Role == archive.Free:
 		s.IDs = archiveIDs(b.World.Free)
@@ -153,43 +182,37 @@ func (b *Binding) read(s *source, keys *Keys) error {
 	case s.Role == archive.Resource && s.bounds[0].Type.Idle != nil && s.bounds[0].Type.Idle():
 		s.IDs = nil
 	case s.Role == archive.Resource:
-		s.IDs, base = resourceIDs, s.bounds[0].Type.Value
-	default:
+		s.IDs = resourceIDs
+	case s.Role.OnEntities():
 		s.bounds[0].Type.GatherEdges()
-		set := &s.bounds[0].Type.Set
-		base = set.Base
-		if s.Role.OnEntities() {
-			s.IDs = archiveIDs(set.IDs)
-		} else {
-			s.IDs = append(s.IDs[:0], archiveIDs(set.IDs)...) // they are renumbered
-		}
+		s.IDs = archiveIDs(s.bounds[0].Type.Set.IDs)
+	default: // They are renumbered, so they need a copy.
+		s.IDs = append(s.IDs[:0], archiveIDs(s.bounds[0].Type.Set.IDs)...)
 	}
 	if s.Role == archive.PrefabState {
 		for i, id := range s.IDs {
 			s.IDs[i] = archive.ID(keys.number(uint64(id)))
 		}
 	}
-	for i, bound := range s.bounds {
-		if s.table != nil {
-			base = bound.Type.Base(s.table.ID)
-		}
-		encoder := &b.view.encoder
-		if b.tracker.unchanged(s, i) && !bound.Plan.Plain() {
-			encoder.Memory += s.tracked.columns[i].memory
-			continue
-		}
-		before := encoder.Memory
-		if err := b.readColumn(s, &s.Columns[i], bound, base); err != nil {
-			return err
-		}
-		encoder.Memory += bound.memory(len(s.IDs))
-		if s.tracked != nil {
-			s.tracked.columns[i].memory = encoder.Memory - before
-		}
-		keys.remapper.Column(&s.Columns[i], len(s.IDs))
-		b.scrub(&s.Columns[i], len(s.IDs))
+}
+
+// base returns the first value of one of the source's types, unless its rows are carried.
+func (s *source) base(bound *Bound) raw.Pointer {
+	switch s.Role {
+	case archive.Component:
+		return bound.Type.Base(s.table.ID)
+	case archive.Resource:
+		return bound.Type.Value
+	default:
+		return bound.Type.Set.Base
 	}
-	return nil
+}
+
+// viewable reports whether a snapshot's column of the type is the world's own memory. References to prefabs are renumbered,
+// and a tracked type would otherwise be searched whole for references to transient entities.
+func (bound *Bound) viewable() bool {
+	t := bound.Schema.Type
+	return bound.Plan.Plain() && !t.Holds(archive.Prefab) && (!bound.Type.Tracked || !t.Holds(archive.Entity))
 }
 
 // scrub takes the references to transient entities out of a column, which then has memory of its own.
@@ -199,24 +222,28 @@ func (b *Binding) scrub(c *archive.Column, rows int) {
 	}
 }
 
-func (b *Binding) readColumn(s *source, c *archive.Column, bound *Bound, base raw.Pointer) error {
+func (b *Binding) readColumn(s *source, c *archive.Column, bound *Bound, keys *Keys) error {
 	switch n := len(s.IDs); {
 	case s.carried != nil:
 		from := &s.carried.Columns[0]
-		c.Data, c.Ends = append(c.Data[:0], from.Data...), from.Ends
+		c.Data = append(c.Data[:0], from.Data...)
+		c.Ends = from.Ends
 	case bound.Plan == nil:
-		c.Data, c.Ends = c.Data[:0], c.Ends[:0]
-		for _, row := range raw.Slice[string](base, n) {
+		c.Data = c.Data[:0]
+		c.Ends = c.Ends[:0]
+		for _, row := range raw.Slice[string](s.base(bound), n) {
 			c.Data = append(c.Data, row...)
 			c.EndRow()
 		}
-	case bound.Plan.Plain() && !c.Schema.Type.Holds(archive.Prefab):
-		c.Data = bound.Plan.View(base, n)
+	case bound.viewable():
+		c.Data = bound.Plan.View(s.base(bound), n)
 	default:
-		if row, err := b.view.encoder.Column(c, bound.Plan, base, n); err != nil {
+		if row, err := b.view.encoder.Column(c, bound.Plan, s.base(bound), n); err != nil {
 			return govalue.Locate(err, c.Schema.Name, s.Role, s.IDs[row])
 		}
 	}
+	keys.remapper.Column(c, len(s.IDs))
+	b.scrub(c, len(s.IDs))
 	return nil
 }
 

@@ -1,35 +1,44 @@
 package binding
 
 import (
+	"errors"
 	"slices"
 
+	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/slot/patch"
 	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
-// A tracker spares a slot the reading of tracked types, as far as nothing was announced as written and no row has moved.
+// A tracker spares a slot the reading of tracked types, as far as nothing was announced as written and no row has moved,
+// and the reading of IDs where no row was taken away.
 // It implements [patch.Hints].
 type tracker struct {
-	owner  *Keys     // of the slot whose shadow holds the last snapshot; nil if none is known to
-	epoch  uint64    // of the world at that snapshot
-	trusts bool      // the snapshot under way may leave rows unread
-	tables []*source // by the position of their tables in the snapshot
-	byID   []*source // those of components, by the ID of the world's table
+	owner   *Keys     // of the slot whose shadow holds the last snapshot; nil if none is known to
+	epoch   uint64    // of the world at that snapshot
+	reading bool      // the snapshot under way is the tracker's
+	encoded bool      // the view's columns are as the tracker's last snapshot left them
+	tables  []*source // by the position of their tables in the snapshot
+	byID    []*source // those of components, by the ID of the world's table
 
 	audited auditPosition
+	credit  int // how many more bytes the audit may read; it is negative after a large value
 }
 
-// An auditPosition is where the rolling audit goes on.
-type auditPosition struct{ source, column, row int }
+// A rowHistory tells whether the rows of a source still have their entities.
+type rowHistory struct {
+	noted    bool // the last snapshot set removals
+	removals uint64
+	kept     bool // no row has been taken away since
+}
 
 // tracked is the part of a source that is for its tracked columns.
 type tracked struct {
 	ids      []archive.ID  // as in the last snapshot
 	moved    []patch.Range // rows whose IDs differ from those
 	idsKnown bool          // the shadow has those, so only the moved rows need comparing
-	resized  bool
+	before   int           // how many rows the last snapshot had
 	columns  []trackedColumn
 }
 
@@ -38,24 +47,28 @@ type trackedColumn struct {
 	written []int
 	changed []patch.Range
 	audit   patch.Range // rows that are read though they should not have changed
-	memory  int64       // that its values took when they were last encoded
+	memory  int64       // at least what its values refer to
 }
 
 // Changes is [Binding.Snapshot] for a slot that diffs each result against its shadow, with the hints. Unless exact, the rows
-// of tracked types that the hints leave out may be stale. The hints are nil if the world tracks no type.
+// of tracked types that the hints leave out may be stale.
 func (b *Binding) Changes(keys *Keys, limits archive.Limits, exact bool) (*archive.Archive, patch.Hints, error) {
 	w, t := b.World, &b.tracker
-	if !slices.ContainsFunc(w.Types, func(ty *storage.Type) bool { return ty.Tracked }) {
-		a, err := b.Snapshot(keys, limits)
-		return a, nil, err
-	}
 	trusts := !exact && t.owner == keys && t.epoch == w.Epoch
 	t.owner = nil // in case of an error or a panic
 	b.updateSources()
-	t.findChanges(b, trusts)
-	t.trusts = true
-	defer func() { t.trusts = false }()
+	for _, s := range b.view.all {
+		s.noteRemovals(trusts)
+	}
+	if slices.ContainsFunc(w.Types, func(ty *storage.Type) bool { return ty.Tracked }) {
+		t.findChanges(b, trusts)
+	}
+	t.reading = true
+	defer func() { t.reading = false }()
 	a, err := b.Snapshot(keys, limits)
+	if trusts && errors.Is(err, fault.ErrLimit) {
+		return b.Changes(keys, limits, true) // Memory is overestimated where only some rows were read.
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -66,6 +79,7 @@ func (b *Binding) Changes(keys *Keys, limits archive.Limits, exact bool) (*archi
 		}
 	}
 	t.owner = keys
+	t.encoded = true
 	t.epoch = w.Epoch
 	w.Track()
 	return a, t, nil
@@ -78,12 +92,28 @@ func (b *Binding) Distrust() { b.tracker.owner = nil }
 func (t *tracker) Changed(table, column int) ([]patch.Range, bool) {
 	s := t.tables[table].tracked
 	switch {
+	case column == patch.IDs && t.tables[table].history.kept:
+		return nil, true
 	case s == nil:
 		return nil, false
 	case column == patch.IDs:
 		return s.moved, s.idsKnown
 	}
 	return s.columns[column].changed, s.columns[column].known
+}
+
+func (s *source) noteRemovals(trusts bool) {
+	var removals uint64
+	switch {
+	case s.table != nil:
+		removals = s.table.Removals
+	case s.Role.OnEntities():
+		removals = s.bounds[0].Type.Set.Removals
+	default:
+		return
+	}
+	kept := trusts && s.history.noted && s.history.removals == removals
+	s.history = rowHistory{noted: true, removals: removals, kept: kept}
 }
 
 func (bound *Bound) isTracked() bool { return bound.Type != nil && bound.Type.Tracked }
@@ -150,23 +180,13 @@ func (c *trackedColumn) note(row int) { c.written = append(c.written, row) }
 
 // begin finds the rows that have moved.
 func (tr *tracked) begin(s *source, trusts bool) {
-	const block = 128
 	ids := s.worldIDs()
 	tr.idsKnown = trusts
-	tr.resized = len(ids) != len(tr.ids)
+	tr.before = len(tr.ids)
 	tr.moved = tr.moved[:0]
 	shared := min(len(ids), len(tr.ids))
-	for from := 0; from < shared; from += block {
-		to := min(from+block, shared)
-		if raw.Equal(raw.Of(&ids[from]), raw.Of(&tr.ids[from]), uintptr(8*(to-from))) {
-			continue
-		}
-		for row := from; row < to; row++ {
-			if ids[row] != tr.ids[row] {
-				tr.moved = addRange(tr.moved, patch.Range{From: row, To: row + 1})
-				tr.ids[row] = ids[row]
-			}
-		}
+	if !s.history.kept {
+		tr.findMoved(ids[:shared])
 	}
 	tr.ids = append(tr.ids[:shared], ids[shared:]...)
 	for i, bound := range s.bounds {
@@ -174,6 +194,16 @@ func (tr *tracked) begin(s *source, trusts bool) {
 		c.known = trusts && bound.isTracked() && !bound.Type.Writes.All
 		c.written = c.written[:0]
 		c.audit = patch.Range{}
+	}
+}
+
+func (tr *tracked) findMoved(ids []archive.ID) {
+	for row := 0; row < len(ids); row++ {
+		row += int(raw.Mismatch(raw.Of(&ids[row]), raw.Of(&tr.ids[row]), uintptr(8*(len(ids)-row))) / 8)
+		if row < len(ids) {
+			tr.moved = addRange(tr.moved, patch.Range{From: row, To: row + 1})
+			tr.ids[row] = ids[row]
+		}
 	}
 }
 
@@ -207,13 +237,4 @@ func (tr *tracked) finish() {
 			c.changed = addRange(c.changed, r)
 		}
 	}
-}
-
-// unchanged reports whether a column's last encoding can stand.
-func (t *tracker) unchanged(s *source, column int) bool {
-	if !t.trusts || s.tracked == nil {
-		return false
-	}
-	c := &s.tracked.columns[column]
-	return c.known && len(c.changed) == 0 && !s.tracked.resized && c.audit.To == 0 && !s.Columns[column].Schema.Type.Holds(archive.Prefab)
 }

@@ -17,6 +17,8 @@ type Encoder struct {
 	// Memory grows by what a [Decoder] would count for the values.
 	Memory int64
 
+	// Round is raised by an owner that reads the same values again and again, each time that it starts over.
+	Round uint64
 	// Maps, if not nil, spares the sorting of large maps that have not changed.
 	Maps *MapCache
 
@@ -35,7 +37,13 @@ type sliceHeader struct {
 // Column replaces the rows of c, reusing its memory, with the n values at base. With an error it
 // returns the row at fault.
 func (e *Encoder) Column(c *archive.Column, p *Plan, base raw.Pointer, n int) (int, error) {
-	c.Data, c.Ends = c.Data[:0], c.Ends[:0]
+	c.Data = c.Data[:0]
+	c.Ends = c.Ends[:0]
+	return e.AppendRows(c, p, base, n)
+}
+
+// AppendRows is [Encoder.Column], but keeps the rows that c has.
+func (e *Encoder) AppendRows(c *archive.Column, p *Plan, base raw.Pointer, n int) (int, error) {
 	e.failure = failure{}
 	if p.flat && p.reach <= e.Limits.Depth {
 		c.Data = p.gather(c.Data, base, n)
@@ -53,7 +61,7 @@ func (e *Encoder) Column(c *archive.Column, p *Plan, base raw.Pointer, n int) (i
 			data = e.value(data, p, v, 0)
 		}
 		if int64(len(data)) > math.MaxUint32 {
-			e.fail(errColumnSize())
+			e.fail(ColumnTooLarge())
 		}
 		if e.err != nil {
 			return row, e.explain()
@@ -66,7 +74,8 @@ func (e *Encoder) Column(c *archive.Column, p *Plan, base raw.Pointer, n int) (i
 	return 0, nil
 }
 
-func errColumnSize() error { return fault.New(fault.ErrLimit, "one column holds more than 4 GiB") }
+// ColumnTooLarge returns the error for a column whose offsets would not fit.
+func ColumnTooLarge() error { return fault.New(fault.ErrLimit, "one column holds more than 4 GiB") }
 
 // Append encodes the one value at v.
 func (e *Encoder) Append(dst []byte, p *Plan, v raw.Pointer) ([]byte, error) {
@@ -137,7 +146,7 @@ func (e *Encoder) nested(dst []byte, s *step, at raw.Pointer, depth int) []byte 
 		e.Memory += p.Elem.Memory(1)
 		return e.value(append(dst, 1), p.Elem, *raw.As[raw.Pointer](at), depth+1)
 	case s.op == opMap:
-		return e.entries(dst, p, p.At(at), depth+1)
+		return e.entries(dst, p, at, depth+1)
 	default:
 		return e.variant(dst, p, p.At(at).Elem(), depth+1)
 	}
@@ -156,55 +165,6 @@ func (e *Encoder) elements(dst []byte, p *Plan, base raw.Pointer, n, depth int) 
 			e.inElement(i)
 			break
 		}
-	}
-	return dst
-}
-
-func (e *Encoder) entries(dst []byte, p *Plan, m reflect.Value, depth int) []byte {
-	start := len(dst)
-	e.Memory += p.mapMemory(m.Len())
-	dst = wire.AppendLen(dst, m.Len(), p.Key.Min+p.Elem.Min)
-	key, elem := p.Key.borrow(), p.Elem.borrow()
-	handle := e.sorter.Open()
-	cached := e.Maps != nil && m.Len() >= largeMap
-	contents := mapContents{plan: p, entries: m.Len()}
-	key.iter.Reset(m)
-	for e.err == nil && key.iter.Next() {
-		key.SetIterKey(&key.iter)
-		elem.SetIterValue(&key.iter)
-		e.sorter.Mark(dst)
-		entry := len(dst)
-		dst = e.entry(dst, p, key, elem, depth)
-		if cached {
-			contents.sum += e.Maps.hash(dst[entry:])
-		}
-	}
-	key.iter.Reset(reflect.Value{})
-	p.Key.giveBack(key)
-	p.Elem.giveBack(elem)
-	if cached && e.err == nil && e.Maps.copySorted(dst[start:], contents) {
-		e.sorter.Drop(handle)
-		return dst
-	}
-	e.sorter.Sort(dst, handle)
-	if p.Key.lossy && m.Len() > 1 && e.err == nil {
-		e.fail(p.try(dst[start:])) // two keys may load as one
-	}
-	if cached && e.err == nil {
-		e.Maps.keep(dst[start:], contents)
-	}
-	return dst
-}
-
-func (e *Encoder) entry(dst []byte, p *Plan, key, elem *scratch, depth int) []byte {
-	dst = e.value(dst, p.Key, key.at, depth)
-	if e.err != nil {
-		e.in("[key]")
-		return dst
-	}
-	dst = e.value(dst, p.Elem, elem.at, depth)
-	if e.err != nil {
-		e.inEntry(key.Value)
 	}
 	return dst
 }

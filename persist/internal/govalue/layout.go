@@ -7,10 +7,11 @@ import (
 
 // A layout is how to walk the memory of one value.
 type layout struct {
-	// steps hold offsets within a value of the plan's type, and say what is there. All unsafe access in
+	// steps hold offsets within a value of the plan's type, and say what is there. All raw access in
 	// this package rests on that.
-	steps []step
-	flat  bool // every step is opCopy
+	steps   []step
+	flat    bool // every step is opCopy
+	shallow bool // every step is opCopy or opString
 	// checked means that [archive.Archive.Validate] looks inside the value, and reach is how many
 	// levels it then descends without following a pointer, slice, map or interface.
 	checked bool
@@ -102,8 +103,10 @@ func (p *Plan) layOut() bool {
 		p.steps = append(p.steps, step{op: opRemap, of: p})
 	}
 	p.flat = true
+	p.shallow = true
 	for _, s := range p.steps {
 		p.flat = p.flat && s.op == opCopy
+		p.shallow = p.shallow && (s.op == opCopy || s.op == opString)
 	}
 	p.done = true
 	return true

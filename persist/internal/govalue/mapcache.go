@@ -2,7 +2,9 @@ package govalue
 
 import (
 	"bytes"
-	"hash/maphash"
+	"math/rand/v2"
+
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
 // largeMap is the number of entries from which sorting costs more than remembering its result.
@@ -10,7 +12,7 @@ const largeMap = 32
 
 // A MapCache holds the sorted encodings of the large maps that were met in this round and the last.
 type MapCache struct {
-	seed          maphash.Seed
+	seed          uint64
 	current, last map[mapContents][]byte
 }
 
@@ -18,13 +20,14 @@ type MapCache struct {
 type mapContents struct {
 	plan    *Plan
 	entries int
-	sum     uint64 // of the hashes of the encoded entries, under a seed that nothing outside knows
+	encoded bool   // the entries were hashed as encoded, and not as they are in memory
+	sum     uint64 // of the hashes of the entries, under a seed that nothing outside knows
 }
 
 // NextRound forgets the maps that the last round did not meet.
 func (c *MapCache) NextRound() {
 	if c.current == nil {
-		c.seed = maphash.MakeSeed()
+		c.seed = rand.Uint64()
 		c.current = map[mapContents][]byte{}
 		c.last = map[mapContents][]byte{}
 	}
@@ -32,19 +35,54 @@ func (c *MapCache) NextRound() {
 	clear(c.current)
 }
 
-func (c *MapCache) hash(entry []byte) uint64 { return maphash.Bytes(c.seed, entry) }
-
-// copySorted overwrites an unsorted encoding with the sorted one, and reports whether that is known.
-func (c *MapCache) copySorted(encoding []byte, contents mapContents) bool {
+// find returns the sorted encoding of a map, or nil if that is not known.
+func (c *MapCache) find(contents mapContents) []byte {
 	sorted := c.last[contents]
-	if len(sorted) != len(encoding) {
-		return false
+	if sorted != nil {
+		c.current[contents] = sorted
 	}
-	c.current[contents] = sorted
-	copy(encoding, sorted)
-	return true
+	return sorted
 }
 
 func (c *MapCache) keep(sorted []byte, contents mapContents) {
 	c.current[contents] = bytes.Clone(sorted)
+}
+
+// mix adds a word to a hash. Each step can be undone, so two values that differ in one word never collide.
+func mix(h, word uint64) uint64 {
+	h = (h ^ word) * 0xbf58476d1ce4e5b9
+	h = (h ^ h>>32) * 0x94d049bb133111eb
+	return h ^ h>>29
+}
+
+// hash adds the saved parts of a shallow value to a hash.
+func (p *Plan) hash(h uint64, v raw.Pointer) uint64 {
+	for i := range p.steps {
+		s := &p.steps[i]
+		if s.op == opString {
+			h = hashText(h, *raw.As[string](v.Add(s.offset)))
+		} else {
+			h = hashMemory(h, v.Add(s.offset), uintptr(s.size))
+		}
+	}
+	return h
+}
+
+func hashText(h uint64, text string) uint64 {
+	return hashMemory(mix(h, uint64(len(text))), raw.TextData(text), uintptr(len(text)))
+}
+
+// hashMemory is for short pieces, on which a call of a library's hash costs more than the hashing.
+func hashMemory(h uint64, p raw.Pointer, size uintptr) uint64 {
+	if size < 8 {
+		var word uint64
+		for i := range size {
+			word = word<<8 | uint64(*raw.As[byte](p.Add(i)))
+		}
+		return mix(h, word)
+	}
+	for i := uintptr(0); i < size-8; i += 8 {
+		h = mix(h, raw.Word(p.Add(i)))
+	}
+	return mix(h, raw.Word(p.Add(size-8)))
 }

@@ -28,7 +28,8 @@ type Plan struct {
 	fixup    Fixup
 	layout
 	standInState
-	spare []*scratch
+	spare   []*scratch
+	walkers []*mapWalker // those that are not out
 }
 
 // A Field is a saved field of a struct, or a variant of an interface.
@@ -130,8 +131,7 @@ func (p *Plan) find(test func(*Plan) bool) *Plan {
 // contents of an interface, and a stand-in.
 type scratch struct {
 	reflect.Value
-	at   raw.Pointer
-	iter reflect.MapIter
+	at raw.Pointer
 }
 
 // borrow returns a zero value. A recursive type may have several out at once.

@@ -41,27 +41,54 @@ func (e *Encoder) standIn(dst []byte, p *Plan, at raw.Pointer, depth int) []byte
 	}
 	p.StandIn.giveBack(standIn)
 	if e.err == nil && !p.trusted && !e.unchecked {
-		e.fail(p.checkLoads(dst[start:]))
+		e.fail(p.checkLoads(dst[start:], round{e, e.Round}))
 	}
 	return dst
 }
 
-// checkLoads returns an error if a value that was just encoded would not load. It remembers some that
-// did, so that the name of a texture which a thousand sprites share is tried once.
-func (p *Plan) checkLoads(row []byte) error {
-	if p.loadable == nil {
-		p.loadable = new([1024]uint64)
-	}
+// checkLoads returns an error if a value that was just encoded would not load. It tries only a value that is new.
+func (p *Plan) checkLoads(row []byte, now round) error {
+	known := &p.loadable
+	known.count(now)
 	sum := xxhash.Sum64(row)
-	seen := &p.loadable[sum%uint64(len(p.loadable))]
-	if *seen == sum {
+	if known.hashes[sum] {
 		return nil
 	}
 	if err := p.try(row); err != nil {
 		return fault.New(fault.ErrSchema, "it would not load again: %w; correct the value, or give its type another persist.Encoding", err)
 	}
-	*seen = sum
+	known.add(sum)
 	return nil
+}
+
+// A round is one reading of a world.
+type round struct {
+	by     *Encoder
+	number uint64
+}
+
+// loadableRows remembers the rows that have loaded, in memory that follows the number of values in the world.
+type loadableRows struct {
+	hashes         map[uint64]bool
+	round          round
+	met, metBefore int // how many values that round has had so far, and how many the one before had
+}
+
+func (l *loadableRows) count(now round) {
+	if now != l.round {
+		l.round = now
+		l.metBefore = l.met
+		l.met = 0
+	}
+	l.met++
+}
+
+func (l *loadableRows) add(sum uint64) {
+	const spare = 1024
+	if l.hashes == nil || len(l.hashes) > spare+2*max(l.met, l.metBefore) {
+		l.hashes = map[uint64]bool{}
+	}
+	l.hashes[sum] = true
 }
 
 // try decodes a row, and discards the value.
@@ -107,11 +134,11 @@ func (p *Plan) isZero(row []byte) bool {
 
 // A standInState is what a plan with a stand-in has learnt about its encoding.
 type standInState struct {
-	trusted   bool          // the encoding is this package's, and loads whatever it saves
-	loadable  *[1024]uint64 // hashes of rows that have loaded
-	zeroKnown bool          // zeroRow and zeroErr are set
-	zeroRow   []byte        // what the zero value is saved as
-	zeroErr   error         // why it cannot be
+	trusted   bool // the encoding is this package's, and loads whatever it saves
+	loadable  loadableRows
+	zeroKnown bool   // zeroRow and zeroErr are set
+	zeroRow   []byte // what the zero value is saved as
+	zeroErr   error  // why it cannot be
 }
 
 // ownEncoding returns the encoding that t has without a declaration, if any. It is trusted if it is this

@@ -1,0 +1,162 @@
+package govalue
+
+import (
+	"reflect"
+
+	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/internal/storage/raw"
+)
+
+// A mapWalker gives the entries of one map at a time.
+type mapWalker struct {
+	held, key, elem *scratch
+	iter            reflect.MapIter
+}
+
+// walk returns a walker of the map at the given address. A recursive type may have several out at once.
+func (p *Plan) walk(at raw.Pointer) *mapWalker {
+	var w *mapWalker
+	if last := len(p.walkers) - 1; last >= 0 {
+		w = p.walkers[last]
+		p.walkers = p.walkers[:last]
+	} else {
+		w = &mapWalker{held: p.borrow(), key: p.Key.borrow(), elem: p.Elem.borrow()}
+	}
+	*raw.As[raw.Pointer](w.held.at) = *raw.As[raw.Pointer](at) // A map is one pointer.
+	return w
+}
+
+func (w *mapWalker) start() { w.iter.Reset(w.held.Value) }
+
+// next must be called no more often than the map has entries.
+func (w *mapWalker) next() {
+	w.iter.Next()
+	w.key.SetIterKey(&w.iter)
+	w.elem.SetIterValue(&w.iter)
+}
+
+// hash returns the sum of the hashes of a map's shallow entries. It takes a batch out before it hashes any, so that the
+// processor can wait for the bytes of several strings at once.
+func (w *mapWalker) hash(p *Plan, entries int, seed uint64) (sum uint64) {
+	var batch [16]struct{ key, elem *scratch }
+	for i := range batch {
+		batch[i].key, batch[i].elem = p.Key.borrow(), p.Elem.borrow()
+	}
+	w.start()
+	for ; entries > 0; entries -= len(batch) {
+		taken := batch[:min(entries, len(batch))]
+		for _, entry := range taken {
+			w.iter.Next()
+			entry.key.SetIterKey(&w.iter)
+			entry.elem.SetIterValue(&w.iter)
+		}
+		for _, entry := range taken {
+			sum += p.Elem.hash(p.Key.hash(seed, entry.key.at), entry.elem.at)
+		}
+	}
+	for _, entry := range batch {
+		p.Key.giveBack(entry.key)
+		p.Elem.giveBack(entry.elem)
+	}
+	return sum
+}
+
+// endWalk lets go of the map, unless that is so small that letting go would cost more than it frees.
+func (p *Plan) endWalk(w *mapWalker, entries int) {
+	if entries >= largeMap || !p.Key.shallow || !p.Elem.shallow {
+		w.iter.Reset(reflect.Value{})
+		w.held.SetZero()
+		w.key.SetZero()
+		w.elem.SetZero()
+	}
+	p.walkers = append(p.walkers, w)
+}
+
+// entries encodes the map at the given address, which is not nil.
+func (e *Encoder) entries(dst []byte, p *Plan, at raw.Pointer, depth int) []byte {
+	w := p.walk(at)
+	n := w.held.Len()
+	e.Memory += p.mapMemory(n)
+	switch {
+	case e.Maps == nil || n < largeMap:
+		dst = e.sortedEntries(dst, p, w, n, depth)
+	case p.Key.shallow && p.Elem.shallow && depth+max(p.Key.reach, p.Elem.reach) <= e.Limits.Depth:
+		dst = e.cachedShallowEntries(dst, p, w, n, depth)
+	default:
+		dst = e.cachedEntries(dst, p, w, n, depth)
+	}
+	p.endWalk(w, n)
+	return dst
+}
+
+func (e *Encoder) sortedEntries(dst []byte, p *Plan, w *mapWalker, n, depth int) []byte {
+	start, handle := len(dst), e.sorter.Open()
+	dst = wire.AppendLen(dst, n, p.Key.Min+p.Elem.Min)
+	w.start()
+	for i := 0; i < n && e.err == nil; i++ {
+		w.next()
+		e.sorter.Mark(dst)
+		dst = e.entry(dst, p, w.key, w.elem, depth)
+	}
+	e.sort(dst, start, handle, p, n)
+	return dst
+}
+
+// sort finishes the map whose encoding starts at dst[start].
+func (e *Encoder) sort(dst []byte, start, handle int, p *Plan, n int) {
+	e.sorter.Sort(dst, handle)
+	if p.Key.lossy && n > 1 && e.err == nil {
+		e.fail(p.try(dst[start:])) // two keys may load as one
+	}
+}
+
+// cachedShallowEntries neither encodes nor sorts a map that has not changed.
+func (e *Encoder) cachedShallowEntries(dst []byte, p *Plan, w *mapWalker, n, depth int) []byte {
+	contents := mapContents{plan: p, entries: n, sum: w.hash(p, n, e.Maps.seed)}
+	if sorted := e.Maps.find(contents); sorted != nil {
+		return append(dst, sorted...)
+	}
+	start := len(dst)
+	dst = e.sortedEntries(dst, p, w, n, depth)
+	if e.err == nil {
+		e.Maps.keep(dst[start:], contents)
+	}
+	return dst
+}
+
+// cachedEntries does not sort a map that has not changed. Only encoding its entries can tell.
+func (e *Encoder) cachedEntries(dst []byte, p *Plan, w *mapWalker, n, depth int) []byte {
+	start, handle := len(dst), e.sorter.Open()
+	dst = wire.AppendLen(dst, n, p.Key.Min+p.Elem.Min)
+	contents := mapContents{plan: p, entries: n, encoded: true}
+	w.start()
+	for i := 0; i < n && e.err == nil; i++ {
+		w.next()
+		e.sorter.Mark(dst)
+		entry := len(dst)
+		dst = e.entry(dst, p, w.key, w.elem, depth)
+		contents.sum += hashText(e.Maps.seed, raw.String(dst[entry:]))
+	}
+	if sorted := e.Maps.find(contents); sorted != nil && e.err == nil {
+		e.sorter.Drop(handle)
+		return append(dst[:start], sorted...)
+	}
+	e.sort(dst, start, handle, p, n)
+	if e.err == nil {
+		e.Maps.keep(dst[start:], contents)
+	}
+	return dst
+}
+
+func (e *Encoder) entry(dst []byte, p *Plan, key, elem *scratch, depth int) []byte {
+	dst = e.value(dst, p.Key, key.at, depth)
+	if e.err != nil {
+		e.in("[key]")
+		return dst
+	}
+	dst = e.value(dst, p.Elem, elem.at, depth)
+	if e.err != nil {
+		e.inEntry(key.Value)
+	}
+	return dst
+}
