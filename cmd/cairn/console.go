@@ -55,7 +55,8 @@ func terminalWidth(w io.Writer) int {
 type resultWriter struct{ c *console }
 
 func (w resultWriter) Write(p []byte) (int, error) {
-	if w.c.meter.clear(); w.c.width > 0 {
+	w.c.meter.clear()
+	if w.c.width > 0 {
 		w.c.meter.to = nil
 	}
 	return w.c.cmd.OutOrStdout().Write(p)
@@ -96,7 +97,8 @@ func (m *meter) show(stage string, done, total int) {
 	if m.to == nil || time.Now().Before(m.next) {
 		return
 	}
-	m.next, m.turns = time.Now().Add(meterPeriod), m.turns+1
+	m.next = time.Now().Add(meterPeriod)
+	m.turns = m.turns + 1
 	text := fmt.Sprintf("%c %s", `-\|/`[m.turns%4], stage)
 	if total > 0 {
 		text += fmt.Sprintf(" %d%%", int64(done)*100/int64(total))

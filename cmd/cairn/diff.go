@@ -31,7 +31,8 @@ changed. The exit code is 0 if the worlds are equal, and 1 if they differ.`,
   cairn diff --tick 600 client/world.cairn server/world.cairn`,
 		Args: arguments(1, 2),
 		RunE: withConsole(func(c *console, args []string) error {
-			if from = cmp.Or(from, at); len(args) == 2 {
+			from = cmp.Or(from, at)
+			if len(args) == 2 {
 				to = cmp.Or(to, at)
 			} else if !from.given {
 				return misused(c.cmd, errors.New("give a second save, or --from and a tick of this one"))
@@ -72,7 +73,8 @@ type changeReport struct {
 
 func (r *changeReport) printer(c *console) func(inspect.Change) bool {
 	return func(change inspect.Change) bool {
-		if r.cut = r.limit > 0 && uint(r.changes) == r.limit; r.cut {
+		r.cut = r.limit > 0 && uint(r.changes) == r.limit
+		if r.cut {
 			return false
 		}
 		r.changes++

@@ -44,6 +44,7 @@ func pointAt(text string, err error) error {
 	if !ok {
 		return err
 	}
-	indent, marks := displayWidth(plain(text[:e.Start])), displayWidth(plain(text[e.Start:e.End]))
+	indent := displayWidth(plain(text[:e.Start]))
+	marks := displayWidth(plain(text[e.Start:e.End]))
 	return fmt.Errorf("%s\n  %s\n  %*s%s", plain(e.Message), plain(text), indent, "", strings.Repeat("^", max(marks, 1)))
 }

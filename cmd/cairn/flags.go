@@ -57,10 +57,14 @@ func (l limitFlag) String() string {
 }
 
 func (l limitFlag) Set(text string) error {
-	text, shift := strings.TrimSuffix(strings.TrimSuffix(strings.ToUpper(text), "B"), "I"), 0
+	// 64M, 64MB and 64MiB are the same.
+	text = strings.TrimSuffix(strings.ToUpper(text), "B")
+	text = strings.TrimSuffix(text, "I")
+	shift := 0
 	for i := range limitUnits {
 		if digits, ok := strings.CutSuffix(text, limitUnits[i:i+1]); ok {
-			text, shift = digits, 10*(i+1)
+			text = digits
+			shift = 10 * (i + 1)
 			break
 		}
 	}

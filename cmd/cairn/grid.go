@@ -17,7 +17,8 @@ type grid struct {
 
 func (g *grid) add(cells ...string) {
 	for i, cell := range cells {
-		if cells[i] = plain(cell); i == len(g.widths) {
+		cells[i] = plain(cell)
+		if i == len(g.widths) {
 			g.widths = append(g.widths, 0)
 		}
 		g.widths[i] = max(g.widths[i], displayWidth(cells[i]))
@@ -41,7 +42,8 @@ func (g *grid) cell(column int, text []byte) {
 	used := len(text)
 	if !printableASCII(text) {
 		safe := plain(string(text))
-		text, used = []byte(safe), displayWidth(safe)
+		text = []byte(safe)
+		used = displayWidth(safe)
 	}
 	g.widths[column] = max(g.widths[column], used)
 	before, after := 0, g.widths[column]-used

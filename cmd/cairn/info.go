@@ -63,7 +63,8 @@ func infoObject(w *inspect.World, reach *inspect.Reach) any {
 		Bytes int    `json:"bytes"`
 		Role  string `json:"role"`
 	}
-	sum, components := w.Summary(), map[string]usage{}
+	sum := w.Summary()
+	components := map[string]usage{}
 	for _, u := range sum.Components {
 		components[u.Schema.Name] = usage{u.Count, u.Bytes, u.Schema.Role.String()}
 	}
@@ -119,7 +120,8 @@ func printInfo(c *console, w *inspect.World, reach *inspect.Reach) {
 	}
 
 	share := func(bytes int) string { return fmt.Sprintf("%.1f%%", 100*float64(bytes)/float64(max(sum.Bytes, 1))) }
-	table, ids := grid{right: []bool{false, false, true, true, true}}, sum.Bytes
+	table := grid{right: []bool{false, false, true, true, true}}
+	ids := sum.Bytes
 	table.add("name", "role", "count", "size", "share")
 	for _, u := range sum.Components {
 		if u.Count == 0 && strings.HasPrefix(u.Schema.Name, "cairn.") {

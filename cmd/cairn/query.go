@@ -129,7 +129,8 @@ func selection(w *inspect.World, lists []string) ([]*inspect.Path, error) {
 			if err != nil {
 				return nil, fmt.Errorf("--select: %w", pointAt(parts[0], first))
 			}
-			paths, parts = append(paths, p), parts[used:]
+			paths = append(paths, p)
+			parts = parts[used:]
 		}
 	}
 	return paths, nil

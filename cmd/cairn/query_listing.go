@@ -89,7 +89,8 @@ func (l *listing) fit(sample []archive.ID) (paths []*inspect.Path, hidden []stri
 			need += 2 + widest
 		}
 		if s := group[0].Schema; need <= room || paths == nil || l.chosen != nil || slices.Contains(l.mentioned, s) {
-			paths, room = append(paths, group...), room-need
+			paths = append(paths, group...)
+			room = room - need
 		} else {
 			hidden = append(hidden, l.w.Name(s))
 		}
@@ -113,10 +114,12 @@ func (l *listing) table() (hidden []string, err error) {
 	if l.ids[0] == 0 || l.width > 0 && (tooWide || len(l.ids) == 1) {
 		return nil, l.records()
 	}
-	g, head := grid{right: []bool{true}}, []string{"id"}
+	g := grid{right: []bool{true}}
+	head := []string{"id"}
 	for _, p := range paths {
 		numeric := p.Numeric() != nil && !p.Many()
-		g.right, head = append(g.right, numeric), append(head, p.String())
+		g.right = append(g.right, numeric)
+		head = append(head, p.String())
 	}
 	g.add(head...)
 	for _, id := range sample {
@@ -142,7 +145,8 @@ func (l *listing) table() (hidden []string, err error) {
 
 // records prints each match with a line for each field, which leaves room for them all.
 func (l *listing) records() error {
-	paths, limit := slices.Concat(l.columns()...), 2000
+	paths := slices.Concat(l.columns()...)
+	limit := 2000
 	if l.chosen != nil {
 		limit = 0
 	}
@@ -166,7 +170,8 @@ func (l *listing) records() error {
 func (l *listing) each(ids []archive.ID, f func(archive.ID)) error {
 	for i, id := range ids {
 		if i%4096 == 4095 {
-			if l.meter.show("writing", i, len(ids)); l.ctx.Err() != nil {
+			l.meter.show("writing", i, len(ids))
+			if l.ctx.Err() != nil {
 				return l.ctx.Err()
 			}
 		}
@@ -177,7 +182,8 @@ func (l *listing) each(ids []archive.ID, f func(archive.ID)) error {
 
 // lines prints a JSON object for each match. Values have the form that a JSON save gives them.
 func (l *listing) lines() error {
-	values, keys := jsonvalue.Encoder{Prefabs: l.w.Archive.Prefabs}, map[string][]byte{}
+	values := jsonvalue.Encoder{Prefabs: l.w.Archive.Prefabs}
+	keys := map[string][]byte{}
 	var line []byte
 	key := func(name string) {
 		if keys[name] == nil {
@@ -195,7 +201,8 @@ func (l *listing) lines() error {
 		group := "resources"
 		if id != 0 {
 			key("id")
-			line, group = append(l.appendID(append(line, '"'), id), '"'), "components"
+			line = append(l.appendID(append(line, '"'), id), '"')
+			group = "components"
 		}
 		for _, p := range l.chosen {
 			if _, has := l.w.Cell(id, p.Schema); has {

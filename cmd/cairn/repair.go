@@ -36,7 +36,8 @@ give OUT the slot's name; or convert OUT to the slot with --force, which keeps t
 			}
 			defer from.release()
 			if p, err := locate(c.ctx, args[1]); err == nil {
-				if p.release(); sameSlot(from.place, p) {
+				p.release()
+				if sameSlot(from.place, p) {
 					return errors.New("repair never writes in place, so that the evidence is kept; give OUT another name")
 				}
 			}

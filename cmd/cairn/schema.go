@@ -88,7 +88,10 @@ func printSchema(c *console, s *archive.Schema) {
 func unfold(line, expr string) []string {
 	var lines []string
 	depth, quoted, enum := 0, false, false
-	next := func() { lines, line = append(lines, line), strings.Repeat("  ", depth) }
+	next := func() {
+		lines = append(lines, line)
+		line = strings.Repeat("  ", depth)
+	}
 	for i := 0; i < len(expr); i++ {
 		switch c := expr[i]; {
 		case quoted && c == '\\', !quoted && strings.HasPrefix(expr[i:], "{}"):
@@ -109,7 +112,8 @@ func unfold(line, expr string) []string {
 			next()
 			i++ // the space after it
 		default:
-			line, enum = line+expr[i:i+1], c == '(' || enum && c != ')'
+			line = line + expr[i:i+1]
+			enum = c == '(' || enum && c != ')'
 		}
 	}
 	return append(lines, line)

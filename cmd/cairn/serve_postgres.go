@@ -11,7 +11,10 @@ import (
 	"github.com/cairn-ecs/cairn/store/postgres"
 )
 
-func init() { schemes["postgres"], schemes["postgresql"] = locatePostgres, locatePostgres }
+func init() {
+	schemes["postgres"] = locatePostgres
+	schemes["postgresql"] = locatePostgres
+}
 
 func isPostgres(address string) bool {
 	return strings.HasPrefix(address, "postgres://") || strings.HasPrefix(address, "postgresql://")

@@ -20,7 +20,7 @@ func hazardous(r rune) bool {
 
 func printableASCII[S string | []byte](s S) bool {
 	for i := range len(s) {
-		if s[i]-' ' > '~'-' ' {
+		if s[i] < ' ' || s[i] > '~' {
 			return false
 		}
 	}

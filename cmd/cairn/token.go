@@ -50,13 +50,15 @@ It is signed with the server's secret, from CAIRN_SECRET or --secret-file.`,
 func secretFlag(cmd *cobra.Command) func() ([]byte, error) {
 	path := cmd.Flags().String("secret-file", "", "read the secret from this `FILE`, in place of CAIRN_SECRET")
 	return func() (secret []byte, err error) {
-		if secret = []byte(os.Getenv("CAIRN_SECRET")); *path != "" {
+		secret = []byte(os.Getenv("CAIRN_SECRET"))
+		if *path != "" {
 			secret, err = os.ReadFile(*path)
 		}
 		if failure, ok := errors.AsType[*fs.PathError](err); ok {
 			return nil, fmt.Errorf("--secret-file: %w", failure.Err) // the path may be the secret, given by mistake
 		}
-		if secret = bytes.TrimSpace(secret); len(secret) == 0 {
+		secret = bytes.TrimSpace(secret)
+		if len(secret) == 0 {
 			return nil, errors.New("there is no secret; set CAIRN_SECRET or pass --secret-file. To make one: openssl rand -hex 32")
 		}
 		return secret, nil

@@ -48,7 +48,7 @@ type destination struct {
 	place
 	force   bool
 	formats slot.Formats
-	slot    bool // it is in a database, or has a log that a plain write would strand
+	slot    bool // it is in a database, or has a log that a plain write would leave without its checkpoint
 
 	beside   bool     // the codec may write more files, in the folder of path
 	replaced []string // the tables of the folder that is there
@@ -93,7 +93,8 @@ func (d *destination) survey(c *console) error {
 			return err
 		}
 		if len(blobs) > 0 {
-			d.slot, exists = true, true
+			d.slot = true
+			exists = true
 		}
 	}
 	if exists && !d.force {
@@ -119,7 +120,8 @@ func (d *destination) choose(c *console, w *writing) error {
 	if d.store == nil && c.width > 0 && (compression != nil || !strings.HasSuffix(output.Ending, ".json")) {
 		return errors.New("it is a terminal, to which only JSON is written; redirect it to a file")
 	}
-	d.formats.Codec, d.formats.Compression = output.Codec, compression
+	d.formats.Codec = output.Codec
+	d.formats.Compression = compression
 	return d.arrange(w, output.Ending)
 }
 

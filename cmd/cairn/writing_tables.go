@@ -47,7 +47,8 @@ func (d *destination) arrange(w *writing, ending string) error {
 		if store.CheckName(folder) != nil {
 			return errors.New("a folder of tables cannot be named after it; give a plainer name, or --embed")
 		}
-		d.beside, opts = true, append(opts, manifest.Folder(folder))
+		d.beside = true
+		opts = append(opts, manifest.Folder(folder))
 	}
 	if opts != nil {
 		d.formats.Codec = all.Manifest(ending, opts...)
@@ -69,7 +70,8 @@ func (d *destination) arrangeFolder(alone bool) error {
 			}
 		}
 	}
-	d.path, d.beside = filepath.Join(d.path, folderManifest), true
+	d.path = filepath.Join(d.path, folderManifest)
+	d.beside = true
 	return nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -14,17 +15,19 @@ const blockRows = 1024
 
 // flat reports whether [Path.blocks] can read the path.
 func (p *Path) flat() bool {
-	return p.Schema.Role.OnEntities() && p.Schema.Type.Size() > 0 && p.counted == nil && scalar(p.Type) &&
+	return p.Schema.Role.OnEntities() && p.Schema.Type.Size() > 0 && p.counted == nil && encoded.IsScalar(p.Type) &&
 		(len(p.steps) == 0 || len(p.steps) == 1 && p.steps[0].kind == stepSkip)
 }
 
 // fitsFloat reports whether a float64 holds every value of t exactly.
-func fitsFloat(t *archive.Type) bool { return isFloat(t) || t.Kind.Integer() && t.Size() < 8 }
+func fitsFloat(t *archive.Type) bool { return encoded.IsFloat(t) || t.Kind.Integer() && t.Size() < 8 }
 
 // blocks calls f with runs of entities and what [rankOf] gives for their values, or with asFloats, what
 // [floatRank] gives.
 func (p *Path) blocks(j *job, asFloats bool, f func(ids []archive.ID, ranks []uint64)) {
-	buf, stride, offset := make([]uint64, blockRows), p.Schema.Type.Size(), 0
+	buf := make([]uint64, blockRows)
+	stride := p.Schema.Type.Size()
+	offset := 0
 	if len(p.steps) > 0 {
 		offset = p.steps[0].n
 	}
@@ -110,14 +113,18 @@ func (c *compiler) within(p *Path, wanted interval) filter {
 // have ranks on one scale.
 func (c *compiler) flatFields(left, right *Path, holds func(order int) bool) filter {
 	asFloats := fitsFloat(left.Type) && fitsFloat(right.Type)
-	if !left.flat() || !right.flat() || !asFloats && (isFloat(left.Type) || isFloat(right.Type) || left.Type.Kind.Signed() != right.Type.Kind.Signed()) {
+	if !left.flat() || !right.flat() || !asFloats && (encoded.IsFloat(left.Type) || encoded.IsFloat(right.Type) || left.Type.Kind.Signed() != right.Type.Kind.Signed()) {
 		return nil
 	}
 	c.expect(left.Schema)
 	c.expect(right.Schema)
-	below, equal, above := holds(-1), holds(0), holds(1)
+	below := holds(-1)
+	equal := holds(0)
+	above := holds(1)
 	return func(j *job) set {
-		found, present, others := newSet(c.w.indices()), newSet(c.w.indices()), make([]uint64, c.w.indices())
+		found := newSet(c.w.indices())
+		present := newSet(c.w.indices())
+		others := make([]uint64, c.w.indices())
 		right.blocks(j, asFloats, func(ids []archive.ID, ranks []uint64) {
 			for i, id := range ids {
 				present.add(id)

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"math"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/inspect/syntax"
 	"github.com/cairn-ecs/cairn/persist/archive"
@@ -17,7 +17,8 @@ import (
 func (c *compiler) comparison(e syntax.Expr) (filter, error) {
 	searching := e.Op == syntax.Contains || e.Op == syntax.Lacks
 	if !searching && (e.Left.Is(syntax.Number) || e.Left.Is(syntax.Text)) {
-		e.Left, e.Right, e.Op = e.Right, e.Left, e.Op.Mirror()
+		e.Left, e.Right = e.Right, e.Left
+		e.Op = e.Op.Mirror()
 	}
 	if e.Left.IsWord("id") {
 		return c.identity(e)
@@ -36,13 +37,13 @@ func (c *compiler) comparison(e syntax.Expr) (filter, error) {
 	if isTime(t) {
 		return c.againstTime(p, e.Op, e.Right)
 	}
-	if !scalar(t) && t.Kind != archive.Union {
+	if !encoded.IsScalar(t) && t.Kind != archive.Union {
 		advice := "compare one of its elements or its len()"
 		if fields := p.Fields(); len(fields) > 1 {
 			advice = "compare a field, such as " + fields[0].String()
 		} else if t.Kind == archive.Struct {
 			advice = "write " + p.text + " or !" + p.text
-		} else if isComplex(t) {
+		} else if encoded.IsComplex(t) {
 			advice = "compare its .Real or .Imag"
 		}
 		return nil, e.Left.Errorf("%s is %s; %s", p, describe(t), advice)
@@ -118,9 +119,12 @@ func (c *compiler) identity(e syntax.Expr) (filter, error) {
 	return func(*job) set {
 		found := newSet(c.w.indices())
 		for _, t := range c.w.Archive.Tables {
-			for i := 0; i < len(t.IDs) && t.Role == archive.Component; i++ {
-				if ranks.hold(entityRank(t.IDs[i])) {
-					found.add(t.IDs[i])
+			if t.Role != archive.Component {
+				continue
+			}
+			for _, id := range t.IDs {
+				if ranks.hold(entityRank(id)) {
+					found.add(id)
 				}
 			}
 		}
@@ -133,11 +137,12 @@ func (c *compiler) missing(p *Path, e syntax.Expr) (filter, error) {
 		p = p.field(0)
 	}
 	t := p.Type
-	if reference := t.Kind == archive.Entity || t.Kind == archive.Prefab; !reference && !nilable(t) || e.Op.Orders() {
+	if !encoded.Nullable(t) || e.Op.Orders() {
 		return nil, e.Right.Errorf("%s is %s, and cannot be %s nil", p, describe(t), e.Op)
 	}
 	return c.where(p, func(data []byte) bool {
-		return !slices.ContainsFunc(data[:t.MinSize()], func(b byte) bool { return b != 0 }) == (e.Op == syntax.Equal)
+		isNil := wire.Uint(data[:t.MinSize()]) == 0
+		return isNil == (e.Op == syntax.Equal)
 	}), nil
 }
 
@@ -145,10 +150,11 @@ func (c *compiler) missing(p *Path, e syntax.Expr) (filter, error) {
 func (c *compiler) fields(left, right *Path, e syntax.Expr) (filter, error) {
 	op := e.Op
 	if left.Schema.Role == archive.Resource {
-		left, right, op = right, left, op.Mirror()
+		left, right = right, left
+		op = op.Mirror()
 	}
 	lt, rt := left.Type, right.Type
-	if !scalar(lt) || !scalar(rt) || lt.Kind != rt.Kind && (!isNumber(lt) || !isNumber(rt)) {
+	if !encoded.IsScalar(lt) || !encoded.IsScalar(rt) || lt.Kind != rt.Kind && (!encoded.IsNumber(lt) || !encoded.IsNumber(rt)) {
 		return nil, e.At.Errorf("%s is %s, and cannot be compared with %s, which is %s", left, describe(lt), right, describe(rt))
 	}
 	if f := c.flatFields(left, right, op.Holds); f != nil {
@@ -219,7 +225,8 @@ func appendFolded(dst, text []byte) []byte {
 			dst = append(dst, b)
 		default:
 			if r, size := utf8.DecodeRune(text[i:]); size > 1 {
-				dst, i = utf8.AppendRune(dst, unicode.ToLower(unicode.ToUpper(r))), i+size-1
+				dst = utf8.AppendRune(dst, unicode.ToLower(unicode.ToUpper(r)))
+				i = i + size - 1
 			} else {
 				dst = append(dst, b)
 			}

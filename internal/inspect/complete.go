@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/inspect/syntax"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
@@ -28,7 +29,8 @@ func (w *World) Complete(query string, cursor int) (start, end int, choices []Co
 	end = len(query) - len(strings.TrimLeftFunc(query[cursor:], inWord))
 	typed := query[start:cursor]
 	if quote := openQuote(query[:cursor]); quote >= 0 {
-		if start, typed = quote, query[quote+1:cursor]; strings.HasPrefix(query[end:], query[quote:quote+1]) {
+		start, typed = quote, query[quote+1:cursor]
+		if strings.HasPrefix(query[end:], query[quote:quote+1]) {
 			end++
 		}
 		choices = slices.DeleteFunc(w.choices(query[:start]), func(c Completion) bool {
@@ -115,7 +117,7 @@ func (w *World) lastPath(text string) *Path {
 func (w *World) nameChoices() []Completion {
 	var choices []Completion
 	for _, s := range w.Archive.Schemas {
-		if s.Role <= archive.Resource {
+		if s.Role.OnEntities() || s.Role == archive.Resource {
 			choices = append(choices, Completion{w.Name(s), s.Role.String()})
 		}
 	}
@@ -124,7 +126,7 @@ func (w *World) nameChoices() []Completion {
 }
 
 func fieldChoices(t *archive.Type) []Completion {
-	if isComplex(t) {
+	if encoded.IsComplex(t) {
 		return []Completion{{"Real", "float"}, {"Imag", "float"}}
 	}
 	var choices []Completion

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/encoding/csvtext"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
@@ -46,7 +47,7 @@ func writeCell(out *csvtext.Writer, p *Path, id archive.ID) {
 		out.Buf = append(out.Buf, `""`...) // the quotes tell an empty string from a missing value
 	case p.many:
 		out.Text(text)
-	case isNumber(p.Type) && len(p.Type.Members) == 0:
+	case encoded.IsNumber(p.Type) && len(p.Type.Members) == 0:
 		out.Number(text)
 	case p.Type.Kind == archive.Bool || p.Type.Kind == archive.Entity:
 		out.Raw(text)

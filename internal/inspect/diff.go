@@ -52,7 +52,7 @@ func Diff(ctx context.Context, a, b *World, yield func(Change) bool) error {
 		d := &differ{a: a, b: b, job: j, yield: yield, samePrefabs: slices.Equal(a.Archive.Prefabs[:shared], b.Archive.Prefabs[:shared])}
 		d.facts()
 		for _, role := range []archive.Role{archive.Resource, archive.PrefabState, archive.Command} {
-			d.loose(role)
+			d.unattached(role)
 		}
 		d.entities()
 		d.order()
@@ -62,7 +62,10 @@ func Diff(ctx context.Context, a, b *World, yield func(Change) bool) error {
 
 func (d *differ) emit(kind ChangeKind, path, before, after string) {
 	c := d.subject
-	c.Kind, c.Path, c.Old, c.New = kind, path, before, after
+	c.Kind = kind
+	c.Path = path
+	c.Old = before
+	c.New = after
 	d.emitted++
 	d.stopped = d.stopped || !d.yield(c)
 }
@@ -105,14 +108,18 @@ func (d *differ) facts() {
 	}
 }
 
-// loose compares the rows that belong to no entity. They are matched by subject, since prefab
+// unattached compares the rows that belong to no entity. They are matched by subject, since prefab
 // references may differ between the worlds.
-func (d *differ) loose(role archive.Role) {
+func (d *differ) unattached(role archive.Role) {
 	sides := map[string]*[2][]entities.Cell{}
 	for side, w := range []*World{d.a, d.b} {
 		for _, t := range w.Archive.Tables {
-			for row := 0; row < len(t.IDs) && t.Role == role; row++ {
-				subject, c := w.Subject(role, t.IDs[row]), &t.Columns[0]
+			if t.Role != role {
+				continue
+			}
+			for row := range t.IDs {
+				subject := w.Subject(role, t.IDs[row])
+				c := &t.Columns[0]
 				if sides[subject] == nil {
 					sides[subject] = new([2][]entities.Cell)
 				}
@@ -151,7 +158,8 @@ func (d *differ) touched(indices int) (marks set, some bool) {
 				for i := 0; same && side == 0 && i < len(t.Columns); i++ {
 					same = bytes.Equal(t.Columns[i].Row(row), u.Columns[i].Row(row))
 				}
-				if d.job.rows(1); !same {
+				d.job.rows(1)
+				if !same {
 					marks.add(id)
 					some = true
 				}
@@ -179,17 +187,22 @@ func (d *differ) entities() {
 			continue
 		}
 		d.job.rows(1)
-		x, y := d.a.Index().At(uint32(i)), d.b.Index().At(uint32(i))
-		before, after = d.a.Index().Cells(before[:0], x), d.b.Index().Cells(after[:0], y)
-		if d.subject = (Change{Subject: x.String(), ID: x}); x == y {
+		x := d.a.Index().At(uint32(i))
+		y := d.b.Index().At(uint32(i))
+		before = d.a.Index().Cells(before[:0], x)
+		after = d.b.Index().Cells(after[:0], y)
+		d.subject = (Change{Subject: x.String(), ID: x})
+		if x == y {
 			d.cells(before, after)
 			continue
 		}
-		if d.reshaped = true; x != 0 {
+		d.reshaped = true
+		if x != 0 {
 			d.emit(Removed, "", "", "")
 			d.cells(before, nil)
 		}
-		if d.subject = (Change{Subject: y.String(), ID: y}); y != 0 {
+		d.subject = (Change{Subject: y.String(), ID: y})
+		if y != 0 {
 			d.emit(Added, "", "", "")
 			d.cells(nil, after)
 		}
@@ -224,7 +237,7 @@ func (d *differ) order() {
 	}
 	d.subject = Change{Subject: "world"}
 	for _, t := range d.a.Archive.Tables {
-		if u := counterpart(d.b, t); u != nil && t.Role <= archive.Sparse {
+		if u := counterpart(d.b, t); u != nil && (t.Role == archive.Component || t.Role == archive.Sparse) {
 			d.sequence("order of "+t.String(), t.IDs, u.IDs)
 		}
 	}

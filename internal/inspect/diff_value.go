@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -23,11 +24,14 @@ func (d *differ) values(x, y Node, alike bool) {
 	}
 	d.job.rows(1)
 	for x.Type.Kind == archive.Pointer && y.Type.Kind == archive.Pointer && x.Data[0] != 0 && y.Data[0] != 0 {
-		x.Type, x.Data, y.Type, y.Data = x.Type.Elem, x.Data[1:], y.Type.Elem, y.Data[1:]
+		x.Type = x.Type.Elem
+		x.Data = x.Data[1:]
+		y.Type = y.Type.Elem
+		y.Data = y.Data[1:]
 	}
 	emitted := d.emitted
 	switch kind := x.Type.Kind; {
-	case kind != y.Type.Kind || kind <= archive.String || nilable(x.Type) && (x.Data[0] == 0 || y.Data[0] == 0):
+	case kind != y.Type.Kind || IsLeaf(x.Type) || nilable(x.Type) && (x.Data[0] == 0 || y.Data[0] == 0):
 		d.leaves(x, y)
 	case kind == archive.Array || kind == archive.Slice:
 		d.elements(x, y, alike)
@@ -35,7 +39,7 @@ func (d *differ) values(x, y Node, alike bool) {
 		d.members(x, y, alike)
 	}
 	// Some values look the same and are not: two NaNs, or nil and a pointer to nil.
-	nan := x.Type.Kind == y.Type.Kind && (isFloat(x.Type) || isComplex(x.Type))
+	nan := x.Type.Kind == y.Type.Kind && (encoded.IsFloat(x.Type) || encoded.IsComplex(x.Type))
 	if d.emitted == emitted && (alike || nan) && !bytes.Equal(x.Data, y.Data) {
 		const layout = "%s (bytes %.64x)"
 		d.emit(Changed, y.Path, fmt.Sprintf(layout, d.a.Literal(x, changeLimit), x.Data), fmt.Sprintf(layout, d.b.Literal(y, changeLimit), y.Data))
@@ -44,7 +48,7 @@ func (d *differ) values(x, y Node, alike bool) {
 
 func (d *differ) leaves(x, y Node) {
 	limit := 0
-	if x.Type.Kind > archive.String || y.Type.Kind > archive.String {
+	if !IsLeaf(x.Type) || !IsLeaf(y.Type) {
 		limit = changeLimit
 	}
 	if before, after := d.a.Literal(x, limit), d.b.Literal(y, limit); before != after {
@@ -82,7 +86,8 @@ func (d *differ) members(x, y Node, alike bool) {
 	for old := range d.a.Children(x) {
 		if queue := waiting[old.Name]; len(queue) > 0 {
 			d.values(old, after[queue[0]], alike)
-			waiting[old.Name], after[queue[0]] = queue[1:], Node{}
+			waiting[old.Name] = queue[1:]
+			after[queue[0]] = Node{}
 		} else {
 			d.removed(old)
 		}

@@ -31,7 +31,8 @@ func (d *draft) finish() (*World, error) {
 		return nil, err
 	}
 	next := NewWorld(&d.a)
-	next.Format, next.names = d.w.Format, d.w.names
+	next.Format = d.w.Format
+	next.names = d.w.names
 	return next, nil
 }
 
@@ -75,7 +76,8 @@ func (d *draft) replace(id archive.ID, s *archive.Schema, data []byte) {
 		}
 		next := &archive.Table{Role: t.Role, IDs: t.IDs, Columns: slices.Clone(t.Columns)}
 		changed := column(next, s)
-		changed.Data, changed.Ends = slices.Concat(c.Rows(0, at), data, c.Rows(at+1, len(t.IDs))), slices.Clone(c.Ends)
+		changed.Data = slices.Concat(c.Rows(0, at), data, c.Rows(at+1, len(t.IDs)))
+		changed.Ends = slices.Clone(c.Ends)
 		for row := at; row < len(changed.Ends); row++ {
 			changed.Ends[row] += uint32(len(data) - len(c.Row(at)))
 		}

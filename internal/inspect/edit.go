@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/data/entities"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/encoding/jsonvalue"
@@ -17,7 +18,7 @@ import (
 // EditText returns the text from which [World.Set] would make the same value again, but for a string
 // that is not UTF-8 or the bits of a NaN, which only the value around them gives exactly.
 func (w *World) EditText(n Node) string {
-	if scalar(n.Type) {
+	if encoded.IsScalar(n.Type) {
 		return strings.ToValidUTF8(w.Text(n, 0), string(utf8.RuneError))
 	}
 	if isTime(n.Type) {
@@ -98,7 +99,7 @@ func (d *draft) parse(p *Path, text string, old []byte) ([]byte, error) {
 		data, err := parseTime(text, old)
 		return append([]byte{1}, data...), err
 	}
-	if scalar(p.Type) && (p.Type.Kind != archive.Prefab || !strings.HasPrefix(text, `"`)) {
+	if encoded.IsScalar(p.Type) && (p.Type.Kind != archive.Prefab || !strings.HasPrefix(text, `"`)) {
 		data, err := d.w.parseScalar(p.Type, text)
 		if err != nil && p.Type.Kind == archive.Prefab {
 			err = fmt.Errorf("%w; put a new key in double quotes", err)
@@ -190,7 +191,8 @@ func (w *World) Remove(id archive.ID, s *archive.Schema) (*World, error) {
 // Spawn returns a world with one more entity, which has no components and the ID that the game would
 // have given it.
 func (w *World) Spawn() (*World, archive.ID, error) {
-	d, id := w.draft(), archive.NewID(uint32(w.indices()), 0)
+	d := w.draft()
+	id := archive.NewID(uint32(w.indices()), 0)
 	if free := counterpart(w, &archive.Table{Role: archive.Free}); free != nil {
 		last := len(free.IDs) - 1
 		id = free.IDs[last]

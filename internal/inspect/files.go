@@ -23,9 +23,11 @@ type File struct {
 // owners returns a function that names the checkpoint of a blob: the one beside it, or else one of that
 // name in another folder, from which the log was kept apart.
 func owners(files []File) func(slot.Blob) string {
-	present, byBase := map[string]bool{}, map[string]string{}
+	present := map[string]bool{}
+	byBase := map[string]string{}
 	for _, f := range slices.Backward(files) {
-		present[f.Name], byBase[path.Base(f.Name)] = true, f.Name
+		present[f.Name] = true
+		byBase[path.Base(f.Name)] = f.Name
 	}
 	return func(b slot.Blob) string {
 		if present[b.Slot] {
@@ -49,7 +51,8 @@ func FromFiles(ctx context.Context, files []File, name string, formats slot.Form
 		slotName = "save"
 	}
 	blobs := mem.New()
-	byName, owner := map[string][]byte{}, owners(files)
+	byName := map[string][]byte{}
+	owner := owners(files)
 	for _, f := range files {
 		byName[path.Clean(f.Name)] = f.Data
 		to := slotName

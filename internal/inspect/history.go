@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/internal/slot/history"
 	"github.com/cairn-ecs/cairn/persist/archive"
@@ -69,7 +70,8 @@ func (s *Source) History(ctx context.Context) (*History, error) {
 		found, err := s.readHistory(ctx, from, false)
 		if err == nil && len(found.Timelines) == 0 {
 			var inner *slot.Slot
-			if inner, err = unbundled(ctx, from); inner != nil && err == nil {
+			inner, err = unbundled(ctx, from)
+			if inner != nil && err == nil {
 				from = inner
 				found, err = s.readHistory(ctx, from, true)
 			}
@@ -302,7 +304,7 @@ func (h *History) Series(ctx context.Context, id archive.ID, path string) ([]Sam
 		if c, row := w.search(id, p.Schema); c != nil {
 			s := &samples[len(samples)-1]
 			s.Text, s.Present = p.textIn(c.Row(row), sampleLimit)
-			if n, ok := p.settled(false).first(c.Row(row)); ok && isNumber(n.Type) {
+			if n, ok := p.settled(false).first(c.Row(row)); ok && encoded.IsNumber(n.Type) {
 				s.Number = floatOf(n.Type, n.Data)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/big"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/inspect/syntax"
 	"github.com/cairn-ecs/cairn/persist/archive"
@@ -21,6 +22,7 @@ type interval struct {
 
 var nothing, everything = interval{0, math.MaxUint64, true}, interval{0, math.MaxUint64, false}
 
+// hold needs only one comparison, since a rank below the first wraps around.
 func (v interval) hold(rank uint64) bool { return (rank-v.first <= v.last-v.first) != v.outside }
 
 // around returns the ranks that stand in op to a constant, which equals those from first to last.
@@ -43,12 +45,17 @@ func around(op syntax.Op, first, last, top uint64) interval {
 
 // ranks returns the values of type t that stand in op to the constant that text spells.
 func (w *World) ranks(t *archive.Type, op syntax.Op, text string) (interval, error) {
-	if isFloat(t) {
+	if encoded.IsFloat(t) {
 		f, err := parseFloat(t, text)
 		if errors.Is(err, errNotNumber) {
 			return nothing, notNumber(t, text)
-		} else if err != nil { // too large for the type, yet finite
-			return between(op, floatRank(f)-uint64(max(math.Copysign(1, f), 0)), floatRank(math.Inf(1))), nil
+		}
+		if err != nil { // too large for the type, yet finite
+			below := floatRank(f)
+			if f > 0 {
+				below-- // f is the infinity above the constant
+			}
+			return between(op, below, floatRank(math.Inf(1))), nil
 		}
 		return around(op, floatRank(f), floatRank(f), floatRank(math.Inf(1))), nil
 	}
@@ -93,17 +100,17 @@ func compareScalars(at *archive.Type, a []byte, bt *archive.Type, b []byte) (ord
 	switch {
 	case at.Kind == archive.String:
 		return bytes.Compare(textOf(a), textOf(b)), true
-	case !isNumber(at):
+	case !encoded.IsNumber(at):
 		return cmp.Compare(rankOf(at, a), rankOf(bt, b)), true
 	}
 	x, y := floatOf(at, a), floatOf(bt, b)
-	if x != y || isFloat(at) && isFloat(bt) {
+	if x != y || encoded.IsFloat(at) && encoded.IsFloat(bt) {
 		return cmp.Compare(x, y), !math.IsNaN(x) && !math.IsNaN(y)
 	}
 	// Both are whole and of one sign, but rounding may hide a difference.
 	exact := func(t *archive.Type, data []byte) uint64 {
 		switch {
-		case !isFloat(t):
+		case !encoded.IsFloat(t):
 			return bitsOf(t, data)
 		case x < 0:
 			return uint64(int64(x))
@@ -111,9 +118,9 @@ func compareScalars(at *archive.Type, a []byte, bt *archive.Type, b []byte) (ord
 		return uint64(x)
 	}
 	switch {
-	case x == 1<<64 && isFloat(at):
+	case x == 1<<64 && encoded.IsFloat(at):
 		return 1, true
-	case x == 1<<64 && isFloat(bt):
+	case x == 1<<64 && encoded.IsFloat(bt):
 		return -1, true
 	}
 	return cmp.Compare(exact(at, a), exact(bt, b)), true

@@ -40,7 +40,8 @@ func newNames(schemas []*archive.Schema) *names {
 		}
 	}
 	for _, s := range schemas {
-		n.endings[s.Name], n.longest = []*archive.Schema{s}, max(n.longest, len(s.Name))
+		n.endings[s.Name] = []*archive.Schema{s}
+		n.longest = max(n.longest, len(s.Name))
 	}
 	// The longest name wins in a path, so with a schema A.B, the field B of A is written `A`.B.
 	shadowed := map[string]bool{}
@@ -84,10 +85,12 @@ func (w *World) Schema(name string) (*archive.Schema, error) {
 func (w *World) lead(tokens []syntax.Token) (*archive.Schema, []syntax.Token, error) {
 	n := w.names()
 	name, used := tokens[0].Text, 1
-	found, wanted := n.endings[name], []string{name}
+	found := n.endings[name]
+	wanted := []string{name}
 	for i := 1; i < len(tokens) && tokens[0].Kind == syntax.Word && tokens[i].Kind == syntax.Word && len(name) <= n.longest; i++ {
 		name += "." + tokens[i].Text
-		if wanted = append(wanted, name); n.endings[name] != nil {
+		wanted = append(wanted, name)
+		if n.endings[name] != nil {
 			found, used = n.endings[name], i+1
 		}
 	}

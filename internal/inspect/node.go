@@ -45,7 +45,8 @@ func (w *World) Children(n Node) iter.Seq[Node] {
 // Target follows pointers that are not nil.
 func (n Node) Target() Node {
 	for n.Type.Kind == archive.Pointer && n.Data[0] != 0 {
-		n.Type, n.Data = n.Type.Elem, n.Data[1:]
+		n.Type = n.Type.Elem
+		n.Data = n.Data[1:]
 	}
 	return n
 }
@@ -62,39 +63,35 @@ type part struct {
 // parts yields what is in a struct, union, array, slice or map, and nothing for other kinds.
 func parts(t *archive.Type, data []byte) iter.Seq[part] {
 	return func(yield func(part) bool) {
+		if IsLeaf(t) || t.Kind == archive.Pointer {
+			return
+		}
 		r := wire.Reader{Data: data}
-		switch t.Kind {
-		case archive.Struct:
-			for i, f := range t.Fields {
-				if !yield(part{position: i, t: f.Type, data: encoded.Skip(&r, f.Type)}) {
-					return
-				}
+		var p part
+		for inner := encoded.Enter(&r, t); inner.Next(); {
+			value := encoded.Skip(&r, inner.Type)
+			if inner.IsKey {
+				p.again = inner.Index > 0 && bytes.Equal(value, p.key)
+				p.key = value
+				continue
 			}
-		case archive.Union:
-			if i := r.Int(len(t.Fields)) - 1; i >= 0 {
-				yield(part{position: i, t: t.Fields[i].Type, data: encoded.Skip(&r, t.Fields[i].Type)})
+			p.position = inner.Index
+			p.t = inner.Type
+			p.data = value
+			if !yield(p) {
+				return
 			}
-		case archive.Array, archive.Slice, archive.Map:
-			p := part{t: t.Elem}
-			for p.position = range encoded.Len(&r, t) {
-				if t.Key != nil {
-					key := encoded.Skip(&r, t.Key)
-					p.key, p.again = key, p.position > 0 && bytes.Equal(key, p.key)
-				}
-				if p.data = encoded.Skip(&r, t.Elem); !yield(p) {
-					return
-				}
-			}
-		default:
 		}
 	}
 }
 
 func (w *World) child(parent Node, p part) Node {
-	n, t := Node{Type: p.t, Data: p.data}, parent.Type
+	n := Node{Type: p.t, Data: p.data}
+	t := parent.Type
 	switch t.Kind {
 	case archive.Struct, archive.Union:
-		n.Name, n.Path = t.Fields[p.position].Name, parent.Path+"."+fieldName(t, p.position)
+		n.Name = t.Fields[p.position].Name
+		n.Path = parent.Path + "." + fieldName(t, p.position)
 	case archive.Map:
 		n.Name = w.Text(Node{Type: t.Key, Data: p.key}, 0)
 		key := n.Name
@@ -112,27 +109,18 @@ func (w *World) child(parent Node, p part) Node {
 }
 
 // writableKey reports whether the text of a map's key identifies it. Other entries go by position.
-func writableKey(t *archive.Type) bool { return scalar(t) && !isFloat(t) }
+func writableKey(t *archive.Type) bool { return encoded.IsScalar(t) && !encoded.IsFloat(t) }
 
 // IsLeaf reports whether values of a type hold no others.
-func IsLeaf(t *archive.Type) bool { return t.Kind <= archive.String }
+func IsLeaf(t *archive.Type) bool { return encoded.IsScalar(t) || encoded.IsComplex(t) }
 
 // IsList reports whether a type is an array, a slice or a map.
 func IsList(t *archive.Type) bool {
 	return t.Kind == archive.Array || t.Kind == archive.Slice || t.Kind == archive.Map
 }
 
-func scalar(t *archive.Type) bool { return t.Kind <= archive.String && !isComplex(t) }
-
-func isFloat(t *archive.Type) bool { return t.Kind == archive.Float32 || t.Kind == archive.Float64 }
-
-func isComplex(t *archive.Type) bool {
-	return t.Kind == archive.Complex64 || t.Kind == archive.Complex128
-}
-
-func isNumber(t *archive.Type) bool { return t.Kind.Integer() || isFloat(t) }
-
-func nilable(t *archive.Type) bool { return t.Kind >= archive.Slice && t.Kind != archive.Struct }
+// nilable reports whether t can be nil in Go. Its first byte is then zero.
+func nilable(t *archive.Type) bool { return encoded.Nullable(t) && !encoded.IsScalar(t) }
 
 // A seeker looks through values for leaves of certain kinds, without allocating.
 type seeker struct {
@@ -156,25 +144,16 @@ func (s *seeker) finds(t *archive.Type, data []byte) bool {
 }
 
 func (s *seeker) seek(r *wire.Reader, t *archive.Type) bool {
-	switch {
-	case !s.within(t):
+	if !s.within(t) {
 		encoded.Skip(r, t)
-	case t.Kind <= archive.String:
+		return false
+	}
+	if IsLeaf(t) {
 		return s.test(t, encoded.Skip(r, t))
-	case t.Kind == archive.Struct:
-		for _, f := range t.Fields {
-			if s.seek(r, f.Type) {
-				return true
-			}
-		}
-	case t.Kind == archive.Union:
-		i := r.Int(len(t.Fields))
-		return i > 0 && s.seek(r, t.Fields[i-1].Type)
-	default:
-		for n := encoded.Len(r, t); n > 0; n-- {
-			if t.Key != nil && s.seek(r, t.Key) || s.seek(r, t.Elem) {
-				return true
-			}
+	}
+	for p := encoded.Enter(r, t); p.Next(); {
+		if s.seek(r, p.Type) {
+			return true
 		}
 	}
 	return false
@@ -183,14 +162,20 @@ func (s *seeker) seek(r *wire.Reader, t *archive.Type) bool {
 // leaves yields each leaf that the seeker finds in n, until yield returns false. One in the key of a
 // map has the path of its entry.
 func (w *World) leaves(s *seeker, n Node, yield func(Node) bool) bool {
-	if n = n.Target(); n.Type.Kind <= archive.String {
+	n = n.Target()
+	if IsLeaf(n.Type) {
 		return yield(n)
 	}
 	for p := range parts(n.Type, n.Data) {
 		if n.Type.Key != nil && s.finds(n.Type.Key, p.key) {
 			key := w.child(n, p)
-			key.Type, key.Data = n.Type.Key, p.key
-			if !w.leaves(s, key, func(leaf Node) bool { leaf.Path = key.Path; return yield(leaf) }) {
+			key.Type = n.Type.Key
+			key.Data = p.key
+			atEntry := func(leaf Node) bool {
+				leaf.Path = key.Path
+				return yield(leaf)
+			}
+			if !w.leaves(s, key, atEntry) {
 				return false
 			}
 		}

@@ -23,7 +23,7 @@ type Path struct {
 	counted *archive.Type
 }
 
-var lengthType, _ = archive.ParseType("int64")
+var lengthType = encoded.MustParse("int64")
 
 // String returns the path as a query writes it.
 func (p *Path) String() string { return p.text }
@@ -57,11 +57,13 @@ func (w *World) resolve(o syntax.Operand) (*Path, error) {
 	}
 	if o.Length {
 		inner := p.settled(false)
-		if k := inner.Type.Kind; k < archive.String || k > archive.Map {
+		if inner.Type.Kind != archive.String && !IsList(inner.Type) {
 			return nil, o.Errorf("%s has no length: it is %s", p, describe(p.Type))
 		}
 		length := *inner
-		length.text, length.counted, length.Type = "len("+p.text+")", inner.Type, lengthType
+		length.text = "len(" + p.text + ")"
+		length.counted = inner.Type
+		length.Type = lengthType
 		return &length, nil
 	}
 	return p, nil
@@ -71,7 +73,9 @@ func (w *World) resolve(o syntax.Operand) (*Path, error) {
 func (p *Path) then(s step, to *archive.Type, text string) *Path {
 	next := *p
 	s.in = p.Type
-	next.Type, next.text, next.many = to, p.text+text, p.many || s.kind == stepAny
+	next.Type = to
+	next.text = p.text + text
+	next.many = p.many || s.kind == stepAny
 	if last := len(p.steps) - 1; last >= 0 && s.kind == stepSkip && p.steps[last].kind == stepSkip {
 		s.n += p.steps[last].n
 		next.steps = p.steps[:last]
@@ -85,7 +89,8 @@ func (p *Path) field(i int) *Path {
 	if t.Kind == archive.Struct {
 		s = step{kind: stepSkip}
 		for _, f := range t.Fields[:i] {
-			if s.n += f.Type.Size(); f.Type.Size() < 0 {
+			s.n += f.Type.Size()
+			if f.Type.Size() < 0 {
 				s = step{kind: stepField, n: i}
 				break
 			}
@@ -116,7 +121,8 @@ func (p *Path) through(lists bool) *Path {
 // of a relation's edge.
 func (p *Path) settled(lists bool) *Path {
 	for range maxHops {
-		if p = p.through(lists); p.Type.Kind != archive.Struct || len(p.Type.Fields) != 1 && p.Type != p.Schema.Edge() {
+		p = p.through(lists)
+		if p.Type.Kind != archive.Struct || len(p.Type.Fields) != 1 && p.Type != p.Schema.Edge() {
 			break
 		}
 		p = p.field(0)
@@ -132,7 +138,7 @@ func (p *Path) enter(token syntax.Token) (*Path, error) {
 	switch t := p.Type; {
 	case t.Kind == archive.Map:
 		return p.key(token)
-	case isComplex(t) && (token.Text == "Real" || token.Text == "Imag"):
+	case encoded.IsComplex(t) && (token.Text == "Real" || token.Text == "Imag"):
 		s := step{kind: stepSkip}
 		if token.Text == "Imag" {
 			s.n = t.Size() / 2
@@ -187,7 +193,7 @@ func (p *Path) index(token syntax.Token) (*Path, error) {
 	inner := p.settled(false)
 	t := inner.Type
 	switch {
-	case t.Kind < archive.Array || t.Kind > archive.Map:
+	case !IsList(t):
 		return nil, token.Errorf("%s has no elements: it is %s", p, describe(p.Type))
 	case token.Kind == syntax.Any:
 		return inner.then(step{kind: stepAny}, t.Elem, "[*]"), nil
@@ -201,7 +207,8 @@ func (p *Path) index(token syntax.Token) (*Path, error) {
 	if t.Kind == archive.Array && int(i) >= t.Len {
 		return nil, token.Errorf("%s has %d elements, counted from 0", p, t.Len)
 	}
-	s, text := step{kind: stepElement, n: int(i)}, decimal(i)
+	s := step{kind: stepElement, n: int(i)}
+	text := decimal(i)
 	if t.Kind == archive.Map {
 		text = "#" + text
 	} else if t.Kind == archive.Array && t.Elem.Size() >= 0 {
@@ -212,7 +219,7 @@ func (p *Path) index(token syntax.Token) (*Path, error) {
 
 func (p *Path) key(token syntax.Token) (*Path, error) {
 	t := p.Type
-	if !scalar(t.Key) {
+	if !encoded.IsScalar(t.Key) {
 		return nil, token.Errorf("a key of %s is %s; pick an entry by its position, as in [#0], or any with [*]", p, describe(t.Key))
 	}
 	key, err := p.w.parseScalar(t.Key, token.Text)

@@ -56,7 +56,8 @@ func (j *job) pause() {
 
 // rows counts work.
 func (j *job) rows(n int) {
-	if j.done += n; j.done%batch < n {
+	j.done += n
+	if j.done%batch < n {
 		j.pause()
 	}
 }

@@ -10,7 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
+	"github.com/cairn-ecs/cairn/internal/encoding/token"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -39,25 +41,14 @@ func bitsOf(t *archive.Type, data []byte) uint64 {
 }
 
 // floatOf returns the float64 that is nearest to a scalar of fixed size.
-func floatOf(t *archive.Type, data []byte) float64 {
-	switch bits := bitsOf(t, data); {
-	case t.Kind == archive.Float64:
-		return math.Float64frombits(bits)
-	case t.Kind == archive.Float32:
-		return float64(math.Float32frombits(uint32(bits)))
-	case t.Kind.Signed():
-		return float64(int64(bits))
-	default:
-		return float64(bits)
-	}
-}
+func floatOf(t *archive.Type, data []byte) float64 { return encoded.Float(t.Kind, bitsOf(t, data)) }
 
 const signBit = 1 << 63
 
 // rankOf maps a scalar of fixed size to a number with the same order. Entities go by index.
 func rankOf(t *archive.Type, data []byte) uint64 {
 	switch {
-	case isFloat(t):
+	case encoded.IsFloat(t):
 		return floatRank(floatOf(t, data))
 	case t.Kind.Signed():
 		return bitsOf(t, data) ^ signBit
@@ -116,14 +107,6 @@ func parseWhole(text string) (floor, ceiling *big.Int, err error) {
 // cannot be used.
 func numeral(name string) bool { return strings.Trim(name, "-0123456789") == "" }
 
-func memberNames(t *archive.Type) []string {
-	names := make([]string, len(t.Members))
-	for i, m := range t.Members {
-		names[i] = m.Name
-	}
-	return names
-}
-
 // parseScalar encodes what [World.Text] shows of a scalar.
 func (w *World) parseScalar(t *archive.Type, text string) ([]byte, error) {
 	if t.Kind == archive.String {
@@ -134,7 +117,7 @@ func (w *World) parseScalar(t *archive.Type, text string) ([]byte, error) {
 }
 
 func (w *World) parseBits(t *archive.Type, text string) (uint64, error) {
-	if i := slices.Index(memberNames(t), text); i >= 0 && !numeral(text) {
+	if i := slices.Index(encoded.Names(t), text); i >= 0 && !numeral(text) {
 		return t.Members[i].Value, nil
 	}
 	switch t.Kind {
@@ -179,25 +162,20 @@ func parseInteger(t *archive.Type, text string) (uint64, error) {
 	if err != nil {
 		return 0, notNumber(t, text)
 	}
-	least, most := int64(0), uint64(math.MaxUint64)>>(64-8*t.Size())
-	if t.Kind.Signed() {
-		most >>= 1
-		least = -int64(most) - 1
-	}
-	switch {
-	case n.Cmp(ceiling) != 0:
+	if n.Cmp(ceiling) != 0 {
 		return 0, fmt.Errorf("%s is not a whole number, as %s needs", text, t.Kind)
-	case n.Sign() < 0 && n.IsInt64() && n.Int64() >= least:
-		return uint64(n.Int64()), nil
-	case n.IsUint64() && n.Uint64() <= most:
-		return n.Uint64(), nil
 	}
-	return 0, fmt.Errorf("%s does not fit %s, which holds %d to %d", text, t.Kind, least, most)
+	bits, err := token.DecimalOf(n.String()).Int(t.Size(), t.Kind.Signed())
+	if err != nil {
+		// The fault is in what a person typed, and must not count as damage to the save.
+		return 0, errors.New(strings.Replace(err.Error(), n.String(), text, 1))
+	}
+	return bits, nil
 }
 
 func notNumber(t *archive.Type, text string) error {
 	if len(t.Members) > 0 {
-		return fmt.Errorf("the enum has no member %s%s", text, hint(text, memberNames(t)))
+		return fmt.Errorf("the enum has no member %s%s", text, hint(text, encoded.Names(t)))
 	}
 	if strings.Contains(text, ",") {
 		return fmt.Errorf("%q is not a number; write it with a decimal point and no commas", text)

@@ -13,6 +13,8 @@ func newSet(indices int) set { return make(set, (indices+63)/64) }
 
 func (s set) add(id archive.ID) { s[id.Index()/64] |= 1 << (id % 64) }
 
+func (s set) remove(id archive.ID) { s[id.Index()/64] &^= 1 << (id % 64) }
+
 func (s set) has(id archive.ID) bool { return s[id.Index()/64]>>(id%64)&1 != 0 }
 
 func (s set) invert() {
@@ -24,11 +26,14 @@ func (s set) invert() {
 // living returns the entities of a set by rising index, without sorting: an entity's place is the
 // number of bits before its own. It clears the bits of the dead.
 func (w *World) living(s set) []archive.ID {
-	s[0] &^= 1
-	s[len(s)-1] &= 1<<((w.indices()-1)%64+1) - 1
+	s.remove(0)
+	usedBits := (w.indices()-1)%64 + 1 // of the last word
+	s[len(s)-1] &= 1<<usedBits - 1
 	for _, t := range w.Archive.Tables {
-		for i := 0; i < len(t.IDs) && t.Role == archive.Free; i++ {
-			s[t.IDs[i].Index()/64] &^= 1 << (t.IDs[i] % 64)
+		if t.Role == archive.Free {
+			for _, id := range t.IDs {
+				s.remove(id)
+			}
 		}
 	}
 	before, total := make([]uint32, len(s)), 0

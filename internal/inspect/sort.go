@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/inspect/radix"
 	"github.com/cairn-ecs/cairn/persist/archive"
@@ -28,7 +29,8 @@ func (p *Path) gather(j *job, ids []archive.ID, f func(position int, data []byte
 	positions := p.w.positions(ids)
 	for t, c := range p.w.columns(p.Schema) {
 		for row, id := range t.IDs {
-			if position = int(positions[id.Index()]) - 1; position >= 0 && ids[position] == id {
+			position = int(positions[id.Index()]) - 1
+			if position >= 0 && ids[position] == id {
 				read(c.Row(row))
 			}
 			j.rows(1)
@@ -50,7 +52,7 @@ func (w *World) positions(ids []archive.ID) []uint32 {
 // Numeric returns the type of the number that the path leads to, perhaps through pointers and wrappers.
 // It returns nil for any other value, and for an enum.
 func (p *Path) Numeric() *archive.Type {
-	if t := p.settled(false).Type; isNumber(t) && len(t.Members) == 0 {
+	if t := p.settled(false).Type; encoded.IsNumber(t) && len(t.Members) == 0 {
 		return t
 	}
 	return nil
@@ -62,7 +64,7 @@ func (p *Path) Numeric() *archive.Type {
 func (p *Path) Numbers(ctx context.Context, ids []archive.ID, f func(position int, x float64, rank uint64)) error {
 	p = p.settled(false)
 	return work(ctx, "reading", p.w.Archive.Len(), func(j *job) error {
-		if isNumber(p.Type) {
+		if encoded.IsNumber(p.Type) {
 			p.gather(j, ids, func(i int, data []byte) { f(i, floatOf(p.Type, data), rankOf(p.Type, data)) })
 		}
 		return nil
@@ -107,30 +109,39 @@ func (p *Path) Sort(ctx context.Context, ids []archive.ID, descending bool) erro
 
 // fillKeys reports which of ids have a value.
 func (p *Path) fillKeys(j *job, ids []archive.ID, sorter *radix.Sorter) []bool {
-	present, keys := make([]bool, len(ids)), sorter.Keys
+	present := make([]bool, len(ids))
+	keys := sorter.Keys
 	switch {
 	case p.Type.Kind == archive.String:
 		sorter.Texts = make([][]byte, len(ids))
-		p.gather(j, ids, func(i int, data []byte) { present[i], sorter.Texts[i] = true, textOf(data) })
+		p.gather(j, ids, func(i int, data []byte) {
+			present[i] = true
+			sorter.Texts[i] = textOf(data)
+		})
 	case isTime(p.Type):
 		sorter.Texts = make([][]byte, len(ids))
 		instants := make([][12]byte, len(ids))
 		p.gather(j, ids, func(i int, data []byte) {
 			instants[i] = timeKey(instantOf(data))
-			present[i], sorter.Texts[i] = true, instants[i][:]
+			present[i] = true
+			sorter.Texts[i] = instants[i][:]
 		})
 	case p.flat() && p.Type.Kind != archive.Prefab:
 		positions := p.w.positions(ids)
 		p.blocks(j, false, func(block []archive.ID, ranks []uint64) {
 			for row, id := range block {
 				if i := int(positions[id.Index()]) - 1; i >= 0 && ids[i] == id {
-					present[i], keys[i] = true, ranks[row]
+					present[i] = true
+					keys[i] = ranks[row]
 				}
 			}
 		})
 	default:
 		rank := p.ranker()
-		p.gather(j, ids, func(i int, data []byte) { present[i], keys[i] = true, rank(p.Type, data) })
+		p.gather(j, ids, func(i int, data []byte) {
+			present[i] = true
+			keys[i] = rank(p.Type, data)
+		})
 	}
 	return present
 }
@@ -139,13 +150,14 @@ func (p *Path) ranker() func(*archive.Type, []byte) uint64 {
 	switch t := p.Type; {
 	case t.Kind == archive.Prefab:
 		keys := p.w.Archive.Prefabs
-		sorted, ranks := slices.Sorted(slices.Values(keys)), make([]uint64, len(keys)+1)
+		sorted := slices.Sorted(slices.Values(keys))
+		ranks := make([]uint64, len(keys)+1)
 		for i, key := range keys {
 			at, _ := slices.BinarySearch(sorted, key)
 			ranks[i+1] = uint64(at + 1)
 		}
 		return func(t *archive.Type, data []byte) uint64 { return ranks[bitsOf(t, data)] }
-	case scalar(t):
+	case encoded.IsScalar(t):
 		return rankOf
 	case nilable(t): // these all start with a count
 		return func(_ *archive.Type, data []byte) uint64 { return (&wire.Reader{Data: data}).Uvarint() }

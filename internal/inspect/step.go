@@ -144,8 +144,9 @@ func (p *Path) Text(id archive.ID, limit int) (string, bool) {
 // AppendText is [Path.Text] for long tables: it allocates nothing for a plain field.
 func (p *Path) AppendText(dst []byte, id archive.ID, limit int) ([]byte, bool) {
 	row, ok := p.w.Cell(id, p.Schema)
-	if ok && p.Type.Kind <= archive.Entity && scalar(p.Type) && p.counted == nil &&
-		len(p.steps) == 1 && p.steps[0].kind == stepSkip {
+	short := encoded.IsScalar(p.Type) && p.Type.Kind != archive.String && p.Type.Kind != archive.Prefab
+	atFixedOffset := p.counted == nil && len(p.steps) == 1 && p.steps[0].kind == stepSkip
+	if ok && short && atFixedOffset {
 		out := printer{w: p.w, buf: dst}
 		out.scalar(p.Type, row[p.steps[0].n:])
 		return out.buf, true

@@ -60,9 +60,12 @@ func (w *World) Present(ids []archive.ID) []*archive.Schema {
 	}
 	counts := map[*archive.Schema]int{}
 	for _, t := range w.Archive.Tables {
+		if !t.Role.OnEntities() {
+			continue
+		}
 		n := 0
-		for i := 0; i < len(t.IDs) && t.Role.OnEntities(); i++ {
-			if chosen.has(t.IDs[i]) {
+		for _, id := range t.IDs {
+			if chosen.has(id) {
 				n++
 			}
 		}

@@ -20,8 +20,8 @@ const (
 	BadRelation   SuspectKind = "bad-relation"   // an edge to nothing, edges out of order, or a cycle of parents
 )
 
-// The names of types that every world of package ecs has.
-const hierarchy, missingPrefabs = "cairn.Parent", "cairn.MissingPrefab"
+// missingPrefabs is the name of the state that marks a prefab which the game's catalogue lacked.
+const missingPrefabs = "cairn.MissingPrefab"
 
 // A Suspect is a value that deserves a look.
 type Suspect struct {
@@ -47,7 +47,8 @@ func (s Suspects) Total() int {
 	return n
 }
 
-type detective struct {
+// A suspectFinder collects the suspects of one world.
+type suspectFinder struct {
 	Suspects
 	w     *World
 	limit int
@@ -56,7 +57,7 @@ type detective struct {
 
 // Suspects looks through every row. It lists at most limit of each kind.
 func (w *World) Suspects(ctx context.Context, limit int) (Suspects, error) {
-	d := &detective{Suspects: Suspects{Counts: map[SuspectKind]int{}}, w: w, limit: limit}
+	d := &suspectFinder{Suspects: Suspects{Counts: map[SuspectKind]int{}}, w: w, limit: limit}
 	floats := &seeker{[]archive.Kind{archive.Float32, archive.Float64, archive.Complex64, archive.Complex128}, notFinite}
 	references := &seeker{[]archive.Kind{archive.Entity}, func(t *archive.Type, data []byte) bool {
 		id := archive.ID(bitsOf(t, data))
@@ -92,12 +93,15 @@ func (w *World) cells() int {
 	return n
 }
 
-func (d *detective) alive(id archive.ID) bool {
+func (d *suspectFinder) alive(id archive.ID) bool {
 	if d.lives == nil {
 		d.lives = make([]uint64, d.w.indices())
 		for _, t := range d.w.Archive.Tables {
-			for i := 0; i < len(t.IDs) && t.Role == archive.Component; i++ {
-				d.lives[t.IDs[i].Index()] = uint64(t.IDs[i].Generation()) + 1
+			if t.Role != archive.Component {
+				continue
+			}
+			for _, id := range t.IDs {
+				d.lives[id.Index()] = uint64(id.Generation()) + 1
 			}
 		}
 	}
@@ -105,7 +109,7 @@ func (d *detective) alive(id archive.ID) bool {
 }
 
 func notFinite(t *archive.Type, data []byte) bool {
-	if isComplex(t) {
+	if encoded.IsComplex(t) {
 		return notFinite(encoded.Part(t), data) || notFinite(encoded.Part(t), data[t.Size()/2:])
 	}
 	f := floatOf(t, data)
@@ -117,7 +121,7 @@ func notFinite(t *archive.Type, data []byte) bool {
 func plainlyFinite(c *archive.Column) bool {
 	fields := c.Schema.Type.Fields
 	for _, f := range fields {
-		if !isFloat(f.Type) || f.Type.Kind != fields[0].Type.Kind {
+		if !encoded.IsFloat(f.Type) || f.Type.Kind != fields[0].Type.Kind {
 			return false
 		}
 	}
@@ -136,13 +140,14 @@ func plainlyFinite(c *archive.Column) bool {
 	return true
 }
 
-func (d *detective) add(s Suspect) {
-	if d.Counts[s.Kind]++; d.Counts[s.Kind] <= d.limit {
+func (d *suspectFinder) add(s Suspect) {
+	d.Counts[s.Kind]++
+	if d.Counts[s.Kind] <= d.limit {
 		d.List = append(d.List, s)
 	}
 }
 
-func (d *detective) sweep(j *job, t *archive.Table, c *archive.Column, kind SuspectKind, s *seeker) {
+func (d *suspectFinder) sweep(j *job, t *archive.Table, c *archive.Column, kind SuspectKind, s *seeker) {
 	d.Counts[kind] += d.w.sweep(j, t, c, s, d.limit-d.Counts[kind], func(id archive.ID, leaf Node) {
 		found := Suspect{kind, id, c.Schema, leaf.Path, "is " + d.w.Text(leaf, 0)}
 		if kind == MissingPrefab {
@@ -170,7 +175,8 @@ func (w *World) sweep(j *job, t *archive.Table, c *archive.Column, s *seeker, fe
 	}}
 	for row, id := range t.IDs {
 		before := count
-		if counter.finds(c.Schema.Type, c.Row(row)); count > before && few > 0 {
+		counter.finds(c.Schema.Type, c.Row(row))
+		if count > before && few > 0 {
 			w.leaves(s, w.root(c.Schema, c.Row(row)), func(leaf Node) bool {
 				list(id, leaf)
 				few--
@@ -197,7 +203,7 @@ func (w *World) placeholders() *seeker {
 	return s
 }
 
-func (d *detective) edges(j *job, t *archive.Table, c *archive.Column) {
+func (d *suspectFinder) edges(j *job, t *archive.Table, c *archive.Column) {
 	blame := func(id archive.ID, text string) { d.add(Suspect{BadRelation, id, c.Schema, d.w.Name(c.Schema), text}) }
 	var source, last archive.ID
 	check := d.w.whole(c.Schema).through(true).field(0).reader(func(data []byte) bool {
@@ -216,13 +222,13 @@ func (d *detective) edges(j *job, t *archive.Table, c *archive.Column) {
 		j.rows(1)
 	}
 	// Other relations may well go round, as when two units attack each other.
-	if c.Schema.Type.Kind == archive.Struct && (c.Schema.Name == hierarchy || strings.HasSuffix(c.Schema.Name, "ChildOf")) {
+	if c.Schema.Type.Kind == archive.Struct && (c.Schema.Name == parentRelation || strings.HasSuffix(c.Schema.Name, "ChildOf")) {
 		d.cycles(t, c, func(id archive.ID) { blame(id, "makes the entity its own ancestor") })
 	}
 }
 
 // cycles calls found with one entity of each cycle in a relation with one target.
-func (d *detective) cycles(t *archive.Table, c *archive.Column, found func(archive.ID)) {
+func (d *suspectFinder) cycles(t *archive.Table, c *archive.Column, found func(archive.ID)) {
 	walks := make([]uint32, len(t.IDs)) // the walk that first came to each row
 	for start := range t.IDs {
 		row, next := start, c

@@ -48,7 +48,8 @@ func (p *printer) add(s string) { p.buf = append(p.buf, s...) }
 func (p *printer) value(t *archive.Type, data []byte) {
 	if isTime(t) {
 		var shown bool
-		if p.buf, shown = appendTime(p.buf, data); shown {
+		p.buf, shown = appendTime(p.buf, data)
+		if shown {
 			return
 		}
 	}
@@ -63,10 +64,10 @@ func (p *printer) value(t *archive.Type, data []byte) {
 			text = text[:min(len(text), p.limit+utf8.UTFMax)]
 		}
 		p.buf = strconv.AppendQuote(p.buf, string(text))
-	case isComplex(t):
+	case encoded.IsComplex(t):
 		half := encoded.Part(t)
 		p.add(strconv.FormatComplex(complex(floatOf(half, data), floatOf(half, data[half.Size():])), 'g', -1, 8*t.Size()))
-	case scalar(t):
+	case encoded.IsScalar(t):
 		p.scalar(t, data)
 	default:
 		p.list(t, data)
@@ -79,7 +80,8 @@ func (p *printer) list(t *archive.Type, data []byte) {
 	case archive.Array, archive.Slice:
 		open, end = "[", "]"
 	case archive.Union:
-		open, end = "(", ")"
+		open = "("
+		end = ")"
 		p.add(fieldName(t, int((&wire.Reader{Data: data}).Uvarint())-1))
 	default:
 	}
@@ -117,7 +119,7 @@ func (p *printer) scalar(t *archive.Type, data []byte) {
 		p.add(archive.ID(bits).String())
 	case t.Kind == archive.Prefab:
 		p.add(p.w.prefab(bits))
-	case isFloat(t):
+	case encoded.IsFloat(t):
 		f, layout := floatOf(t, data), byte('f')
 		if size := math.Abs(f); size != 0 && (size < 1e-6 || size >= 1e21) {
 			layout = 'e'

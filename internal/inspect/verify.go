@@ -36,7 +36,8 @@ func (s *Source) Verify(ctx context.Context) (*Verdict, error) {
 	err := h.work(ctx, "verifying", 0, func(*job) error {
 		r, err := s.read(ctx, h.pause)
 		if errors.Is(err, fault.ErrCorrupt) {
-			v.Damage, v.Lost = []string{err.Error()}, []string{nothingLeft}
+			v.Damage = []string{err.Error()}
+			v.Lost = []string{nothingLeft}
 			return nil
 		} else if err != nil {
 			return err
@@ -64,10 +65,12 @@ func (v *Verdict) judge(ctx context.Context, s *Source, r reading, h *History) e
 			v.Checkpoints++
 		}
 	}
-	if v.Loads = r.cause == nil; v.Loads {
+	v.Loads = r.cause == nil
+	if v.Loads {
 		a := r.state.Archive
 		v.Edited = r.state.Edited && r.state.Codec != archive.Binary && a.Envelope.Digest != 0 && a.Envelope.Digest != a.Digest(r.slot.Env)
-		if v.World = worldOf(r.state); len(blobs) == 0 {
+		v.World = worldOf(r.state)
+		if len(blobs) == 0 {
 			v.Commits = 1
 			return nil
 		}
@@ -93,9 +96,11 @@ func (v *Verdict) judge(ctx context.Context, s *Source, r reading, h *History) e
 	}
 	st, loss, err := r.salvage(ctx)
 	if err == nil {
-		v.World, v.Lost = worldOf(st), []string{kept(loss)}
+		v.World = worldOf(st)
+		v.Lost = []string{kept(loss)}
 	} else if slot.Salvageable(err) {
-		v.Lost, err = []string{nothingLeft}, nil
+		v.Lost = []string{nothingLeft}
+		err = nil
 	}
 	return err
 }

@@ -119,7 +119,8 @@ func (w *World) attachment(s *archive.Schema) *attachment {
 	}
 	set := &attachment{}
 	for t := range w.columns(s) {
-		set.table, set.rows = t, make([]uint32, w.indices())
+		set.table = t
+		set.rows = make([]uint32, w.indices())
 		for row, id := range t.IDs {
 			set.rows[id.Index()] = uint32(row + 1)
 		}

@@ -113,7 +113,9 @@ func (a *Archive) Sort() {
 func (a *Archive) Clone() *Archive {
 	b := *a
 	b.Envelope.Earlier = slices.Clone(a.Envelope.Earlier)
-	b.Schemas, b.Prefabs, b.Tables = slices.Clone(a.Schemas), slices.Clone(a.Prefabs), slices.Clone(a.Tables)
+	b.Schemas = slices.Clone(a.Schemas)
+	b.Prefabs = slices.Clone(a.Prefabs)
+	b.Tables = slices.Clone(a.Tables)
 	for i, t := range a.Tables {
 		b.Tables[i] = t.Clone()
 	}

@@ -65,7 +65,8 @@ func DecodeHead(data []byte, env Env) (*Archive, error) {
 	if len(sections) < 2 || sections[0].Tag != tagEnvelope || sections[1].Tag != tagWorld {
 		return nil, cmp.Or(err, errHeadless)
 	}
-	envelope, world := &wire.Reader{Data: sections[0].Payload}, &wire.Reader{Data: sections[1].Payload}
+	envelope := &wire.Reader{Data: sections[0].Payload}
+	world := &wire.Reader{Data: sections[1].Payload}
 	a := &Archive{Envelope: readEnvelope(envelope, wire.FormatOf(data))}
 	a.readGame(world)
 	if broken := cmp.Or(envelope.End(), world.Err, a.checkNames(env.Limits.WithDefaults())); broken != nil {
@@ -78,7 +79,8 @@ var errHeadless = fault.Corrupt("damaged: its envelope or its schemas are missin
 
 func readEnvelope(r *wire.Reader, format int) Envelope {
 	e := Envelope{Lineage: r.Uint(8), Seq: r.Uint(8), Hash: r.Uint(8), Digest: r.Uint(8), Time: int64(r.Uint(8))}
-	e.LogElsewhere, e.Label = r.Bool(), r.Text()
+	e.LogElsewhere = r.Bool()
+	e.Label = r.Text()
 	for range r.Count(9) {
 		e.Earlier = append(e.Earlier, Earlier{Lineage: r.Uint(8), Pinned: r.Bool()})
 	}
@@ -92,14 +94,20 @@ func readEnvelope(r *wire.Reader, format int) Envelope {
 }
 
 func (a *Archive) readGame(r *wire.Reader) {
-	a.Game, a.GameVersion, a.Tick, a.Scene = r.Text(), r.Int31(), r.Uvarint(), r.Bool()
+	a.Game = r.Text()
+	a.GameVersion = r.Int31()
+	a.Tick = r.Uvarint()
+	a.Scene = r.Bool()
 }
 
 // readWorld stops where it is if memory runs out.
 func (a *Archive) readWorld(r *wire.Reader, memory *overhead.Budget) {
 	a.readGame(r)
 	for range r.Count(4) {
-		name, role, version, expr := r.Text(), Role(r.Uint(1)), r.Int31(), r.Text()
+		name := r.Text()
+		role := Role(r.Uint(1))
+		version := r.Int31()
+		expr := r.Text()
 		if memory.Take(overhead.Schema(name, expr)) != nil {
 			return
 		}

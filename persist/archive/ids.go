@@ -21,7 +21,8 @@ func (a *Archive) checkIDs(env *Env) error {
 	if entities > env.Limits.Entities {
 		return Exceeded("Entities", env.Limits.Entities)
 	}
-	indices, queue := newNumbers(1, entities), newNumbers(0, commands)
+	indices := newNumbers(1, entities)
+	queue := newNumbers(0, commands)
 	var living []occupant // It is made only if a sparse set or a relation needs it.
 	for i, t := range a.Tables {
 		var err error

@@ -13,9 +13,9 @@ const (
 	maxTypeDepth = 200
 	maxTypeText  = 1 << 20
 	maxTypeSize  = 1 << 29
-	// maxHollow bounds the values in a type for each of its bytes, since an array of empty structs
+	// maxValuesPerByte bounds the values in a type for each of its bytes, since an array of empty structs
 	// takes time to walk and no space in a file.
-	maxHollow = 1024
+	maxValuesPerByte = 1024
 )
 
 // ParseType reads a type expression, which [Type] describes.
@@ -67,7 +67,8 @@ type label struct {
 
 func (p *parser) fail(format string, args ...any) {
 	if p.problem == "" {
-		p.problem, p.left = fmt.Sprintf(format, args...), len(p.rest)
+		p.problem = fmt.Sprintf(format, args...)
+		p.left = len(p.rest)
 	}
 	p.rest = ""
 }
@@ -148,18 +149,23 @@ func (p *parser) parse(depth int) *Type {
 func (p *parser) body(t *Type, depth int) {
 	switch {
 	case p.accept("*"):
-		t.Kind, t.Elem = Pointer, p.parse(depth)
+		t.Kind = Pointer
+		t.Elem = p.parse(depth)
 	case p.accept("[]"):
-		t.Kind, t.Elem = Slice, p.parse(depth)
+		t.Kind = Slice
+		t.Elem = p.parse(depth)
 	case p.accept("["):
 		n, err := strconv.ParseUint(p.word(), 10, 31)
 		if err != nil {
 			p.fail("expected the length of an array")
 		}
 		p.expect("]")
-		t.Kind, t.Len, t.Elem = Array, int(n), p.parse(depth)
+		t.Kind = Array
+		t.Len = int(n)
+		t.Elem = p.parse(depth)
 	case p.accept("map["):
-		t.Kind, t.Key = Map, p.parse(depth)
+		t.Kind = Map
+		t.Key = p.parse(depth)
 		p.expect("]")
 		t.Elem = p.parse(depth)
 	case p.accept("union{"):
@@ -232,7 +238,8 @@ func (p *parser) measure(t *Type) int64 {
 	}
 	p.weights[t] = 0
 	weight = 1
-	least, fixed := int64(max(kinds[t.Kind].size, 1)), kinds[t.Kind].size >= 0
+	least := int64(max(kinds[t.Kind].size, 1))
+	fixed := kinds[t.Kind].size >= 0
 	if t.Kind == Array || t.Kind == Struct {
 		least, fixed = 0, true
 		count := int64(1)
@@ -245,11 +252,12 @@ func (p *parser) measure(t *Type) int64 {
 			fixed = fixed && (inner.size >= 0 || count == 0)
 		})
 	}
-	if least > maxTypeSize || weight > maxHollow*(least+1) {
+	if least > maxTypeSize || weight > maxValuesPerByte*(least+1) {
 		p.fail("one value is too large")
 		return 1
 	}
-	t.min, t.size = int(least), -1
+	t.min = int(least)
+	t.size = -1
 	if fixed {
 		t.size = t.min
 	}

@@ -47,7 +47,8 @@ func (t *Table) Size() int {
 func (t *Table) Clone() *Table {
 	u := &Table{Role: t.Role, IDs: slices.Clone(t.IDs), Columns: slices.Clone(t.Columns)}
 	for i, c := range t.Columns {
-		u.Columns[i].Data, u.Columns[i].Ends = slices.Clone(c.Data), slices.Clone(c.Ends)
+		u.Columns[i].Data = slices.Clone(c.Data)
+		u.Columns[i].Ends = slices.Clone(c.Ends)
 	}
 	return u
 }

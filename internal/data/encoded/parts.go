@@ -54,7 +54,8 @@ func Enter(r *wire.Reader, t *archive.Type) Parts {
 // Next moves to the next part, and reports whether there is one. The caller must consume it.
 func (p *Parts) Next() bool {
 	if p.IsKey {
-		p.Type, p.IsKey = p.outer.Elem, false
+		p.Type = p.outer.Elem
+		p.IsKey = false
 		return true
 	}
 	p.Index++
@@ -65,7 +66,8 @@ func (p *Parts) Next() bool {
 	case archive.Struct, archive.Union:
 		p.Type = p.outer.Fields[p.Index].Type
 	case archive.Map:
-		p.Type, p.IsKey = p.outer.Key, true
+		p.Type = p.outer.Key
+		p.IsKey = true
 	case archive.Complex64, archive.Complex128:
 		p.Type = Part(p.outer)
 	default:

@@ -88,3 +88,13 @@ func Names(t *archive.Type) []string {
 	}
 	return names
 }
+
+// IsScalar reports whether t is one bool, number, reference or string.
+func IsScalar(t *archive.Type) bool {
+	switch t.Kind {
+	case archive.Bool, archive.Entity, archive.Prefab, archive.String:
+		return true
+	default:
+		return IsNumber(t)
+	}
+}

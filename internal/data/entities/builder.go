@@ -173,8 +173,11 @@ func (b *Builder) Absorb(other *Builder) {
 	}
 }
 
-// Finish makes the rows the tables of a, which has their schemas, and does what [Settle] does.
+// Tables returns the tables so far. Unlike [Builder.Finish], it neither sorts, mends nor checks them.
+func (b *Builder) Tables() []*archive.Table { return b.tables }
+
+// Finish makes the rows the tables of a, which has their schemas, and does what [settle] does.
 func (b *Builder) Finish(a *archive.Archive, env archive.Env) error {
 	a.Tables = slices.Clone(b.tables)
-	return SettleUpTo(a, env, b.highest)
+	return settle(a, env, b.highest)
 }

@@ -46,7 +46,24 @@ func TestAnIndexFindsExactlyTheRowsOfEachEntity(t *testing.T) {
 func TestSettlingLeavesASoundArchiveAlone(t *testing.T) {
 	for seed := range uint64(100) {
 		a := archivetest.Random(seed)
-		if err := entities.Settle(a, archive.Env{}); err != nil {
+		var b entities.Builder
+		for _, table := range a.Tables {
+			for row, id := range table.IDs {
+				var cells []entities.Cell
+				for _, c := range table.Columns {
+					cells = append(cells, entities.Cell{Schema: c.Schema, Row: c.Row(row)})
+				}
+				switch table.Role {
+				case archive.Component:
+					b.Spawn(id, cells...)
+				case archive.Free:
+					b.Free(id)
+				default:
+					b.Add(id, cells[0])
+				}
+			}
+		}
+		if err := b.Finish(a, archive.Env{}); err != nil {
 			t.Fatal(err)
 		}
 		archivetest.Equal(t, a, archivetest.Random(seed))

@@ -29,7 +29,8 @@ func target(edge []byte) archive.ID { return archive.ID(wire.Uint(edge[:8])) }
 func mendRelation(t *archive.Table, gaps []archive.ID, env archive.Env) error {
 	old := &t.Columns[0]
 	s, many := old.Schema, old.Schema.Type.Kind == archive.Slice
-	c, ids := archive.Column{Schema: s, Data: make([]byte, 0, len(old.Data))}, make([]archive.ID, 0, len(t.IDs))
+	c := archive.Column{Schema: s, Data: make([]byte, 0, len(old.Data))}
+	ids := make([]archive.ID, 0, len(t.IDs))
 	var edges [][]byte
 	for row, id := range t.IDs {
 		r, n := wire.Reader{Data: old.Row(row)}, 1
@@ -62,6 +63,7 @@ func mendRelation(t *archive.Table, gaps []archive.ID, env archive.Env) error {
 		c.EndRow()
 		ids = append(ids, id)
 	}
-	t.IDs, t.Columns[0] = ids, c
+	t.IDs = ids
+	t.Columns[0] = c
 	return nil
 }

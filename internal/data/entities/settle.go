@@ -10,14 +10,12 @@ import (
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
-// Settle sorts an archive whose entities were added or removed freely, mends its allocator, and
+// settle sorts an archive whose entities were added or removed freely, mends its allocator, and
 // validates it. An index that is in use leaves the free list. One that is neither in use nor free
 // joins it, to be used last, in a generation above that of any reference to it: such references stay
 // dead, and edges to it are removed. Edges are sorted. An archive that a world gave does not change.
-func Settle(a *archive.Archive, env archive.Env) error { return SettleUpTo(a, env, 0) }
-
-// SettleUpTo is [Settle] where the indices up to top are known to have been handed out.
-func SettleUpTo(a *archive.Archive, env archive.Env, top uint32) error {
+// The indices up to top are known to have been handed out.
+func settle(a *archive.Archive, env archive.Env, top uint32) error {
 	a.Sort()
 	var free *archive.Table
 	listed := 0

@@ -37,7 +37,8 @@ func lastPart(s string) string { return s[strings.LastIndexAny(s, "./:")+1:] }
 
 // distance counts the insertions, deletions, replacements and swaps of neighbours between a and b.
 func distance(a, b string) int {
-	a, b = a[max(0, len(a)-longest):], b[max(0, len(b)-longest):]
+	a = a[max(0, len(a)-longest):]
+	b = b[max(0, len(b)-longest):]
 	var older, old, row [longest + 1]int
 	for j := range row {
 		row[j] = j

@@ -29,7 +29,8 @@ func (s *Sorter) Sort(buf []byte, handle int) {
 	}
 	start, end := spans[0].from, len(buf)
 	for i := len(spans) - 1; i >= 0; i-- {
-		spans[i].to, end = end, spans[i].from
+		spans[i].to = end
+		end = spans[i].from
 	}
 	slices.SortFunc(spans, func(a, b span) int { return bytes.Compare(buf[a.from:a.to], buf[b.from:b.to]) })
 	s.scratch = s.scratch[:0]

@@ -29,7 +29,13 @@ type numeral struct {
 	exact             bool // it is behind an apostrophe, so no spreadsheet has touched it
 }
 
-func other(mark byte) byte { return '.' + ',' - mark }
+// other returns a comma for a point, and a point for a comma.
+func other(mark byte) byte {
+	if mark == '.' {
+		return ','
+	}
+	return '.'
+}
 
 func allDigits(s string) bool {
 	for _, c := range []byte(s) {
@@ -44,7 +50,11 @@ func allDigits(s string) bool {
 func grouped(digits, mark string) bool {
 	first := true
 	for part := range strings.SplitSeq(digits, mark) {
-		if !allDigits(part) || len(part) != 3 && !first || first && (part == "" || len(part) > 3 || part[0] == '0') {
+		fits := len(part) == 3
+		if first {
+			fits = part != "" && len(part) <= 3 && part[0] != '0'
+		}
+		if !fits || !allDigits(part) {
 			return false
 		}
 		first = false
@@ -56,7 +66,8 @@ func split(cell string) (n numeral, ok bool) {
 	n.body, n.exact = strings.CutPrefix(strings.TrimSpace(cell), "'")
 	for _, sign := range [...]string{"-", "−", "+"} {
 		if rest, signed := strings.CutPrefix(n.body, sign); signed {
-			if n.body = rest; sign != "+" {
+			n.body = rest
+			if sign != "+" {
 				n.sign = "-"
 			}
 			break
@@ -66,7 +77,8 @@ func split(cell string) (n numeral, ok bool) {
 		return n, true
 	}
 	if i := strings.IndexAny(n.body, "eE"); i >= 0 {
-		n.body, n.exponent = n.body[:i], n.body[i:]
+		n.exponent = n.body[i:]
+		n.body = n.body[:i]
 		if _, err := strconv.ParseInt(n.exponent[1:], 10, 16); err != nil {
 			return n, false
 		}
@@ -76,7 +88,9 @@ func split(cell string) (n numeral, ok bool) {
 		n.body, ok = ungroup(n.body)
 		return n, ok && n.body != ""
 	}
-	mark, whole, fraction := n.body[at], n.body[:at], n.body[at+1:]
+	mark := n.body[at]
+	whole := n.body[:at]
+	fraction := n.body[at+1:]
 	switch {
 	case strings.IndexByte(whole, mark) >= 0:
 		n.decimal = other(mark)
@@ -116,7 +130,8 @@ func (nt *Notation) survey() {
 	nt.surveyed = true
 	nt.Survey(func(cell string) {
 		if n, ok := split(cell); ok && !n.exact {
-			nt.points, nt.comma = nt.points || n.decimal == '.', nt.comma || n.decimal == ','
+			nt.points = nt.points || n.decimal == '.'
+			nt.comma = nt.comma || n.decimal == ','
 		}
 	})
 }
@@ -129,11 +144,13 @@ func (nt *Notation) settle(n numeral, integer bool) (decimal byte) {
 	nt.survey()
 	switch mark := n.doubtful; {
 	case nt.points && nt.comma:
+		return 0
 	case nt.points:
 		return '.'
 	case nt.comma && (mark == ',' || integer): // a fraction with a point may have been typed by hand
 		return ','
 	case nt.comma:
+		return 0
 	case nt.Delimiter == ';' && mark == ',':
 		return ','
 	case nt.Delimiter == ',' && (mark == '.' || integer):
@@ -150,7 +167,8 @@ func (nt *Notation) parts(cell string, integer bool) (n numeral, whole, fraction
 	}
 	switch {
 	case n.doubtful != 0:
-		if n.decimal = nt.settle(n, integer); n.decimal == 0 {
+		n.decimal = nt.settle(n, integer)
+		if n.decimal == 0 {
 			return n, "", "", ambiguous(cell, n.doubtful)
 		}
 	case n.decimal == 0:
@@ -211,7 +229,8 @@ func (nt *Notation) Integer(cell string) (string, error) {
 		e, _ := strconv.Atoi(n.exponent[1:])
 		zeros += e
 	}
-	if digits = strings.TrimLeft(digits+fraction, "0"); digits == "" {
+	digits = strings.TrimLeft(digits+fraction, "0")
+	if digits == "" {
 		return "0", nil
 	}
 	significant := len(strings.TrimRight(digits, "0"))

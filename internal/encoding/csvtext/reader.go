@@ -91,7 +91,8 @@ func (r *Reader) tryHeader(start int, key string, width int) bool {
 		if try.Key < 0 {
 			try.Key = slices.IndexFunc(row, func(c Cell) bool { return strings.EqualFold(strings.TrimSpace(c.Text), key) })
 		}
-		if try.Header = row; err == nil && try.Key >= 0 && !isComment(row) {
+		try.Header = row
+		if err == nil && try.Key >= 0 && !isComment(row) {
 			*r = try
 			return true
 		}
@@ -150,7 +151,8 @@ func (r *Reader) record(row []Cell, width int) ([]Cell, error) {
 			return row, nil
 		}
 		end := r.text[r.next]
-		if r.next++; end != r.Delimiter {
+		r.next++
+		if end != r.Delimiter {
 			return row, nil // the line feed of a CRLF reads as an empty row
 		}
 	}
@@ -186,7 +188,8 @@ func (r *Reader) cell() (Cell, error) {
 		r.next += n + 2
 	}
 	text := r.text[start+1 : r.next-1]
-	if r.skipSpaces(); !r.atEnd() {
+	r.skipSpaces()
+	if !r.atEnd() {
 		r.At = r.next
 		return Cell{}, fault.Corrupt(`text follows a closing quote; inside quotes, write a quote as ""`)
 	}

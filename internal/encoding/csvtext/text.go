@@ -43,9 +43,9 @@ func needsEscapes(text string) bool {
 }
 
 var (
-	truths = []string{"true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "sant", "prawda", "истина"}
-	lies   = []string{"false", "falsch", "faux", "falso", "onwaar", "falskt", "fałsz", "ложь"}
-	months = strings.Fields(`jan january feb february mar march apr april may jun june jul july aug august
+	trueWords  = []string{"true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "sant", "prawda", "истина"}
+	falseWords = []string{"false", "falsch", "faux", "falso", "onwaar", "falskt", "fałsz", "ложь"}
+	months     = strings.Fields(`jan january feb february mar march apr april may jun june jul july aug august
 		sep sept september oct october nov november dec december mär märz mrz mai juni juli okt dez`)
 )
 
@@ -61,7 +61,7 @@ func needsGuard(text string) bool {
 		return true
 	}
 	if !strings.ContainsFunc(text, unicode.IsDigit) {
-		return among(truths, text) || among(lies, text)
+		return among(trueWords, text) || among(falseWords, text)
 	}
 	word := text[:strings.IndexFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })]
 	return word == "" && first != '[' && first != '{' || among(months, word)
@@ -70,8 +70,8 @@ func needsGuard(text string) bool {
 // ParseBool reads true or false as people, and spreadsheets in the commoner languages, write them.
 func ParseBool(cell string) (value, ok bool) {
 	cell = strings.TrimPrefix(cell, "'")
-	if among(truths, cell) || among([]string{"1", "yes", "y", "x", "t"}, cell) {
+	if among(trueWords, cell) || among([]string{"1", "yes", "y", "x", "t"}, cell) {
 		return true, true
 	}
-	return false, among(lies, cell) || among([]string{"0", "no", "n", "f"}, cell)
+	return false, among(falseWords, cell) || among([]string{"0", "no", "n", "f"}, cell)
 }

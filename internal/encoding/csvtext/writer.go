@@ -52,7 +52,8 @@ func (w *Writer) Number(number string) {
 }
 
 func (w *Writer) cell(text []byte) {
-	if w.cells++; w.cells > 1 {
+	w.cells++
+	if w.cells > 1 {
 		w.Buf = append(w.Buf, ',')
 	}
 	if !slices.ContainsFunc(text, needsQuotes) {
@@ -61,7 +62,8 @@ func (w *Writer) cell(text []byte) {
 	}
 	w.Buf = append(w.Buf, '"')
 	for _, c := range text {
-		if w.Buf = append(w.Buf, c); c == '"' {
+		w.Buf = append(w.Buf, c)
+		if c == '"' {
 			w.Buf = append(w.Buf, c)
 		}
 	}
@@ -74,7 +76,10 @@ func needsQuotes(c byte) bool {
 }
 
 // EndRow follows the cells of each row.
-func (w *Writer) EndRow() { w.Buf, w.cells = append(w.Buf, '\n'), 0 }
+func (w *Writer) EndRow() {
+	w.Buf = append(w.Buf, '\n')
+	w.cells = 0
+}
 
 // File returns the rows as a file. Unless they are ASCII it starts with a byte order mark, without
 // which Excel assumes a code page.

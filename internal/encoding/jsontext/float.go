@@ -21,7 +21,8 @@ var powersOf5 = func() (p [23]uint64) {
 // appendPlain is strconv.AppendFloat(b, f, 'f', -1, 64), for a size of f from 1e-6 up to 1e15.
 func appendPlain(b []byte, f float64) []byte {
 	raw := math.Float64bits(f)
-	mantissa, exponent := raw&(1<<52-1), 1075-int(raw>>52&0x7ff) // f is (2^52 + mantissa) / 2^exponent
+	mantissa := raw & (1<<52 - 1)
+	exponent := 1075 - int(raw>>52&0x7ff) // f is (2^52 + mantissa) / 2^exponent
 	if whole := int64(f); float64(whole) == f {
 		return strconv.AppendInt(b, whole, 10)
 	} else if mantissa == 0 { // its two neighbours are at different distances
@@ -30,9 +31,11 @@ func appendPlain(b []byte, f float64) []byte {
 	// At this many places, neighbouring floats are between 1 and 10 units apart. So the decimals that
 	// read back as f include the nearest unit, and at most one multiple of ten, which is the shortest.
 	places := exponent*315653>>20 + 1
-	gap, shift := powersOf5[places], uint(exponent-places)&63
+	gap := powersOf5[places]
+	shift := uint(exponent-places) & 63
 	high, low := bits.Mul64(1<<52|mantissa, gap)
-	units, rest := high<<(64-shift)|low>>shift, low&(1<<shift-1)
+	units := high<<(64-shift) | low>>shift
+	rest := low & (1<<shift - 1)
 	last := units % 10
 	switch below := last<<shift + rest; {
 	case 2*below < gap:

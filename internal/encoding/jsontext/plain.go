@@ -109,7 +109,8 @@ func (n *plainNumber) float64Bits() (uint64, bool) {
 	// digits / (5^places * 2^places). Times 5^places * 2^exponent, both are integers, and one unit of the
 	// mantissa is 5^places. Their difference is small, so its low 64 bits are all of it.
 	const implicitBit = 1 << 52
-	mantissa, exponent := bits&(implicitBit-1)|implicitBit, 1075-int(bits>>52)
+	mantissa := bits&(implicitBit-1) | implicitBit
+	exponent := 1075 - int(bits>>52)
 	nearPowerOf2 := mantissa < implicitBit+4 || mantissa >= 2*implicitBit-4 // where the unit changes
 	if exponent < n.places || nearPowerOf2 {
 		return 0, false

@@ -6,6 +6,7 @@ package jsontext
 import (
 	"bytes"
 	"errors"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/mailru/easyjson/jlexer"
@@ -57,7 +58,11 @@ func (r *Reader) Seek(pos int) {
 	if pos > 0 {
 		pos = r.start(pos)
 	}
-	r.lexer, r.base, r.pos, r.next, r.closing = jlexer.Lexer{Data: r.clean[pos:]}, pos, pos, token.Invalid, false
+	r.lexer = jlexer.Lexer{Data: r.clean[pos:]}
+	r.base = pos
+	r.pos = pos
+	r.next = token.Invalid
+	r.closing = false
 }
 
 // Fork implements [token.Reader].
@@ -75,7 +80,8 @@ func (r *Reader) start(pos int) int {
 // Peek implements [token.Reader].
 func (r *Reader) Peek() token.Kind {
 	if r.next == token.Invalid {
-		if r.fetch(); r.closing {
+		r.fetch()
+		if r.closing {
 			r.failSyntax(r.start(r.pos))
 		}
 	}
@@ -128,7 +134,7 @@ func (r *Reader) failSyntax(at int) {
 		advice = "; something is missing before it"
 	case at > 0 && !awaitsValue(previous):
 		advice = "; a comma or colon is missing before it"
-	case c|0x20 >= 'a' && c|0x20 <= 'z':
+	case c < utf8.RuneSelf && unicode.IsLetter(c):
 		advice = "; any word but true, false and null takes double quotes"
 	}
 	r.failAt(at, fault.Corrupt("unexpected %q%s", c, advice))
@@ -176,7 +182,8 @@ func (r *Reader) Enter() {
 // More implements [token.Reader].
 func (r *Reader) More() bool {
 	r.step()
-	if r.fetch(); r.closing && r.err == nil {
+	r.fetch()
+	if r.closing && r.err == nil {
 		r.closing = false
 		r.Null()
 		return false
@@ -224,7 +231,8 @@ func (r *Reader) Place(pos int) string { return place(r.text, r.start(pos)) }
 func (r *Reader) Fail(pos int, cause error) { r.failAt(r.start(pos), cause) }
 
 func (r *Reader) failAt(offset int, cause error) {
-	if r.next = token.Invalid; r.err == nil {
+	r.next = token.Invalid
+	if r.err == nil {
 		r.err = &token.Error{Place: place(r.text, offset), Cause: cause}
 	}
 }

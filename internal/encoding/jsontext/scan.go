@@ -30,7 +30,8 @@ var structural, plain = func() (structural, plain [256]bool) {
 func (r *Reader) tidy() {
 	const pauseGap = 128 << 10
 	var open []int // the offsets of the brackets that are open
-	text, deepest := r.text, token.MaxDepth(r.env.Limits)
+	text := r.text
+	deepest := token.MaxDepth(r.env.Limits)
 	nextPause, nextMark := 0, markGap
 	for i := 0; r.err == nil; {
 		// This loop sees most bytes of a save, so it calls nothing, and passes eight digits at a time.
@@ -96,7 +97,8 @@ func awaitsValue(c byte) bool { return c == '[' || c == '{' || c == ',' || c == 
 
 // before returns the offset of the last byte before i that is not white space, or else 0.
 func (r *Reader) before(i int) int {
-	for i--; i > 0 && r.clean[i] <= ' '; {
+	i--
+	for i > 0 && r.clean[i] <= ' ' {
 		i--
 	}
 	return max(i, 0)
@@ -124,11 +126,13 @@ func (r *Reader) blankComment(i int) int {
 func commentLen(text []byte) (n int, closed bool) {
 	switch {
 	case bytes.HasPrefix(text, []byte("//")):
-		if n = bytes.IndexAny(text, "\r\n"); n < 0 {
+		n = bytes.IndexAny(text, "\r\n")
+		if n < 0 {
 			n = len(text)
 		}
 	case bytes.HasPrefix(text, []byte("/*")):
-		if n = bytes.Index(text[2:], []byte("*/")); n < 0 {
+		n = bytes.Index(text[2:], []byte("*/"))
+		if n < 0 {
 			return len(text), false
 		}
 		n += 4
@@ -139,7 +143,8 @@ func commentLen(text []byte) (n int, closed bool) {
 // checkString returns the offset after the string that starts at from.
 func (r *Reader) checkString(from int) int {
 	text := r.text
-	for i := from + 1; ; {
+	i := from + 1
+	for {
 		for i < len(text) && plain[text[i]] {
 			i++
 		}
@@ -151,19 +156,22 @@ func (r *Reader) checkString(from int) int {
 		case !utf8.FullRune(rest), rest[0] == '\\' && !bytes.ContainsAny(rest[1:], "\"\r\n"):
 			r.failAt(len(text), fault.Corrupt("cut short: the string at %s is never closed", place(text, from)))
 		case rest[0] == '\\':
-			if size = escapeLen(rest); size == 0 {
+			size = escapeLen(rest)
+			if size == 0 {
 				r.failAt(i, fault.Corrupt(`this escape stands for no character; write \\ for a backslash`))
 			}
 		case rest[0] == '\n' || rest[0] == '\r':
 			r.failAt(from, fault.Corrupt(`this string is not closed on its line; add the quote, or write \n for a line break`))
 		case rest[0] >= utf8.RuneSelf:
-			if _, size = utf8.DecodeRune(rest); size == 1 {
+			_, size = utf8.DecodeRune(rest)
+			if size == 1 {
 				r.failAt(i, fault.Corrupt("this character is not valid Unicode; save the file as UTF-8"))
 			}
 		case rest[0] != '\t':
 			r.failAt(i, fault.Corrupt(`damaged: a string holds the control character \u%04x`, rest[0]))
 		}
-		if i += size; r.err != nil {
+		i += size
+		if r.err != nil {
 			return i
 		}
 	}
@@ -193,7 +201,8 @@ func escapeLen(text []byte) int {
 
 // Start returns data as UTF-8, from its first character that is neither white space nor a comment.
 func Start(data []byte) []byte {
-	for text := UTF8(data); ; {
+	text := UTF8(data)
+	for {
 		text = bytes.TrimLeft(text, " \t\r\n")
 		n, _ := commentLen(text)
 		if n == 0 {
@@ -212,7 +221,8 @@ func TopKeys(data []byte) iter.Seq[string] {
 			return
 		}
 		var last []byte
-		for i, depth := 0, 0; i < len(text); i++ {
+		depth := 0
+		for i := 0; i < len(text); i++ {
 			switch text[i] {
 			case '{', '[':
 				depth++
@@ -223,12 +233,8 @@ func TopKeys(data []byte) iter.Seq[string] {
 				i += max(n-1, 0)
 			case '"':
 				from := i + 1
-				for i++; i < len(text) && text[i] != '"' && text[i] != '\n'; i++ {
-					if text[i] == '\\' {
-						i++
-					}
-				}
-				last = text[from:min(i, len(text))]
+				i = closingQuote(text, from)
+				last = text[from:i]
 			case ':':
 				if depth == 1 && !yield(token.View(last)) {
 					return
@@ -236,4 +242,14 @@ func TopKeys(data []byte) iter.Seq[string] {
 			}
 		}
 	}
+}
+
+// closingQuote returns where the string whose contents start at i ends: at a quote, or else with its line.
+func closingQuote(text []byte, i int) int {
+	for ; i < len(text) && text[i] != '"' && text[i] != '\n'; i++ {
+		if text[i] == '\\' {
+			i++
+		}
+	}
+	return min(i, len(text))
 }

@@ -50,7 +50,8 @@ func (r *Reader) Split(most int) []token.Reader {
 		part.stop = marks[i*len(marks)/n].at
 		part = new(*part)
 		part.Seek(part.stop)
-		part.stop, parts = 0, append(parts, part)
+		part.stop = 0
+		parts = append(parts, part)
 	}
 	return parts
 }

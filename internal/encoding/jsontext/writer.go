@@ -58,7 +58,8 @@ func (w *Writer) next(size int) []byte {
 		w.keyed = false
 		return b
 	}
-	if w.steps++; w.steps%1024 == 0 && w.Pause != nil {
+	w.steps++
+	if w.steps%1024 == 0 && w.Pause != nil {
 		w.Pause()
 	}
 	l := &w.level
@@ -99,9 +100,11 @@ func (w *Writer) Float(bits uint64, width int) {
 const maxNumberSize = 32
 
 func appendFloat(b []byte, bits uint64, width int) []byte {
-	f, usualNaN := math.Float64frombits(bits), uint64(token.NaN64)
+	f := math.Float64frombits(bits)
+	usualNaN := uint64(token.NaN64)
 	if width == 4 {
-		f, usualNaN = float64(math.Float32frombits(uint32(bits))), token.NaN32
+		f = float64(math.Float32frombits(uint32(bits)))
+		usualNaN = token.NaN32
 	}
 	switch size := math.Abs(f); {
 	case size >= 1e-6 && size < 1e15 && width == 8:
@@ -192,7 +195,8 @@ func (w *Writer) open(opener, closer byte, n int, layout token.Layout) {
 	if layout != token.Inline {
 		w.indent++
 	}
-	w.outer, w.level = append(w.outer, w.level), level{layout: layout, closer: closer}
+	w.outer = append(w.outer, w.level)
+	w.level = level{layout: layout, closer: closer}
 }
 
 // End implements [token.Writer].
@@ -203,5 +207,6 @@ func (w *Writer) End() {
 	}
 	w.Buf = append(w.Buf, w.level.closer)
 	last := len(w.outer) - 1
-	w.level, w.outer = w.outer[last], w.outer[:last]
+	w.level = w.outer[last]
+	w.outer = w.outer[:last]
 }

@@ -19,7 +19,8 @@ type Encoder struct {
 
 // Append appends a row of a valid archive, or any part of one that is a value of type t.
 func (e *Encoder) Append(dst []byte, t *archive.Type, row []byte) []byte {
-	e.rows.Prefabs, e.rows.QuoteLarge = e.Prefabs, !e.BareIntegers
+	e.rows.Prefabs = e.Prefabs
+	e.rows.QuoteLarge = !e.BareIntegers
 	e.rows.Write(&e.w, t, row)
 	return e.w.Finish(dst)
 }

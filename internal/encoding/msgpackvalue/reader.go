@@ -39,7 +39,8 @@ func (r *Reader) Peek() token.Kind {
 	if r.err != nil {
 		return token.Invalid
 	}
-	if r.pos = len(r.data) - len(r.rest); len(r.rest) == 0 {
+	r.pos = len(r.data) - len(r.rest)
+	if len(r.rest) == 0 {
 		r.advance(nil, msgp.ErrShortBytes)
 		return token.Invalid
 	}
@@ -126,7 +127,8 @@ func (r *Reader) Enter() {
 	}
 	n, rest, err := read(r.rest)
 	r.advance(rest, err)
-	if r.left = append(r.left, n); len(r.left) > r.deepest {
+	r.left = append(r.left, n)
+	if len(r.left) > r.deepest {
 		r.Fail(r.pos, archive.Exceeded("Depth", r.env.Limits.WithDefaults().Depth))
 	}
 }
@@ -136,7 +138,8 @@ func (r *Reader) More() bool {
 	if r.err != nil {
 		return false
 	}
-	if r.steps++; r.steps%1024 == 0 {
+	r.steps++
+	if r.steps%1024 == 0 {
 		r.env.Yield()
 	}
 	last := len(r.left) - 1
@@ -166,7 +169,11 @@ func (r *Reader) Key() []byte {
 func (r *Reader) Pos() int { return r.pos }
 
 // Seek implements [token.Reader].
-func (r *Reader) Seek(pos int) { r.pos, r.rest, r.left = pos, r.data[pos:], r.left[:0] }
+func (r *Reader) Seek(pos int) {
+	r.pos = pos
+	r.rest = r.data[pos:]
+	r.left = r.left[:0]
+}
 
 // Fork implements [token.Reader].
 func (r *Reader) Fork(pos int) token.Reader {

@@ -28,7 +28,8 @@ type Writer struct {
 var _ token.Writer = (*Writer)(nil)
 
 func (w *Writer) set(buf []byte) {
-	if w.Buf = buf; len(buf) > w.pause && w.Pause != nil {
+	w.Buf = buf
+	if len(buf) > w.pause && w.Pause != nil {
 		w.pause = len(buf) + 16<<10
 		w.Pause()
 	}

@@ -32,7 +32,8 @@ func NotUTF8(text []byte) int {
 	if utf8.Valid(text) {
 		return -1
 	}
-	for at := 0; ; {
+	at := 0
+	for {
 		r, size := utf8.DecodeRune(text[at:])
 		if r == utf8.RuneError && size == 1 {
 			return at

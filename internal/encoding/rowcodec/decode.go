@@ -35,7 +35,8 @@ func (d *Decoder) Read(dst []byte, r token.Reader, t *archive.Type) []byte {
 	if d.most == 0 {
 		d.most = int(min(int64(d.Limits.WithDefaults().Bytes), math.MaxUint32))
 	}
-	d.r, d.row = r, dst
+	d.r = r
+	d.row = dst
 	d.value(t)
 	return d.row
 }

@@ -27,7 +27,8 @@ type Encoder struct {
 
 // Write writes one row.
 func (e *Encoder) Write(w token.Writer, t *archive.Type, row []byte) {
-	e.w, e.r = w, wire.Reader{Data: row}
+	e.w = w
+	e.r = wire.Reader{Data: row}
 	e.value(t, 0)
 }
 

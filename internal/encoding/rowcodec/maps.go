@@ -59,7 +59,8 @@ func (e *Encoder) mapping(t *archive.Type, n int, layout token.Layout, depth int
 		e.value(t.Elem, depth+1)
 	}
 	e.w.End()
-	e.r, e.entries = rest, e.entries[:first]
+	e.r = rest
+	e.entries = e.entries[:first]
 }
 
 // rank prepares an entry for sorting, and reports whether its key has a name.
@@ -197,7 +198,8 @@ func (d *Decoder) checkKeys(t *archive.Type, spans []span) {
 		}
 		key := encoded.Skip(&wire.Reader{Data: d.row[s.from:s.to]}, t)
 		if last != nil && bytes.Equal(key, lastKey) {
-			earlier, later := int(min(s.pos, last.pos)), int(max(s.pos, last.pos))
+			earlier := int(min(s.pos, last.pos))
+			later := int(max(s.pos, last.pos))
 			token.FailAt(d.r, later, "this key is also at %s; remove one", d.r.Place(earlier))
 			return
 		}

@@ -110,7 +110,9 @@ const (
 
 // ParseFloat is [Numeral.Float] for text that may also be one of the words for an infinity or a NaN.
 func ParseFloat(text string, width int) (uint64, error) {
-	sign, infinity, nan := uint64(1)<<63, math.Float64bits(math.Inf(1)), uint64(NaN64)
+	sign := uint64(1) << 63
+	infinity := math.Float64bits(math.Inf(1))
+	nan := uint64(NaN64)
 	if width == 4 {
 		sign = 1 << 31
 		infinity = 0x7f800000

@@ -71,7 +71,9 @@ func (n Numeral) native() float64 {
 // It is exact: 1e3 and 1000.0 are 1000, and 1.5 is an error.
 func (n Numeral) Int(width int, signed bool) (uint64, error) {
 	size, negative, err := n.magnitude()
-	most, least, name := uint64(math.MaxUint64)>>(64-8*width), uint64(0), "uint"
+	most := uint64(math.MaxUint64) >> (64 - 8*width)
+	least := uint64(0)
+	name := "uint"
 	if signed {
 		most >>= 1
 		least = most + 1

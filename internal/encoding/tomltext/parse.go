@@ -101,7 +101,8 @@ func (p *parser) add(n node) int {
 // part, whose kind is Invalid if it is new, and how much deeper values may nest there.
 func (p *parser) path(table int, e *unstable.Node, room int) (int, int) {
 	for keys := e.Key(); keys.Next() && p.err == nil; room-- {
-		key, at := keys.Node().Data, int(keys.Node().Raw.Offset)
+		key := keys.Node().Data
+		at := int(keys.Node().Raw.Offset)
 		if room <= 0 {
 			p.failAt(at, fault.New(archive.ErrLimit, "it nests more deeply than Limits.Depth allows"))
 		}
@@ -119,7 +120,8 @@ func (p *parser) path(table int, e *unstable.Node, room int) (int, int) {
 			p.members[member{table, string(key)}] = child
 			p.nodes[table].elems = append(p.nodes[table].elems, child)
 		}
-		if table = child; !known || keys.IsLast() {
+		table = child
+		if !known || keys.IsLast() {
 			p.nodes[child].keyAt = at
 		}
 	}
@@ -141,7 +143,9 @@ func (p *parser) header(e *unstable.Node, room int) int {
 	if n.defined || n.kind != token.Invalid && n.kind != want {
 		p.twice(i)
 	}
-	if n.kind, n.defined = want, want == token.Object; n.defined {
+	n.kind = want
+	n.defined = want == token.Object
+	if n.defined {
 		return i
 	}
 	elem := p.add(node{kind: token.Object, at: n.keyAt})
@@ -159,7 +163,9 @@ func (p *parser) keyValue(table int, e *unstable.Node, room int) {
 
 func (p *parser) value(i int, v *unstable.Node, room int) {
 	n := &p.nodes[i]
-	if n.defined, n.text = true, v.Data; v.Raw.Length > 0 {
+	n.defined = true
+	n.text = v.Data
+	if v.Raw.Length > 0 {
 		n.at = int(v.Raw.Offset)
 	}
 	if room <= 0 {
@@ -181,7 +187,8 @@ func (p *parser) value(i int, v *unstable.Node, room int) {
 	case unstable.Bool:
 		n.kind = token.Bool
 	case unstable.Integer, unstable.Float:
-		n.kind, n.number = token.Number, numeral(v.Data)
+		n.kind = token.Number
+		n.number = numeral(v.Data)
 	default: // a date is its text
 		n.kind = token.String
 	}

@@ -53,7 +53,8 @@ func (r *Reader) More() bool {
 		r.open = r.open[:last]
 		return false
 	}
-	r.next, r.open[last] = r.open[last][0], r.open[last][1:]
+	r.next = r.open[last][0]
+	r.open[last] = r.open[last][1:]
 	r.pos = 2 * r.next
 	return true
 }
@@ -68,7 +69,11 @@ func (r *Reader) Key() []byte {
 func (r *Reader) Pos() int { return r.pos }
 
 // Seek implements [token.Reader].
-func (r *Reader) Seek(pos int) { r.next, r.pos, r.open = pos/2, pos, r.open[:0] }
+func (r *Reader) Seek(pos int) {
+	r.next = pos / 2
+	r.pos = pos
+	r.open = r.open[:0]
+}
 
 // Fork implements [token.Reader].
 func (r *Reader) Fork(pos int) token.Reader {

@@ -51,7 +51,8 @@ var blockEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 func appendBlock(dst []byte, text string) []byte {
 	quotes := "'''"
 	if strings.Contains(text, quotes) {
-		quotes, text = `"""`, blockEscaper.Replace(text)
+		quotes = `"""`
+		text = blockEscaper.Replace(text)
 	}
 	return append(append(append(dst, quotes+"\n"...), text...), quotes...)
 }

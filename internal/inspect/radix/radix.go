@@ -39,7 +39,8 @@ func (s *Sorter) byKey(words []uint64) {
 	low, high := uint64(math.MaxUint64), uint64(0)
 	for _, w := range words {
 		key := s.Keys[uint32(w)]
-		low, high = min(low, key), max(high, key)
+		low = min(low, key)
+		high = max(high, key)
 	}
 	if low >= high {
 		return
@@ -80,7 +81,8 @@ func (s *Sorter) byHighHalf(words []uint64, width int) {
 		}
 		sum := uint32(0)
 		for i, n := range &next {
-			next[i], sum = sum, sum+n
+			next[i] = sum
+			sum = sum + n
 		}
 		for _, w := range from {
 			at := &next[w>>(shift&63)%(1<<digit)]

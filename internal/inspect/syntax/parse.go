@@ -12,11 +12,13 @@ const maxDepth = 200
 // Parse reads a query. It returns nil for one that is blank. Its errors are of type [*Error].
 func Parse(text string) (*Expr, error) {
 	p := &parser{text: text}
-	if p.space(); p.rest() == "" {
+	p.space()
+	if p.rest() == "" {
 		return nil, nil
 	}
 	e := p.list(Or, 0)
-	switch p.space(); {
+	p.space()
+	switch {
 	case p.rest() == "":
 	case p.rest()[0] == ')':
 		p.fail("this ) closes nothing")
@@ -33,7 +35,8 @@ func Parse(text string) (*Expr, error) {
 func ParsePath(text string) (Operand, error) {
 	p := &parser{text: text}
 	o := p.operand()
-	if p.space(); p.rest() != "" {
+	p.space()
+	if p.rest() != "" {
 		p.fail("expected the end of the path; put a name that has odd characters in `backquotes`")
 	}
 	return o, p.err
@@ -142,7 +145,8 @@ func (p *parser) unary(depth int) *Expr {
 			if op == "=" {
 				op = Equal
 			}
-			e.Op, e.At = op, Span{start, p.at}
+			e.Op = op
+			e.At = Span{start, p.at}
 			e.Right = p.operand()
 			break
 		}
@@ -163,7 +167,8 @@ func (p *parser) operand() Operand {
 		o.Tokens = []Token{{Span{o.Start, p.at}, Number, text}}
 	case p.next("len("):
 		p.space()
-		o.Tokens, o.Length = p.path(), true
+		o.Tokens = p.path()
+		o.Length = true
 		if !p.accept(")") {
 			p.fail("expected the ) that closes len(")
 		}
@@ -201,13 +206,17 @@ func (p *parser) name(missing string) Token {
 				break
 			}
 			p.at += len(part) + 1
-			if t.Text += part; !p.next("`") {
+			t.Text += part
+			if !p.next("`") {
 				break
 			}
 			t.Text += "`"
 		}
-	} else if t.Text = p.run(inWord); t.Text == "" {
-		p.fail(missing)
+	} else {
+		t.Text = p.run(inWord)
+		if t.Text == "" {
+			p.fail(missing)
+		}
 	}
 	t.End = p.at
 	return t
@@ -220,11 +229,13 @@ func (p *parser) bracket() Token {
 	case p.accept("*"):
 		t.Kind = Any
 	case p.next("#"):
-		t.Kind, t.Text = Position, p.run(inNumber)
+		t.Kind = Position
+		t.Text = p.run(inNumber)
 	case strings.HasPrefix(p.rest(), `"`), strings.HasPrefix(p.rest(), "'"):
 		t.Text = p.quoted().Text
 	default:
-		if t.Text = p.run(inNumber); t.Text == "" {
+		t.Text = p.run(inNumber)
+		if t.Text == "" {
 			p.fail("expected an index, a key or * here")
 		}
 	}
@@ -239,7 +250,8 @@ func (p *parser) bracket() Token {
 func (p *parser) quoted() Token {
 	start, quote := p.at, p.rest()[:1]
 	var text []byte
-	for p.at++; !p.next(quote); {
+	p.at++
+	for !p.next(quote) {
 		r, wide, tail, err := strconv.UnquoteChar(p.rest(), quote[0])
 		if err != nil {
 			if p.rest() != "" {
@@ -248,7 +260,8 @@ func (p *parser) quoted() Token {
 			p.failAt(Span{start, len(p.text)}, "this quote is never closed")
 			break
 		}
-		if p.at = len(p.text) - len(tail); wide {
+		p.at = len(p.text) - len(tail)
+		if wide {
 			text = utf8.AppendRune(text, r)
 		} else {
 			text = append(text, byte(r))

@@ -124,7 +124,10 @@ type Token struct {
 	Text string
 }
 
-var keywords = []string{"and", "or", "not", "id", "len", "true", "false", "nil", "null", "none", "NaN", "Inf"}
+// logicWords are keywords in any case.
+var logicWords = []string{"and", "or", "not"}
+
+var keywords = []string{"id", "len", "true", "false", "nil", "null", "none", "NaN", "Inf"}
 
 func inWord(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) || strings.ContainsRune("_-/:", r)
@@ -138,8 +141,10 @@ func IsWord(name string) bool {
 // IsName reports whether a name, which may have dots, needs no quotes at the start of an operand.
 func IsName(name string) bool {
 	words := strings.Split(name, ".")
-	return !slices.ContainsFunc(words, func(w string) bool { return !IsWord(w) }) && !startsNumber(name) &&
-		!slices.Contains(keywords, words[0]) && !slices.Contains(keywords[:3], strings.ToLower(words[0]))
+	if startsNumber(name) || slices.Contains(keywords, words[0]) || slices.Contains(logicWords, strings.ToLower(words[0])) {
+		return false
+	}
+	return !slices.ContainsFunc(words, func(w string) bool { return !IsWord(w) })
 }
 
 // Backquote returns a name in the quotes that let it hold any character.

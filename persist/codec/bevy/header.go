@@ -29,7 +29,8 @@ func newHeader(names, components []string, arrow bool) (*header, error) {
 	if h.id < 0 {
 		return nil, fault.Corrupt(`it has no column "id"`)
 	}
-	byName, seen := map[string]*group{}, map[string]bool{}
+	byName := map[string]*group{}
+	seen := map[string]bool{}
 	groupOf := func(name string) *group {
 		if byName[name] == nil {
 			byName[name] = &group{name: name, whole: -1}

@@ -30,7 +30,8 @@ func (compression) Name() string { return "gzip" }
 func (compression) Detect(data []byte) bool { return bytes.HasPrefix(data, []byte("\x1f\x8b")) }
 
 func (compression) Compress(dst, data []byte, env archive.Env) ([]byte, error) {
-	w, out := writers.Get().(*gzip.Writer), bytes.NewBuffer(dst)
+	w := writers.Get().(*gzip.Writer)
+	out := bytes.NewBuffer(dst)
 	defer writers.Put(w)
 	w.Reset(out)
 	err := stream.Write(w, data, env)

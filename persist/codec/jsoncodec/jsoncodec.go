@@ -33,7 +33,9 @@ func (codec) Detect(data []byte) bool {
 		if key == "manifest" {
 			return false
 		}
-		named, schemas, entities = named || key == "cairn", schemas || key == "schemas", entities || key == "entities"
+		named = named || key == "cairn"
+		schemas = schemas || key == "schemas"
+		entities = entities || key == "entities"
 		if entities && (named || schemas) {
 			return true
 		}

@@ -92,10 +92,12 @@ func (c *codec) decode(data []byte, json bool, env archive.Env) (*archive.Archiv
 		return nil, err
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return tabular.Rank(a.Role) - tabular.Rank(b.Role) })
-	loader, files := tabular.NewLoader(a, highest, env, memory), tablefiles.New(env)
+	loader := tabular.NewLoader(a, highest, env, memory)
+	files := tablefiles.New(env)
 	for _, e := range entries {
 		var err error
-		if e.Locate = e.locator(r); e.data == nil {
+		e.Locate = e.locator(r)
+		if e.data == nil {
 			if e.data, err = files.Read(e.file); err != nil {
 				return nil, fmt.Errorf("%s: %w", r.Place(e.pos), err)
 			}
@@ -109,7 +111,9 @@ func (c *codec) decode(data []byte, json bool, env archive.Env) (*archive.Archiv
 
 // locator returns the entry's [tabular.Source].Locate.
 func (e *entry) locator(r token.Reader) func() (string, int) {
-	file, pos, isCSV := e.file, e.pos, e.format == csv
+	file := e.file
+	pos := e.pos
+	isCSV := e.format == csv
 	return func() (string, int) {
 		if file != "" {
 			return file, 0
@@ -146,10 +150,12 @@ func (c *codec) readEntry(r token.Reader) (e entry) {
 		case keyEncoding:
 			e.Encoding = readChoice(r, key, slices.Sorted(maps.Keys(tabular.CodePages)))
 		default:
-			if r.Peek(); e.pos != 0 {
+			r.Peek()
+			if e.pos != 0 {
 				token.Failf(r, "a table has a %q or %q, and not both", keyFile, keyData)
 			}
-			if e.pos = r.Pos(); key == keyFile {
+			e.pos = r.Pos()
+			if key == keyFile {
 				e.file = token.ReadText(r)
 			} else {
 				e.data = readLines(r)

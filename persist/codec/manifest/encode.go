@@ -70,7 +70,8 @@ func text(key, s string) token.Node { return token.Node{Key: key, Kind: token.St
 
 // writeTables writes those that have files, and returns the entries of all.
 func (c *codec) writeTables(a *archive.Archive, env archive.Env) (entries []token.Node, err error) {
-	catalog, taken := tabular.NewCatalog(a.Schemas, nil, nil), map[string]int{}
+	catalog := tabular.NewCatalog(a.Schemas, nil, nil)
+	taken := map[string]int{}
 	size := quota.New(env.Limits, 1) // any more could not be read back
 	for _, t := range a.Tables {
 		format := c.choose(t)
@@ -86,7 +87,8 @@ func (c *codec) writeTables(a *archive.Archive, env archive.Env) (entries []toke
 			members = append(members, text(keyFormat, format.Name()), c.embedded(format, data))
 		} else if err == nil {
 			file := path.Join(c.folder, fileStem(t, taken)+"."+format.Name())
-			members, err = append(members, text(keyFile, file)), env.WriteFile(file, data)
+			members = append(members, text(keyFile, file))
+			err = env.WriteFile(file, data)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", t, err)
@@ -118,7 +120,7 @@ func fileStem(t *archive.Table, taken map[string]int) string {
 	for _, c := range t.Columns {
 		name, _, _ := strings.Cut(c.Schema.Name, "[")
 		names = append(names, strings.Map(func(r rune) rune {
-			if r|0x20 >= 'a' && r|0x20 <= 'z' || r >= '0' && r <= '9' {
+			if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' {
 				return r
 			}
 			return '_'
@@ -135,7 +137,8 @@ func fileStem(t *archive.Table, taken map[string]int) string {
 	}
 	stem = stem[:min(len(stem), 100)]
 	key := strings.ToLower(stem)
-	if taken[key]++; taken[key] > 1 {
+	taken[key]++
+	if taken[key] > 1 {
 		stem += "." + strconv.Itoa(taken[key])
 	}
 	return stem

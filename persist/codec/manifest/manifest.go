@@ -84,7 +84,8 @@ func Tables(format Format, conditions ...func(*archive.Table) bool) Option {
 	chosen := tabular.Open(format)
 	return option(func(c *codec) {
 		otherwise := c.choose
-		c.formats[chosen.Name()], c.choose = chosen, func(t *archive.Table) tabular.Format {
+		c.formats[chosen.Name()] = chosen
+		c.choose = func(t *archive.Table) tabular.Format {
 			for _, holds := range conditions {
 				if !holds(t) {
 					return otherwise(t)

@@ -63,7 +63,8 @@ func (c *codec) encodeZIP(dst []byte, a *archive.Archive, env archive.Env) ([]by
 	}
 	members[0].data = manifest
 	out := bytes.NewBuffer(dst)
-	z, size := zip.NewWriter(out), quota.New(env.Limits, 1)
+	z := zip.NewWriter(out)
+	size := quota.New(env.Limits, 1)
 	for _, m := range members {
 		if err := size.Take(int64(len(m.data))); err != nil {
 			return nil, err

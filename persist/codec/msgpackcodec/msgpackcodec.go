@@ -30,10 +30,12 @@ func (codec) Detect(data []byte) bool {
 	}
 	// Another program may have written the keys back in another order.
 	r := msgpackvalue.NewReader(data, archive.Env{})
-	for token.Open(r, token.Object); r.More(); token.Skip(r) {
+	token.Open(r, token.Object)
+	for r.More() {
 		if string(r.Key()) == "cairn" {
 			return true
 		}
+		token.Skip(r)
 	}
 	return false
 }

@@ -17,15 +17,15 @@ import (
 func bind(n *parquet.Node, t *archive.Type) error {
 	fits := false
 	switch {
-	case isHollow(t) || t.Kind == archive.Bool:
+	case hasNoParts(t) || t.Kind == archive.Bool:
 		fits = n.Kind == parquet.Bool
-	case t.Kind <= archive.Float64 || t.Kind == archive.Entity:
+	case encoded.IsNumber(t) || t.Kind == archive.Entity:
 		fits = n.IsNumber()
-	case t.Kind == archive.String || t.Kind == archive.Prefab || isBlob(t):
+	case t.Kind == archive.String || t.Kind == archive.Prefab || encoded.IsBytes(t):
 		fits = n.Kind == parquet.Bytes
 	case t.Kind == archive.Pointer:
 		return bindOptional(n, t.Elem)
-	case t.Kind == archive.Complex64 || t.Kind == archive.Complex128:
+	case encoded.IsComplex(t):
 		return bindGroup(n, []string{partReal, partImag}, func(n *parquet.Node, _ int) error { return bind(n, encoded.Part(t)) })
 	case t.Kind == archive.Struct:
 		return bindGroup(n, encoded.Names(t), func(n *parquet.Node, i int) error { return bind(n, t.Fields[i].Type) })
@@ -35,7 +35,8 @@ func bind(n *parquet.Node, t *archive.Type) error {
 	case t.Kind == archive.Map:
 		pair := n.Children[0]
 		if n.Map { // whose parts go by position
-			pair.Children[0].Name, pair.Children[1].Name = partKey, partValue
+			pair.Children[0].Name = partKey
+			pair.Children[1].Name = partValue
 		}
 		types := []*archive.Type{t.Key, t.Elem}
 		return bindGroup(pair, []string{partKey, partValue}, func(n *parquet.Node, i int) error { return bind(n, types[i]) })

@@ -148,13 +148,13 @@ func (r *reader) filled(n *parquet.Node, t *archive.Type) {
 	switch {
 	case n.OnlyNulls:
 		r.fail(wrongType(n, t))
-	case t.Kind == archive.Union && isHollow(t):
+	case t.Kind == archive.Union && hasNoParts(t):
 		r.fail(fault.Corrupt("%s can only be null", n.Name))
 	case t.Size() == 0:
 		n.Bits()
 	case t.Kind == archive.Bool:
 		r.row = wire.AppendBool(r.row, n.Bits() != 0)
-	case t.Kind <= archive.Float64 || t.Kind == archive.Entity:
+	case encoded.IsNumber(t) || t.Kind == archive.Entity:
 		r.number(n, t)
 	case t.Kind == archive.String:
 		r.row = wire.AppendText(r.row, n.Bytes())
@@ -162,10 +162,10 @@ func (r *reader) filled(n *parquet.Node, t *archive.Type) {
 		row, err := r.sink.AppendPrefab(r.row, n.Bytes())
 		r.row = row
 		r.fail(err)
-	case isBlob(t):
+	case encoded.IsBytes(t):
 		blob := n.Bytes()
 		r.row = append(wire.AppendLen(r.row, len(blob), 1), blob...)
-	case t.Kind == archive.Complex64 || t.Kind == archive.Complex128:
+	case encoded.IsComplex(t):
 		r.value(n.Children[0], encoded.Part(t))
 		r.value(n.Children[1], encoded.Part(t))
 	case t.Kind == archive.Struct:
@@ -226,7 +226,8 @@ func (r *reader) union(n *parquet.Node, t *archive.Type) {
 	variants := 0
 	for i, child := range n.Children {
 		if !child.Null() {
-			r.row, variants = wire.AppendInt(r.row, i+1), variants+1
+			r.row = wire.AppendInt(r.row, i+1)
+			variants = variants + 1
 			r.present(child, t.Fields[i].Type)
 		}
 	}
@@ -277,9 +278,11 @@ func (r *reader) mark() {
 
 func (r *reader) checkKeys(t *archive.Type, entries []byte, count int) {
 	var last []byte
-	for in := (wire.Reader{Data: entries}); count > 0; count-- {
+	in := wire.Reader{Data: entries}
+	for range count {
 		key := encoded.Skip(&in, t.Key)
-		if encoded.Skip(&in, t.Elem); bytes.Equal(key, last) {
+		encoded.Skip(&in, t.Elem)
+		if bytes.Equal(key, last) {
 			r.fail(fault.Corrupt("a key occurs twice in a map"))
 		}
 		last = key

@@ -35,43 +35,44 @@ type shaper struct {
 	tooLarge bool
 }
 
-// isBlob reports whether t is a slice of bytes, which is one binary value.
-func isBlob(t *archive.Type) bool { return t.Kind == archive.Slice && t.Elem.Kind == archive.Uint8 }
-
 // hasPlainKeys reports whether a map can be one in Parquet, whose keys are distinct and never null.
 // Other maps are lists of pairs.
 func hasPlainKeys(t *archive.Type) bool {
-	return t.Key.Kind <= archive.Uint64 || t.Key.Kind == archive.String
+	return t.Key.Kind == archive.Bool || t.Key.Kind.Integer() || t.Key.Kind == archive.String
 }
 
-// isHollow reports whether t would be a group with no fields, which Parquet lacks. A bool stands in.
-func isHollow(t *archive.Type) bool {
+// hasNoParts reports whether t would be a group with no fields, which Parquet lacks. A bool stands in.
+func hasNoParts(t *archive.Type) bool {
 	return t.Size() == 0 || t.Kind == archive.Union && len(t.Fields) == 0
 }
 
 func (s *shaper) shape(name string, t *archive.Type, level int) *parquet.Node {
 	n := &parquet.Node{Name: name, Kind: parquet.Group, Optional: encoded.Nullable(t), Width: 8 * t.Size()}
-	if s.parts++; s.parts > maxParts || level > maxLevels {
+	s.parts++
+	if s.parts > maxParts || level > maxLevels {
 		s.tooLarge = true
 	}
 	switch {
 	case s.tooLarge:
-	case isHollow(t) || t.Kind == archive.Bool:
+	case hasNoParts(t) || t.Kind == archive.Bool:
 		n.Kind = parquet.Bool
 	case t.Kind.Signed():
 		n.Kind = parquet.Int
 	case t.Kind.Integer() || t.Kind == archive.Entity:
 		n.Kind = parquet.Uint
-	case t.Kind == archive.Float32 || t.Kind == archive.Float64:
+	case encoded.IsFloat(t):
 		n.Kind = parquet.Float
-	case t.Kind == archive.String || t.Kind == archive.Prefab || isBlob(t):
-		n.Kind, n.Text = parquet.Bytes, !isBlob(t)
-	case t.Kind == archive.Complex64 || t.Kind == archive.Complex128:
+	case t.Kind == archive.String || t.Kind == archive.Prefab || encoded.IsBytes(t):
+		n.Kind = parquet.Bytes
+		n.Text = !encoded.IsBytes(t)
+	case encoded.IsComplex(t):
 		n.Children = []*parquet.Node{s.shape(partReal, encoded.Part(t), level+1), s.shape(partImag, encoded.Part(t), level+1)}
 	case t.Kind == archive.Array || t.Kind == archive.Slice:
-		n.Kind, n.Children = parquet.List, []*parquet.Node{s.shape("", t.Elem, level+1)}
+		n.Kind = parquet.List
+		n.Children = []*parquet.Node{s.shape("", t.Elem, level+1)}
 	case t.Kind == archive.Map:
-		n.Kind, n.Map = parquet.List, hasPlainKeys(t)
+		n.Kind = parquet.List
+		n.Map = hasPlainKeys(t)
 		pair := []*parquet.Node{s.shape(partKey, t.Key, level+1), s.shape(partValue, t.Elem, level+1)}
 		n.Children = []*parquet.Node{{Kind: parquet.Group, Children: pair}}
 	case t.Kind == archive.Pointer:

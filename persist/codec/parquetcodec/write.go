@@ -20,7 +20,8 @@ func (format) WriteTable(v *tabular.View) ([]byte, error) {
 	w := &writer{json: jsonvalue.Encoder{Prefabs: v.Prefabs}}
 	for row := range v.Rows() {
 		for i, n := range columns {
-			if w.r.Data = row[i]; n.JSON {
+			w.r.Data = row[i]
+			if n.JSON {
 				w.text = w.json.Append(w.text[:0], v.Types[i], row[i])
 				n.PutBytes(0, w.text)
 			} else {
@@ -43,13 +44,13 @@ func (w *writer) value(n *parquet.Node, t *archive.Type, rep uint8) {
 	switch {
 	case t.Size() == 0:
 		n.PutBits(rep, 1)
-	case t.Kind <= archive.Float64:
+	case t.Kind == archive.Bool || encoded.IsNumber(t):
 		n.PutBits(rep, encoded.Bits(&w.r, t))
 	case t.Kind == archive.String:
 		n.PutBytes(rep, w.r.Bytes())
 	case t.Kind == archive.Entity || t.Kind == archive.Prefab:
 		w.reference(n, t, rep)
-	case t.Kind == archive.Complex64 || t.Kind == archive.Complex128:
+	case encoded.IsComplex(t):
 		w.value(n.Children[0], encoded.Part(t), rep)
 		w.value(n.Children[1], encoded.Part(t), rep)
 	case t.Kind == archive.Struct:
@@ -104,18 +105,20 @@ func (w *writer) container(n *parquet.Node, t *archive.Type, rep uint8) {
 		n.PutNull(rep)
 	case t.Kind == archive.Pointer:
 		w.present(n, t.Elem, rep)
-	case isBlob(t):
+	case encoded.IsBytes(t):
 		n.PutBytes(rep, w.r.Take(count))
 	case count == 0:
 		n.PutEmpty(rep)
 	default:
-		for elem := n.Children[0]; count > 0; count, rep = count-1, n.Again() {
+		elem := n.Children[0]
+		for range count {
 			if t.Kind == archive.Map {
 				w.value(elem.Children[0], t.Key, rep)
 				w.value(elem.Children[1], t.Elem, rep)
 			} else {
 				w.value(elem, t.Elem, rep)
 			}
+			rep = n.Again()
 		}
 	}
 }

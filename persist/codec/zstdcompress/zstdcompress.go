@@ -41,7 +41,8 @@ func (compression) Name() string { return "zstd" }
 func (compression) Detect(data []byte) bool { return bytes.HasPrefix(data, []byte("\x28\xb5\x2f\xfd")) }
 
 func (compression) Compress(dst, data []byte, env archive.Env) ([]byte, error) {
-	w, out := writers.Get().(*zstd.Encoder), bytes.NewBuffer(dst)
+	w := writers.Get().(*zstd.Encoder)
+	out := bytes.NewBuffer(dst)
 	defer writers.Put(w)
 	w.ResetContentSize(out, int64(len(data)))
 	err := stream.Write(w, data, env)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/cairn-ecs/cairn/internal/data/entities"
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/internal/storage/raw"
@@ -81,13 +82,7 @@ func (b *Binding) Stage(a *archive.Archive, loading *govalue.Loading) (*Staged, 
 // Replace makes the archive the contents of the world.
 func (s *Staged) Replace() {
 	b, w := s.b, s.b.World
-	size := 0
-	for _, t := range s.tables {
-		if t.Role == archive.Component || t.Role == archive.Free {
-			size += len(t.IDs)
-		}
-	}
-	w.Clear(size)
+	w.Clear(entities.Highest(s.a.Tables))
 	w.Tick, w.Sealed = s.a.Tick, true
 	b.unknown = nil
 	b.carried = nil

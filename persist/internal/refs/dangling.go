@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 
 	"github.com/cairn-ecs/cairn/internal/data/encoded"
+	"github.com/cairn-ecs/cairn/internal/data/entities"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
 
@@ -30,12 +31,7 @@ type census struct {
 }
 
 func (c *census) take(a *archive.Archive) {
-	size := 1
-	for _, t := range a.Tables {
-		if t.Role == archive.Component || t.Role == archive.Free {
-			size += len(t.IDs)
-		}
-	}
+	size := entities.Highest(a.Tables) + 1
 	c.generations, c.dead = make([]uint32, size), make([]bool, size)
 	c.dead[0] = true
 	for _, t := range a.Tables {

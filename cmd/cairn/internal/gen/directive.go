@@ -51,10 +51,12 @@ func (s *source) commentOwners(file *ast.File) map[*ast.CommentGroup]types.Objec
 			switch spec := decl.Specs[i].(type) {
 			case *ast.TypeSpec:
 				object = s.TypesInfo.Defs[spec.Name]
-				owners[spec.Doc], owners[spec.Comment] = object, object
+				owners[spec.Doc] = object
+				owners[spec.Comment] = object
 			case *ast.ValueSpec:
 				object = s.TypesInfo.Defs[spec.Names[0]]
-				owners[spec.Doc], owners[spec.Comment] = object, object
+				owners[spec.Doc] = object
+				owners[spec.Comment] = object
 			}
 			if len(decl.Specs) == 1 {
 				owners[decl.Doc] = object
@@ -127,7 +129,8 @@ func (s *source) registrations(marks []directive, prefix string) (list []registr
 		} else if other := taken[r.name]; other != nil && r.name != "" {
 			s.failf(d.at, "%s and %s are both saved as %q; give one of them another name", other.Name(), d.object.Name(), r.name)
 		}
-		taken[r.name], list = d.object, append(list, r)
+		taken[r.name] = d.object
+		list = append(list, r)
 	}
 	return list
 }

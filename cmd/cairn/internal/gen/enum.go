@@ -23,7 +23,8 @@ type member struct {
 // enums returns the types that are marked as enums, and the saved ones whose constants count with iota. Other
 // constants prove nothing: were "const StartingGold Gold = 100" a member, raising it would enrich old saves.
 func (s *source) enums(marks []directive, c *checker) (list []enum) {
-	marked, was := map[types.Object]directive{}, map[types.Object][]string{}
+	marked := map[types.Object]directive{}
+	was := map[types.Object][]string{}
 	for _, d := range marks {
 		switch d.verb {
 		case "enum":
@@ -104,7 +105,8 @@ func (s *source) constants() (all, counted map[types.Type][]*types.Const) {
 						continue
 					}
 					t := types.Unalias(k.Type())
-					if all[t] = append(all[t], k); counting {
+					all[t] = append(all[t], k)
+					if counting {
 						counted[t] = append(counted[t], k)
 					}
 				}

@@ -158,11 +158,12 @@ func (d *decoder) body(key string) {
 // may have. The cells are valid until the next call.
 func (d *decoder) values(section, other string, read func()) []entities.Cell {
 	d.object++
-	d.cells, d.row = d.cells[:0], d.row[:0]
+	d.cells = d.cells[:0]
+	d.row = d.row[:0]
 	seen := false
 	token.Open(d.r, token.Object)
-	for first := true; ; first = false {
-		key, ok := d.nextKey(first)
+	for {
+		key, ok := d.nextKey(!seen && len(d.cells) == 0)
 		if !ok {
 			return d.cells
 		}

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/data/entities"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/encoding/rowcodec"
@@ -35,8 +36,8 @@ const (
 )
 
 var (
-	uint64Type, _ = archive.ParseType("uint64")
-	int64Type, _  = archive.ParseType("int64")
+	uint64Type = encoded.MustParse("uint64")
+	int64Type  = encoded.MustParse("int64")
 )
 
 type encoder struct {

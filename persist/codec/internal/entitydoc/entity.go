@@ -13,7 +13,8 @@ type indexSet []uint64
 
 // add reports whether the index is new.
 func (s *indexSet) add(index uint32) bool {
-	word, bit := int(index/64), uint64(1)<<(index%64)
+	word := int(index / 64)
+	bit := uint64(1) << (index % 64)
 	if word >= len(*s) {
 		*s = append(*s, make([]uint64, word+1-len(*s))...)
 	}

@@ -19,6 +19,7 @@ func ShortName(name string) string {
 
 // Keys gives each schema the key that its values go by: its short name where that is clear.
 func Keys(schemas []*archive.Schema) map[*archive.Schema]string {
+	// The keys that no schema may have start out as though two had them.
 	uses := map[string]int{"": 2, keyID: 2, keyPrefab: 2}
 	for _, s := range schemas {
 		uses[s.Name]++
@@ -92,7 +93,9 @@ func (d *decoder) schemas() {
 }
 
 func (d *decoder) schema(name string, pos int) *archive.Schema {
-	role, version, expr := archive.Component, 0, ""
+	role := archive.Component
+	version := 0
+	expr := ""
 	for key := range token.Keys(d.r, "name", "role", "version", "type") {
 		switch key {
 		case "name":

@@ -32,7 +32,8 @@ type nameIndex struct {
 
 func newNameIndex(t *archive.Type) nameIndex {
 	index := nameIndex{exact: map[string]int{}, loose: map[string]int{}}
-	exported, unexported := map[string]int{}, index.loose
+	exported := map[string]int{}
+	unexported := index.loose
 	for i, name := range encoded.Names(t) {
 		index.exact[name] = i
 		name = bareName(name)

@@ -145,11 +145,13 @@ func (s *Shape) Append(dst []byte, n *token.Node) []byte {
 	t := s.t
 	switch t.Kind {
 	case archive.Pointer:
-		dst, t = append(dst, 1), t.Elem
+		dst = append(dst, 1)
+		t = t.Elem
 	case archive.Union:
 		kind := keptAs(n)
 		i := slices.IndexFunc(s.variants, func(v sort) bool { return v&kind != 0 })
-		dst, t = wire.AppendInt(dst, i+1), t.Fields[i].Type
+		dst = wire.AppendInt(dst, i+1)
+		t = t.Fields[i].Type
 	default:
 	}
 	switch t.Kind {
@@ -175,7 +177,7 @@ func (s *Shape) appendElements(dst []byte, n *token.Node, t *archive.Type) []byt
 	}
 	if t.Kind == archive.Slice {
 		size := 1
-		if hollow(t.Elem) {
+		if takesNoBytes(t.Elem) {
 			size = 0
 		}
 		dst = wire.AppendLen(dst, len(n.Elems), size)
@@ -194,9 +196,9 @@ func (s *Shape) appendElements(dst []byte, n *token.Node, t *archive.Type) []byt
 	return dst
 }
 
-// hollow reports whether the values of t take no bytes.
-func hollow(t *archive.Type) bool {
-	return t.Kind == archive.Struct && !slices.ContainsFunc(t.Fields, func(f archive.Field) bool { return !hollow(f.Type) })
+// takesNoBytes is Size() == 0 for a type that was built by hand.
+func takesNoBytes(t *archive.Type) bool {
+	return t.Kind == archive.Struct && !slices.ContainsFunc(t.Fields, func(f archive.Field) bool { return !takesNoBytes(f.Type) })
 }
 
 // appendScalar meets no error, since the kind was chosen to hold the value.

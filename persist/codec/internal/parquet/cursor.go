@@ -67,7 +67,9 @@ func (c *cursor) peek() bool {
 		if c.maxRep > 0 {
 			rep = c.reps.next()
 		}
-		if c.def, c.rep = uint8(def), uint8(rep); def > uint64(c.maxDef) || rep > uint64(c.maxRep) || c.defs.Err != nil || c.reps.Err != nil {
+		c.def = uint8(def)
+		c.rep = uint8(rep)
+		if def > uint64(c.maxDef) || rep > uint64(c.maxRep) || c.defs.Err != nil || c.reps.Err != nil {
 			c.corrupt("the levels of a page are cut short or out of range")
 		}
 	}
@@ -228,18 +230,23 @@ func (c *cursor) start(entries int, encoding format.Encoding, values []byte) {
 		c.corrupt("a page has more values than its row group")
 		return
 	}
-	c.inPage, c.inChunk = entries, c.inChunk-int64(entries)
-	c.encoding, c.values, c.indices = encoding, wire.Reader{Data: values}, runs{}
+	c.inPage = entries
+	c.inChunk = c.inChunk - int64(entries)
+	c.encoding = encoding
+	c.values = wire.Reader{Data: values}
+	c.indices = runs{}
 	switch {
 	case len(values) == 0: // all are null
 	case encoding == format.PlainDictionary || encoding == format.RLEDictionary: //nolint:staticcheck // old writers use it
-		c.encoding, c.indices = format.RLEDictionary, newRuns(values[1:], int(values[0]))
+		c.encoding = format.RLEDictionary
+		c.indices = newRuns(values[1:], int(values[0]))
 	case c.physical == format.Boolean && encoding == format.Plain:
 		c.indices = runs{width: 1, left: 8 * len(values), packed: values}
 	case c.physical == format.Boolean && encoding == format.RLE:
 		c.indices = newRuns(c.values.Take(int(c.values.Uint(4))), 1)
 	case encoding != format.Plain:
-		c.encoding, c.values.Data = format.Plain, c.toPlain(encoding, values)
+		c.encoding = format.Plain
+		c.values.Data = c.toPlain(encoding, values)
 	}
 }
 

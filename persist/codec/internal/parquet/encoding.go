@@ -29,7 +29,10 @@ func newRuns(data []byte, width int) runs {
 func (r *runs) next() uint64 {
 	for r.left == 0 {
 		head := count(&r.Reader)
-		r.left, r.packed, r.repeated, r.bit = head>>1, nil, 0, 0
+		r.left = head >> 1
+		r.packed = nil
+		r.repeated = 0
+		r.bit = 0
 		switch {
 		case r.Err != nil:
 			return 0
@@ -87,7 +90,10 @@ func zigzag(v uint64) uint64 { return v>>1 ^ -(v & 1) }
 
 // deltas decodes DELTA_BINARY_PACKED into integers of the given size.
 func (c *cursor) deltas(r *wire.Reader, buf *[]byte, size int) []byte {
-	block, parts, total, v := count(r), count(r), count(r), zigzag(uvarint(r))
+	block := count(r)
+	parts := count(r)
+	total := count(r)
+	v := zigzag(uvarint(r))
 	if parts == 0 || block == 0 || block%(8*parts) != 0 || total > c.inPage {
 		r.Corrupt("damaged: the header of its deltas is wrong")
 		return nil
@@ -139,7 +145,8 @@ func (c *cursor) deltaStrings(r *wire.Reader, shared []byte) []byte {
 	out = out[:0]
 	var last []byte
 	for i := 0; ok && i < len(lengths) && r.Err == nil; i += 4 {
-		prefix, suffix := at(shared, i), r.Take(at(lengths, i))
+		prefix := at(shared, i)
+		suffix := r.Take(at(lengths, i))
 		if prefix > len(last) {
 			r.Corrupt("damaged: a prefix is longer than the string before it")
 			break

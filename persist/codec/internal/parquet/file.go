@@ -74,7 +74,8 @@ func Open(data []byte, limits archive.Limits, pages *quota.Quota) (*File, error)
 		if g.NumRows > int64(limit-f.Rows) {
 			return nil, archive.Exceeded("Entities", limit)
 		}
-		if f.Rows += int(g.NumRows); g.NumRows > 0 {
+		f.Rows += int(g.NumRows)
+		if g.NumRows > 0 {
 			f.groups = append(f.groups, g)
 		}
 	}

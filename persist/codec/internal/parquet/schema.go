@@ -27,7 +27,8 @@ func (s *schemaReader) next(at level) (e format.SchemaElement) {
 		s.file.fail(fault.Corrupt("damaged: its schema is cut short, or nests more than %d deep", maxDepth))
 		return e
 	}
-	e, s.rest = s.rest[0], s.rest[1:]
+	e = s.rest[0]
+	s.rest = s.rest[1:]
 	return e
 }
 
@@ -47,7 +48,8 @@ func (s *schemaReader) field(at level) *Node {
 	default:
 		n = s.body(e, at)
 	}
-	n.Name, n.in = e.Name, s.file.cursors[first:]
+	n.Name = e.Name
+	n.in = s.file.cursors[first:]
 	return n
 }
 
@@ -62,7 +64,9 @@ func (s *schemaReader) body(e format.SchemaElement, at level) *Node {
 	case (isList || isMap) && e.NumChildren.V == 1 && len(s.rest) > 0 && s.rest[0].RepetitionType.V == format.Repeated:
 		inner := level{at.def + 1, at.rep + 1, at.depth + 1}
 		repeated := s.next(inner)
-		n.Kind, n.Map, n.rep = List, isMap && repeated.NumChildren.V == 2, inner.rep
+		n.Kind = List
+		n.Map = isMap && repeated.NumChildren.V == 2
+		n.rep = inner.rep
 		// Old writers leave out the level between a list and its elements.
 		if repeated.NumChildren.V == 1 && repeated.Name != "array" && !strings.HasSuffix(repeated.Name, "_tuple") {
 			n.Children = []*Node{s.field(inner)}
@@ -95,19 +99,26 @@ func (s *schemaReader) leaf(n *Node, e format.SchemaElement, at level) {
 	case format.Boolean:
 		n.Kind = Bool
 	case format.Int32:
-		n.Kind, c.size = Int, 4
+		n.Kind = Int
+		c.size = 4
 	case format.Int64:
-		n.Kind, c.size = Int, 8
+		n.Kind = Int
+		c.size = 8
 	case format.Float:
-		n.Kind, c.size = Float, 4
+		n.Kind = Float
+		c.size = 4
 	case format.Double:
-		n.Kind, c.size = Float, 8
+		n.Kind = Float
+		c.size = 8
 	case format.ByteArray:
 		n.Kind = Bytes
 	case format.FixedLenByteArray:
-		n.Kind, c.size = Bytes, int(e.TypeLength.V)
+		n.Kind = Bytes
+		c.size = int(e.TypeLength.V)
 	default:
-		n.Kind, n.what, c.size = Unsupported, e.Type.V.String(), 12
+		n.Kind = Unsupported
+		n.what = e.Type.V.String()
+		c.size = 12
 	}
 	if !e.Type.Valid || e.Type.V == format.FixedLenByteArray && c.size <= 0 {
 		s.file.fail(fault.Corrupt("damaged: the column %q has no type", e.Name))

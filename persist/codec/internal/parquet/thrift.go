@@ -14,7 +14,8 @@ import (
 // trusts lengths and nests without bound, so it is given only a struct that has been measured.
 func unmarshal(data []byte, v any, q *quota.Quota) (rest []byte, err error) {
 	r := wire.Reader{Data: data}
-	if skipThrift(&r, thriftStruct, 0); r.Err != nil {
+	skipThrift(&r, thriftStruct, 0)
+	if r.Err != nil {
 		return nil, fault.Corrupt("damaged metadata: %w", r.Err)
 	}
 	defer func() {

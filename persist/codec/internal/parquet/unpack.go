@@ -32,7 +32,8 @@ func (c *cursor) unpack(buf *[]byte, body []byte, size int) []byte {
 	var err error
 	switch c.codec {
 	case format.Snappy:
-		if n, err = snappy.DecodedLen(body); err == nil && n == size {
+		n, err = snappy.DecodedLen(body)
+		if err == nil && n == size {
 			out, err = snappy.Decode(out, body)
 		}
 	case format.Gzip:

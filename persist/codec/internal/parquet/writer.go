@@ -62,14 +62,17 @@ func (w *Writer) bind(n *Node, path []string, def, rep uint8) {
 	if n.Optional {
 		def++
 	}
-	n.def, path = def, append(slices.Clip(path), n.Name)
+	n.def = def
+	path = append(slices.Clip(path), n.Name)
 	first := len(w.chunks)
 	switch {
 	case n.Map:
-		n.rep, n.Children[0].Name = rep+1, "key_value"
+		n.rep = rep + 1
+		n.Children[0].Name = "key_value"
 		w.bind(n.Children[0], path, def+1, n.rep)
 	case n.Kind == List:
-		n.rep, n.Children[0].Name = rep+1, "element"
+		n.rep = rep + 1
+		n.Children[0].Name = "element"
 		w.bind(n.Children[0], append(path, "list"), def+1, n.rep)
 	case n.Kind == Group:
 		for _, child := range n.Children {
@@ -168,7 +171,11 @@ func (w *Writer) flush() {
 		meta := w.writePage(c)
 		group.Columns = append(group.Columns, format.ColumnChunk{MetaData: meta})
 		group.TotalByteSize += meta.TotalUncompressedSize
-		c.defs, c.reps, c.values, c.entries, c.present = c.defs[:0], c.reps[:0], c.values[:0], 0, 0
+		c.defs = c.defs[:0]
+		c.reps = c.reps[:0]
+		c.values = c.values[:0]
+		c.entries = 0
+		c.present = 0
 		if w.Pause != nil {
 			w.Pause()
 		}
@@ -217,7 +224,8 @@ func appendLevels(dst, levels []byte) []byte {
 		for n < len(levels) && levels[n] == levels[0] {
 			n++
 		}
-		dst, levels = append(wire.AppendInt(dst, n<<1), levels[0]), levels[n:]
+		dst = append(wire.AppendInt(dst, n<<1), levels[0])
+		levels = levels[n:]
 	}
 	binary.LittleEndian.PutUint32(dst[start-4:], uint32(len(dst)-start))
 	return dst
@@ -225,7 +233,8 @@ func appendLevels(dst, levels []byte) []byte {
 
 func (w *Writer) marshal(v any) {
 	b, err := thrift.Marshal(new(thrift.CompactProtocol), v)
-	w.buf, w.err = append(w.buf, b...), errors.Join(w.err, err)
+	w.buf = append(w.buf, b...)
+	w.err = errors.Join(w.err, err)
 }
 
 // Close returns the file.
@@ -233,7 +242,8 @@ func (w *Writer) Close() ([]byte, error) {
 	if w.rows > 0 {
 		w.flush()
 	}
-	w.meta.Version, w.meta.CreatedBy = 1, "cairn"
+	w.meta.Version = 1
+	w.meta.CreatedBy = "cairn"
 	w.meta.Schema = []format.SchemaElement{{Name: "table", NumChildren: thrift.New(int32(len(w.columns)))}}
 	for _, n := range w.columns {
 		w.describe(n, format.Required)
@@ -254,7 +264,8 @@ func (w *Writer) describe(n *Node, repetition format.FieldRepetitionType) {
 		e.Type.Set(n.physical())
 	}
 	if logical, old := n.logical(); logical != nil {
-		e.LogicalType.Value, e.ConvertedType = logical, thrift.New(old)
+		e.LogicalType.Value = logical
+		e.ConvertedType = thrift.New(old)
 	}
 	w.meta.Schema = append(w.meta.Schema, e)
 	repetition = format.Required

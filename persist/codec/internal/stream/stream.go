@@ -34,7 +34,8 @@ func Read(r io.Reader, format string, size int, env archive.Env) ([]byte, error)
 			out = slices.Grow(out, min(max(len(out), 2*size, 512), limit-len(out))+1)
 		}
 		n, err := r.Read(out[len(out):min(cap(out), len(out)+4*piece)])
-		switch out = out[:len(out)+n]; {
+		out = out[:len(out)+n]
+		switch {
 		case len(out) > limit:
 			return nil, archive.Exceeded("Bytes", limit)
 		case errors.Is(err, io.EOF):

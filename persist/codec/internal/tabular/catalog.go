@@ -43,7 +43,9 @@ func NewCatalog(own, game []*archive.Schema, memory *overhead.Budget) *Catalog {
 			if c.byName[s.Name] != nil {
 				continue
 			}
-			c.schemas, c.byName[s.Name], c.longest = append(c.schemas, s), s, max(c.longest, len(s.Name))
+			c.schemas = append(c.schemas, s)
+			c.byName[s.Name] = s
+			c.longest = max(c.longest, len(s.Name))
 			short := entitydoc.ShortName(s.Name)
 			head, _, _ := strings.Cut(short, "[")
 			names := [ranks]string{s.Name, short, short[strings.LastIndexByte(head, '.')+1:]}

@@ -65,10 +65,13 @@ func (CSV) ReadTable(data []byte, s *Sink) error {
 	}
 	r := csvReader{Sink: s, members: map[*archive.Type]map[string]uint64{}}
 	r.numbers = csvtext.Notation{Delimiter: in.Delimiter, Decimal: s.Decimal, Survey: survey(*in, cells, &s.Env)}
-	for row := []csvtext.Cell(nil); ; {
-		if row, err = in.Next(row); err != nil {
+	var row []csvtext.Cell
+	for {
+		row, err = in.Next(row)
+		if err != nil {
 			return s.Fail(in.At, err)
-		} else if row == nil {
+		}
+		if row == nil {
 			return nil
 		}
 		if err := r.row(row, in.Header, cells); err != nil {
@@ -91,11 +94,12 @@ func survey(in csvtext.Reader, cells []*Cell, env *archive.Env) func(func(string
 				if c == nil || !strings.ContainsAny(row[i].Text, ".,") {
 					continue
 				}
-				if t := c.Type; t.Kind <= archive.Float64 || pointsAtScalar(t) && t.Elem.Kind != archive.String {
+				if t := c.Type; isBoolOrNumber(t) || t.Kind == archive.Pointer && isBoolOrNumber(t.Elem) {
 					see(row[i].Text)
 				}
 			}
-			if rows++; rows%1024 == 0 {
+			rows++
+			if rows%1024 == 0 {
 				env.Yield()
 			}
 		}
@@ -151,7 +155,7 @@ func (r *csvReader) value(dst []byte, t *archive.Type, text string) ([]byte, err
 		return wire.AppendText(dst, csvtext.Unguard(text)), nil
 	case t.Kind == archive.Prefab:
 		return r.AppendPrefab(dst, r.bytes(csvtext.Unguard(text)))
-	case t.Kind > archive.String || t.Kind == archive.Complex64 || t.Kind == archive.Complex128:
+	case !encoded.IsScalar(t):
 		return r.AppendJSON(dst, t, r.bytes(csvtext.Unguard(text)))
 	}
 	bits, err := r.scalar(t, text)
@@ -164,7 +168,8 @@ func (r *csvReader) scalar(t *archive.Type, text string) (uint64, error) {
 		b, ok := csvtext.ParseBool(strings.TrimSpace(text))
 		if !ok {
 			return 0, fault.Corrupt("%s is neither true nor false", token.Quote(text))
-		} else if b {
+		}
+		if b {
 			return 1, nil
 		}
 		return 0, nil

@@ -44,12 +44,20 @@ type csvWriter struct {
 
 // pointsAtScalar reports whether t is written as what it points at, or null.
 func pointsAtScalar(t *archive.Type) bool {
-	return t.Kind == archive.Pointer && (t.Elem.Kind <= archive.Float64 || t.Elem.Kind == archive.String)
+	return t.Kind == archive.Pointer && (isBoolOrNumber(t.Elem) || t.Elem.Kind == archive.String)
 }
+
+func isBoolOrNumber(t *archive.Type) bool { return t.Kind == archive.Bool || encoded.IsNumber(t) }
 
 // isWord reports whether the name of an enum's member could not be taken for a number or for null.
 func isWord(name string) bool {
-	return name != "" && name != null && (name[0]|0x20-'a' < 26 || name[0] == '_' || name[0] >= 0xc3 && name[0] != 0xe2)
+	if name == "" || name == null {
+		return false
+	}
+	// This goes by the first byte of UTF-8, so that it does not depend on the version of Unicode. The
+	// characters that start with 0xc2 and 0xe2 include spaces, signs and the minus sign.
+	c := name[0]
+	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c == '_' || c > 0xc2 && c != 0xe2
 }
 
 func (w *csvWriter) value(t *archive.Type, cell []byte) {
@@ -73,7 +81,7 @@ func (w *csvWriter) value(t *archive.Type, cell []byte) {
 		w.Raw(token.View(w.text))
 	case t.Kind.Integer():
 		w.integer(t, encoded.Bits(&r, t))
-	case t.Kind == archive.Float32 || t.Kind == archive.Float64:
+	case encoded.IsFloat(t):
 		w.float(t, cell)
 	default:
 		w.text = w.json.Append(w.text[:0], t, cell)

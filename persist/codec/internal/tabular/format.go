@@ -51,7 +51,8 @@ func (c *Catalog) View(a *archive.Archive, t *archive.Table, env archive.Env) *V
 		leaves := c.layout(column.Schema).leaves
 		v.leaves = append(v.leaves, leaves)
 		for i, l := range leaves {
-			v.Names, v.Types = append(v.Names, c.name(column.Schema, i)), append(v.Types, l.typ)
+			v.Names = append(v.Names, c.name(column.Schema, i))
+			v.Types = append(v.Types, l.typ)
 		}
 	}
 	return v
@@ -63,7 +64,8 @@ func (v *View) Len() int { return len(v.table.IDs) }
 // Rows yields the encoded cells of each row, which are valid until the next.
 func (v *View) Rows() iter.Seq[[][]byte] {
 	return func(yield func([][]byte) bool) {
-		cells, present := make([][]byte, 1, len(v.Types)), []byte{1}
+		cells := make([][]byte, 1, len(v.Types))
+		present := []byte{1}
 		for row, id := range v.table.IDs {
 			cells = append(cells[:0], wire.AppendUint(cells[0][:0], uint64(id), v.Types[0].Size()))
 			for i, leaves := range v.leaves {

@@ -20,10 +20,10 @@ const (
 )
 
 var (
-	boolType, _   = archive.ParseType("bool")
-	entityType, _ = archive.ParseType("entity")
-	prefabType, _ = archive.ParseType("prefab")
-	numberType, _ = archive.ParseType("uint64")
+	boolType   = encoded.MustParse("bool")
+	entityType = encoded.MustParse("entity")
+	prefabType = encoded.MustParse("prefab")
+	numberType = encoded.MustParse("uint64")
 )
 
 func idType(role archive.Role) *archive.Type {
@@ -77,7 +77,7 @@ func (l *layout) add(path string, t *archive.Type) bool {
 		for i := range t.Len {
 			fits = fits && l.add(path+"."+strconv.Itoa(i), t.Elem)
 		}
-	case t.Kind == archive.Complex64 || t.Kind == archive.Complex128:
+	case encoded.IsComplex(t):
 		return l.add(path+".real", encoded.Part(t)) && l.add(path+".imag", encoded.Part(t))
 	default:
 		l.leaves = append(l.leaves, leaf{path: path, typ: t})

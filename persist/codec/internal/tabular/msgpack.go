@@ -16,7 +16,8 @@ func (MessagePack) Name() string { return "msgpack" }
 
 // WriteTable implements [Format].
 func (MessagePack) WriteTable(v *View) ([]byte, error) {
-	w, values := &msgpackvalue.Writer{Pause: v.Env.Pause}, rowcodec.Encoder{Prefabs: v.Prefabs}
+	w := &msgpackvalue.Writer{Pause: v.Env.Pause}
+	values := rowcodec.Encoder{Prefabs: v.Prefabs}
 	w.Object(2, token.Inline)
 	w.Key("columns")
 	w.Array(len(v.Names), token.Inline)
@@ -45,14 +46,16 @@ func (MessagePack) ReadTable(data []byte, s *Sink) error {
 	var cells []*Cell
 	rows := -1
 	for key := range token.Keys(r, "columns", "rows") {
-		if r.Peek(); key == "rows" {
+		r.Peek()
+		if key == "rows" {
 			rows = r.Pos()
 			token.Skip(r)
 			continue
 		}
 		for range token.Elements(r) {
 			cell, err := s.Column(token.ReadText(r), r.Pos())
-			if cells = append(cells, cell); r.Err() == nil && err != nil {
+			cells = append(cells, cell)
+			if r.Err() == nil && err != nil {
 				return err
 			}
 		}
@@ -68,7 +71,8 @@ func (MessagePack) ReadTable(data []byte, s *Sink) error {
 	}
 	r.Seek(rows)
 	for range token.Elements(r) {
-		if readRow(r, cells, s); r.Err() != nil {
+		readRow(r, cells, s)
+		if r.Err() != nil {
 			break
 		}
 		if err := s.Row(); err != nil {
@@ -80,7 +84,8 @@ func (MessagePack) ReadTable(data []byte, s *Sink) error {
 
 func readRow(r token.Reader, cells []*Cell, s *Sink) {
 	pos, n := r.Pos(), 0
-	for token.Open(r, token.Array); r.More(); n++ {
+	token.Open(r, token.Array)
+	for ; r.More(); n++ {
 		if n >= len(cells) || cells[n] == nil {
 			token.Skip(r)
 			continue

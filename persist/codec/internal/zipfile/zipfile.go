@@ -62,7 +62,8 @@ func Open(data []byte, env archive.Env) (*Reader, error) {
 		if r.members[name] != nil {
 			return nil, fault.Corrupt("the ZIP has two files named %q; remove one", name)
 		}
-		r.members[name], r.Names = f, append(r.Names, name)
+		r.members[name] = f
+		r.Names = append(r.Names, name)
 	}
 	return r, nil
 }
