@@ -57,6 +57,32 @@ func TestSavingResumesOnceTheWorldCanBeWrittenAgain(t *testing.T) {
 	}
 }
 
+func TestWorldThatCannotBeEncodedIsNotTriedAtEveryTick(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var lists atomic.Int64
+		s := storehook.Wrap(mem.New(), true, func(c storehook.Call) error {
+			if c.Op == "list" {
+				lists.Add(1)
+			}
+			return c.Run(c.Ctx)
+		})
+		var game hearing
+		w, d := newDiary()
+		open, err := persist.Open(t.Context(), w, s, "w", persist.WithCodec(jsoncodec.Codec), persist.WithLimits(archive.Limits{Bytes: 10_000}), game.option())
+		noError(t, err)
+		d.Text = strings.Repeat("\x01", 5000)
+		for range 600 {
+			w.Update(0)
+			time.Sleep(time.Second / 60)
+		}
+		if times, _ := game.heard(); times != 1 || lists.Load() > 10 {
+			t.Errorf("the game was told %d times, and the slot was read %d times", times, lists.Load())
+		}
+		d.Text = "short"
+		noError(t, open.Close(t.Context()))
+	})
+}
+
 func TestLogThatIsTooLongToFoldGivesWayToAWorldThatFits(t *testing.T) {
 	opts := []persist.Option{persist.WithCodec(jsoncodec.Codec), persist.WithLimits(archive.Limits{Bytes: 600 << 10}), persist.OnError(func(error) {})}
 	synctest.Test(t, func(t *testing.T) {

@@ -39,7 +39,7 @@ func (w *Writer) await(ctx context.Context, l *loop, done func() bool) error {
 	defer w.mu.Unlock()
 	l.waiters++
 	defer func() { l.waiters-- }()
-	if l.err != nil {
+	if l.err != nil || w.broken != nil {
 		w.notify() // cuts a long backoff short
 	}
 	for limit := l.failures + patience; ; {
@@ -126,12 +126,16 @@ func sameKind(a, b error) bool {
 	return true
 }
 
+// mostDoublings is how often the wait between attempts doubles.
+const mostDoublings = 8
+
 // backOff waits before the next attempt: longer each time, but briefly while a caller waits.
 func (w *Writer) backOff(ctx context.Context, l *loop, tries int) bool {
 	start := time.Now()
 	for {
 		w.mu.Lock()
-		wait, changed := w.config.Backoff<<min(tries, 8), w.changed
+		changed := w.changed
+		wait := w.config.Backoff << min(tries, mostDoublings)
 		if l.waiters > 0 {
 			wait = min(wait, 4*w.config.Backoff)
 		}

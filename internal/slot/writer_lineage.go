@@ -16,8 +16,8 @@ func (w *Writer) writeLineage(ctx context.Context, b *batch) bool {
 	}
 	defer w.endTurn()
 	var r *replacement // kept between attempts, so that each sends the same bytes (rule 4)
-	mayHaveLanded := false
-	return w.retry(ctx, &w.writes, func(ctx context.Context) error {
+	var mayHaveLanded, abandoned bool
+	alive := w.retry(ctx, &w.writes, func(ctx context.Context) error {
 		for range attempts {
 			if r == nil {
 				old, e, err := w.nextLineage(ctx, b)
@@ -26,6 +26,7 @@ func (w *Writer) writeLineage(ctx context.Context, b *batch) bool {
 				}
 				r, err = w.slot.newReplacement(old, b.restart, e)
 				if err != nil {
+					abandoned = true
 					return w.abandonRestart(err)
 				}
 			}
@@ -48,6 +49,10 @@ func (w *Writer) writeLineage(ctx context.Context, b *batch) bool {
 		}
 		return ErrKeepsChanging
 	})
+	if alive && abandoned {
+		return w.backOff(ctx, &w.writes, mostDoublings) // The next world is likely to fail too.
+	}
+	return alive
 }
 
 // nextLineage returns what the slot holds, and the envelope of the lineage that is to replace it.
