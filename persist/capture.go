@@ -212,7 +212,8 @@ func (s *Slot) restart(now time.Time) error {
 func (s *Slot) advance(status slot.Status, now time.Time, how thoroughness) (int, error) {
 	// Commit is never skipped. When commits pile up, one that holds the whole world takes their place.
 	whole := status.Backlog > maxBacklog && status.Backlog > 2*(maxBacklog+s.shadow.Size())
-	a, hints, err := s.binding.Changes(s.keys, s.config.slot.Env.Limits, how == exact || whole || !status.Format2)
+	readAll := how == exact || whole || !status.Format2
+	a, hints, err := s.binding.Changes(s.keys, s.config.slot.Env.Limits, readAll)
 	if err == nil && len(a.Prefabs) != s.checkedKeys {
 		err = s.config.describe(a) // A key that could not be read back would spoil the whole log.
 	}
@@ -231,11 +232,12 @@ func (s *Slot) advance(status slot.Status, now time.Time, how thoroughness) (int
 	defer patchPool.Put(buf)
 	commit, changed := s.diff(buf, a, hints, status.Format2)
 	branches := s.epoch != s.world.Epoch
-	if !changed && !branches && how == paced && !s.config.everyTick && !s.pacer.overdue(now) {
+	onlyTicked := !changed && !branches
+	if onlyTicked && how == paced && !s.config.everyTick && !s.pacer.overdue(now) {
 		return 0, nil
 	}
 	commit.Stamp = s.config.stamp(a.Tick, now)
-	if !changed && !branches && commit.Tick == s.last.Tick && commit.Label == s.last.Label {
+	if onlyTicked && commit.Tick == s.last.Tick && commit.Label == s.last.Label {
 		return 0, nil
 	}
 	if status.Format2 {

@@ -2,9 +2,10 @@
 //
 //   - Save continuously, and resume: [Open], with [Game], then [Slot.Close] or [CloseOnSignal].
 //   - Know that something is safe: [Slot.Commit], [Slot.Flush], [Slot.Status], [OnError].
+//   - Write less, or more often: [CommitEvery], [EveryTick], [Manual].
 //   - Save and load once: [Save], [Load], and the [Report].
 //   - Show a menu of saves: [List], [Label], [Attach], [Copy], [Delete], [Export], [Import].
-//   - Go back: [History], [At], [KeepHistory]; after damage, [Salvage].
+//   - Go back: [History], [Slot.Rewind], [At], [KeepFor], [HistoryBytes]; after damage, [Salvage].
 //   - Save more kinds of value: [Enum], [Variant], [Encoding].
 //   - Change a type in a later release: [Default], [DropField], [Drop], [Migrate], [MigrateWorld];
 //     package persisttest checks it in CI.

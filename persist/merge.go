@@ -139,7 +139,8 @@ func Entities(ctx context.Context, s store.Store, name string, opts ...Option) (
 	if err != nil {
 		return nil, failed("list the entities of", name, err)
 	}
-	index, ids := entities.NewIndex(st.Archive), refs.Entities(st.Archive)
+	index := entities.NewIndex(st.Archive)
+	ids := refs.Entities(st.Archive)
 	list := make([]SavedEntity, len(ids))
 	var cells []entities.Cell
 	for i, id := range ids {

@@ -85,7 +85,8 @@ func Open(ctx context.Context, w *ecs.World, s store.Store, name string, opts ..
 		Tuning: c.tuning, Manual: c.manual, Upgrade: opened.shadow != nil, OnError: opened.tell, Unlock: unlock,
 	})
 	opened.writer.WentBack(b.World.Tick)
-	opened.pacer.start(time.Now(), opened.shadow != nil && !opened.writer.Status().Format2 && c.slot.StatesFormat() && !c.everyTick)
+	upgrading := opened.shadow != nil && !opened.writer.Status().Format2 && c.slot.StatesFormat()
+	opened.pacer.start(time.Now(), upgrading && !c.everyTick)
 	b.World.Sealed = true
 	b.World.AddWatcher((*watcher)(opened))
 	b.Slots = append(b.Slots, (*inspected)(opened))
@@ -137,7 +138,8 @@ func (s *Slot) startFresh(st *slot.State, failure error) (*slot.State, error) {
 		s.fresh = true
 		return st, nil
 	}
-	if !s.config.replace || st == nil || !slot.Unreadable(failure) && !fault.Is(failure, ErrWrongGame, ErrSchema) {
+	aboutTheSave := slot.Unreadable(failure) || fault.Is(failure, ErrWrongGame, ErrSchema)
+	if !s.config.replace || st == nil || !aboutTheSave {
 		return nil, failure
 	}
 	s.fresh = true

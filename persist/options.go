@@ -24,7 +24,7 @@ type config struct {
 	replace  bool
 	salvage  salvager                                               // nil unless [Salvage] was given
 	rewind   func(context.Context, *slot.Slot) (*slot.State, error) // finds an earlier state, if one is wanted
-	forGiven bool                                                   // [KeepFor] was
+	forGiven bool                                                   // [KeepFor] was given
 	writing
 	evolving
 }
@@ -48,7 +48,10 @@ func Game(name string, version int) Option {
 	if name == "" || !utf8.ValidString(name) || version < 0 || version > math.MaxInt32 {
 		panic("persist: Game needs a name in UTF-8, and a version from 0 to 2147483647")
 	}
-	return option(func(c *config) { c.game, c.version = name, version })
+	return option(func(c *config) {
+		c.game = name
+		c.version = version
+	})
 }
 
 // Label gives a save the game's own description, such as "Day 12, Riverside". describe is called for
@@ -57,7 +60,10 @@ func Label(describe func() string) Option { return option(func(c *config) { c.la
 
 // WithCodec writes checkpoints with codec, and reads them too. The default, binary, is always read.
 func WithCodec(codec archive.Codec) Option {
-	return option(func(c *config) { c.slot.Codec, c.slot.Codecs = codec, append(c.slot.Codecs, codec) })
+	return option(func(c *config) {
+		c.slot.Codec = codec
+		c.slot.Codecs = append(c.slot.Codecs, codec)
+	})
 }
 
 // AlsoRead accepts saves with more codecs and kinds of compression, without changing what is written.
@@ -68,7 +74,8 @@ func AlsoRead(formats ...archive.Format) Option {
 // WithCompression compresses checkpoints and chunks. Those that are not compressed are still read.
 func WithCompression(compression archive.Compression) Option {
 	return option(func(c *config) {
-		c.slot.Compression, c.slot.Compressions = compression, append(c.slot.Compressions, compression)
+		c.slot.Compression = compression
+		c.slot.Compressions = append(c.slot.Compressions, compression)
 	})
 }
 

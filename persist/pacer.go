@@ -21,9 +21,9 @@ type pacer struct {
 	tickGap   time.Duration // between the last two ticks
 	committed time.Time     // when Update last queued a commit
 
-	due      time.Time // the first tick from then on is captured,
-	latest   time.Time // or else the last tick before this,
-	earliest time.Time // but none before this
+	due      time.Time // the first tick from this time on is captured
+	latest   time.Time // the last tick before this time is captured, even if that is not due
+	earliest time.Time // no tick before this time is captured
 }
 
 // start is called when the slot is open. A log that is being upgraded gets a moment for that, since its first commit

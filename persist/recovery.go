@@ -58,7 +58,8 @@ func (c *config) recover(ctx context.Context) (*slot.State, Recovery, error) {
 // checkBreadth bounds what types that the game does not know can cost. A world keeps a pointer for each
 // pair of a type and a table, so a megabyte that declares many of both would take gigabytes.
 func (c *config) checkBreadth(a *archive.Archive) error {
-	unknown, own := 0, archive.Archive{Schemas: c.slot.Env.Schemas}
+	own := archive.Archive{Schemas: c.slot.Env.Schemas}
+	unknown := 0
 	for _, s := range a.Schemas {
 		if own.Schema(s.Name) == nil {
 			unknown++

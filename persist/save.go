@@ -106,7 +106,8 @@ func (c *config) displace(ctx context.Context, b *binding.Binding) (*slot.State,
 
 // describe gives an archive its game, and checks that its names could be read back.
 func (c *config) describe(a *archive.Archive) error {
-	a.Game, a.GameVersion = c.game, c.version
+	a.Game = c.game
+	a.GameVersion = c.version
 	head := *a
 	head.Tables = nil
 	return head.Validate(c.slot.Env)

@@ -31,7 +31,8 @@ func watchSignals(s *Slot) {
 	signals.Lock()
 	defer signals.Unlock()
 	if len(signals.slots) == 0 {
-		signals.slots, signals.channel = map[*Slot]bool{}, make(chan os.Signal, 1)
+		signals.slots = map[*Slot]bool{}
+		signals.channel = make(chan os.Signal, 1)
 		for _, sig := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
 			if !signal.Ignored(sig) {
 				signal.Notify(signals.channel, sig)
@@ -39,7 +40,8 @@ func watchSignals(s *Slot) {
 		}
 		go awaitSignal(signals.channel)
 	}
-	if signals.slots[s] = true; signals.received != nil {
+	signals.slots[s] = true
+	if signals.received != nil {
 		go s.leave()
 	}
 }
@@ -51,7 +53,8 @@ func ignoreSignals(s *Slot) {
 	if !signals.slots[s] {
 		return
 	}
-	if delete(signals.slots, s); len(signals.slots) > 0 {
+	delete(signals.slots, s)
+	if len(signals.slots) > 0 {
 		return
 	}
 	if signals.received != nil {
@@ -69,7 +72,8 @@ func awaitSignal(channel chan os.Signal) {
 	signal.Stop(channel) // so that a second one ends the process at once
 	signals.Lock()
 	defer signals.Unlock()
-	if signals.received = sig; len(signals.slots) == 0 {
+	signals.received = sig
+	if len(signals.slots) == 0 {
 		die(sig)
 	}
 	for s := range signals.slots {

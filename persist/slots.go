@@ -8,6 +8,7 @@ import (
 
 	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/internal/slot/export"
+	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/store"
 )
 
@@ -62,9 +63,8 @@ func (c *config) copyFrom(ctx context.Context, b *slot.Bundle) error {
 	if err != nil && !slot.Unreadable(err) {
 		return err
 	}
-	sound := err == nil && (old.Fresh() || old.Archive.Game == st.Archive.Game && old.Archive.GameVersion <= st.Archive.GameVersion)
 	keeping := slot.Pinned
-	if sound {
+	if err == nil && (old.Fresh() || supersedes(st.Archive, old.Archive)) {
 		keeping = slot.Turnover
 	}
 	if err := c.slot.Graft(ctx, old, source, st, keeping); err != nil {
@@ -73,8 +73,14 @@ func (c *config) copyFrom(ctx context.Context, b *slot.Bundle) error {
 	return c.takeAttachments(ctx, b)
 }
 
+// supersedes reports whether a save is of the same game as an old one, and of no earlier release.
+func supersedes(a, old *archive.Archive) bool {
+	return a.Game == old.Game && a.GameVersion >= old.GameVersion
+}
+
 func (c *config) lock(ctx context.Context) (unlock func(), err error) {
-	if unlock, err = c.slot.Lock(ctx); errors.Is(err, ErrLocked) {
+	unlock, err = c.slot.Lock(ctx)
+	if errors.Is(err, ErrLocked) {
 		err = fmt.Errorf("%w, or still open in this one; close it there first", err)
 	}
 	return unlock, err

@@ -3,6 +3,7 @@ package slot
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/cairn-ecs/cairn/internal/data/wire"
@@ -103,11 +104,14 @@ func (st *State) takesPatchTo(a *archive.Archive) bool {
 		return false
 	}
 	old := st.Archive
-	if old.Game != a.Game || old.GameVersion != a.GameVersion || old.Scene != a.Scene ||
-		old.Tick > a.Tick && old.Envelope.Format != wire.Format2 ||
-		!slices.EqualFunc(old.Schemas, a.Schemas, (*archive.Schema).Equal) ||
-		!slices.Equal(old.Prefabs, a.Prefabs[:min(len(old.Prefabs), len(a.Prefabs))]) {
+	sameGame := old.Game == a.Game && old.GameVersion == a.GameVersion && old.Scene == a.Scene
+	sameSchemas := slices.EqualFunc(old.Schemas, a.Schemas, (*archive.Schema).Equal)
+	keepsPrefabs := len(old.Prefabs) <= len(a.Prefabs) && slices.Equal(old.Prefabs, a.Prefabs[:len(old.Prefabs)])
+	if !sameGame || !sameSchemas || !keepsPrefabs {
 		return false
+	}
+	if a.Tick < old.Tick && old.Envelope.Format != wire.Format2 {
+		return false // In format 1, ticks never go back.
 	}
 	chunks := st.ownChunks()
 	// Whoever has claimed the slot may yet replace NAME, and with it any chunk that followed the claim.
@@ -138,7 +142,7 @@ func (s *Slot) appendChunk(ctx context.Context, st *State, c *chunk.Chunk) (arch
 	return e, err
 }
 
-// disown deletes chunks that came too late, if NAME is now of another lineage or gone. They would make a
+// disown deletes chunks of one lineage that came too late, if NAME is now of another lineage or gone. They would make a
 // later slot of this name look swapped.
 func (s *Slot) disown(ctx context.Context, chunks ...Blob) error {
 	data, _, err := s.Store.Get(ctx, s.Name)
@@ -158,7 +162,7 @@ var errNotPushed = errors.New("a game wrote the chunk")
 // packPushes packs the chunks before the newest. It leaves those of a game alone, since that game keeps track of them.
 func (s *Slot) packPushes(ctx context.Context, st *State, newest uint64) error {
 	keepAll := *s
-	keepAll.Keep = KeepCount(1 << 30)
+	keepAll.Keep = KeepCount(math.MaxInt32)
 	t, err := keepAll.listForTidying(ctx, head{envelope: st.Folded, version: st.Version})
 	if err != nil {
 		return err
@@ -215,8 +219,10 @@ func (s *Slot) claimAndReread(ctx context.Context, st *State) (*State, error) {
 	}
 	end := st.Archive.Envelope
 	if !s.locks() && !st.Edited {
+		claim := nextChunk(&end, randomID(), chunk.StampOf(st.Archive), nil)
 		var err error
-		if end, err = s.appendChunk(ctx, st, nextChunk(&end, randomID(), chunk.StampOf(st.Archive), nil)); err != nil {
+		end, err = s.appendChunk(ctx, st, claim)
+		if err != nil {
 			return nil, err
 		}
 	}

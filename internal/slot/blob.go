@@ -19,10 +19,10 @@ type Blob struct {
 	Chunk   bool
 	Lineage uint64
 	Seq     uint64 // of a chunk, or of the last chunk that a checkpoint or a compacted chunk holds
-	// Revision is 0 unless the chunk is compacted. Then it stands for Before more chunks, and the revision counts
-	// how often just those have been compacted.
-	Revision, Before uint64
-	Elsewhere        bool // in [Slot.Log]
+	// Revision is 0 unless the chunk is compacted. Then it counts how often just that run has been compacted.
+	Revision  uint64
+	Before    uint64 // how many chunks before Seq a compacted chunk stands for
+	Elsewhere bool   // it is in [Slot.Log]
 
 	Size    int64
 	Version store.Version
@@ -187,6 +187,7 @@ func (s *Slot) fillGaps(ctx context.Context, blobs []Blob) ([]Blob, error) {
 // chosen from chunks of one lineage, which overlap while a compaction is under way. A compacted chunk goes before
 // those that it stands for, since a stalled writer may have reused their numbers.
 func Route(chunks []Blob, after, last uint64) []Blob {
+	// The last come first, so that the best route from the end of each is known when its turn comes.
 	candidates := slices.Clone(chunks)
 	SortStably(candidates, func(a, b Blob) int {
 		return cmp.Or(cmp.Compare(b.First(), a.First()), cmp.Compare(b.Seq, a.Seq), cmp.Compare(b.Revision, a.Revision))
@@ -200,7 +201,8 @@ func Route(chunks []Blob, after, last uint64) []Blob {
 		if b.First() <= after || b.Seq > last {
 			continue
 		}
-		if end := max(b.Seq, best[b.Seq+1].end); end > best[b.First()].end {
+		end := max(b.Seq, best[b.Seq+1].end)
+		if end > best[b.First()].end {
 			best[b.First()] = step{b, end}
 		}
 	}

@@ -29,11 +29,12 @@ func (s *Slot) Claim(ctx context.Context, st *State) (*State, error) {
 				return st, nil
 			}
 		}
-		if st, err = s.Recover(ctx); err != nil {
-			return nil, err
+		st, err = s.Recover(ctx)
+		if err != nil || st.Fresh() {
+			return st, err
 		}
-		if st.Fresh() || claim != nil && st.Archive.Envelope.Hash == claim.Hash {
-			break
+		if claim != nil && st.Archive.Envelope.Hash == claim.Hash {
+			return st, nil // The claim is the end of the log after all.
 		}
 		if ctx.Err() != nil {
 			return nil, fault.New(store.ErrLocked, "another writer keeps the slot busy: %w", ctx.Err())
@@ -42,12 +43,15 @@ func (s *Slot) Claim(ctx context.Context, st *State) (*State, error) {
 	return st, nil
 }
 
-// putClaim puts an empty chunk at the end of the log. Chasing another writer chunk by chunk is quicker than it can
-// write them; a recovery is not. The result is nil if the chase lost the trail.
+// putClaim puts an empty chunk at the end of the log. Where another writer has taken a number, it reads that chunk and
+// tries the next, which is quicker than that writer; a whole recovery would not be. The result is nil if a chunk
+// vanished meanwhile, or the other writer stayed ahead.
 func (s *Slot) putClaim(ctx context.Context, st *State) (*chunk.Chunk, error) {
-	const longestChase = 1000
-	end, stamp, id := st.Archive.Envelope, chunk.StampOf(st.Archive), randomID()
-	for range longestChase {
+	const mostTries = 1000
+	end := st.Archive.Envelope
+	stamp := chunk.StampOf(st.Archive)
+	id := randomID()
+	for range mostTries {
 		claim := nextChunk(&end, id, stamp, nil)
 		b := s.blobOf(claim, &end)
 		data := claim.Encode(nil, nil)

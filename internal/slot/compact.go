@@ -197,7 +197,7 @@ func (c *compactor) loadBase(ctx context.Context, seg *segment) (*archive.Archiv
 		return nil, errMoved
 	}
 	base, err := c.slot.Decode(data, c.env)
-	if err == nil && (base.Edited || base.Archive.Envelope.Lineage != seg.line.Lineage || base.Archive.Envelope.Seq != seg.from) {
+	if err == nil && !seg.startsAt(base) {
 		err = fault.New(fault.ErrDiverged, "it was edited or swapped")
 	}
 	if err != nil {

@@ -227,7 +227,7 @@ func TestWrongPatchIsAnErrorAndNeverAWrongWorld(t *testing.T) {
 	r := newRig(t, mem.New(), true, 3)
 	s := r.open(false)
 	ok(t, s.chunk(2))
-	wrong := patch.Between(nil, diaryAt(2), diaryAt(4), nil)
+	wrong, _ := patch.NewShadow(diaryAt(2)).Diff(nil, diaryAt(4), patch.Options{})
 	s.tick = 3
 	s.Append(chunk.Commit{Stamp: s.stamp(), Patch: wrong, Digest: patch.Digest(diaryAt(3), nil), Checked: true}, false)
 	ok(t, s.Flush(t.Context()))

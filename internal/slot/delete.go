@@ -39,10 +39,13 @@ func (s *Slot) Delete(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if version == "" && len(blobs) == 0 {
-			return s.settleAbsence(ctx, others, first)
-		}
-		if version != "" && !first {
+		gone := version == "" && len(blobs) == 0
+		switch {
+		case gone && first:
+			return s.deleteLeftovers(ctx, others)
+		case gone:
+			return nil
+		case version != "" && !first:
 			return nil // A new slot has the name.
 		}
 		cond := store.IfAbsent()
@@ -79,28 +82,29 @@ func (s *Slot) putTombstone(ctx context.Context, cond store.Condition) (store.Ve
 	if err != nil {
 		return "", err
 	}
-	for _, chunks := range []bool{false, true} {
-		for _, b := range slices.Backward(blobs) {
-			if b.Chunk != chunks {
-				continue
-			}
-			if err := s.StoreOf(b).Delete(ctx, b.Name()); err != nil {
-				return "", err
-			}
-			if v, err = s.Store.Put(ctx, s.Name, newTombstone(), cond); !errors.Is(err, store.ErrFull) {
-				return v, err
-			}
+	var checkpoints, chunks []Blob // newest first
+	for _, b := range slices.Backward(blobs) {
+		if b.Chunk {
+			chunks = append(chunks, b)
+		} else {
+			checkpoints = append(checkpoints, b)
+		}
+	}
+	for _, b := range slices.Concat(checkpoints, chunks) {
+		if err := s.StoreOf(b).Delete(ctx, b.Name()); err != nil {
+			return "", err
+		}
+		v, err = s.Store.Put(ctx, s.Name, newTombstone(), cond)
+		if !errors.Is(err, store.ErrFull) {
+			return v, err
 		}
 	}
 	return "", s.Store.Delete(ctx, s.Name)
 }
 
-// settleAbsence deletes the blobs beside a slot that is gone, as after NAME was removed by hand. It also repeats the
+// deleteLeftovers deletes the blobs beside a slot that is gone, as after NAME was removed by hand. It also repeats the
 // last step of an earlier deletion, which may have failed in its sync. Without a lock that could hit a new slot.
-func (s *Slot) settleAbsence(ctx context.Context, others []Blob, first bool) error {
-	if !first {
-		return nil
-	}
+func (s *Slot) deleteLeftovers(ctx context.Context, others []Blob) error {
 	if err := s.deleteBlobs(ctx, others); err != nil || !s.locks() {
 		return err
 	}

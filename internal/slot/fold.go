@@ -62,7 +62,7 @@ func (f *fold) attempt(ctx context.Context) (head, error) {
 	s := f.slot
 	env := s.env()
 	st, err := s.read(ctx, f.to.seq, env)
-	if st != nil && (st.Version == "" || st.deleted || st.Archive != nil && !f.to.follows(st.Checkpoint)) {
+	if st != nil && f.isForeign(st) {
 		return head{}, errNotOurs
 	}
 	if err != nil {
@@ -89,6 +89,14 @@ func (f *fold) attempt(ctx context.Context) (head, error) {
 	defer checkpointPool.Put(buf)
 	version, err := f.putNew(ctx, st, buf.B)
 	return head{envelope: st.Archive.Envelope, version: version, size: size, stored: int64(buf.Len())}, err
+}
+
+// isForeign reports whether NAME is gone, or is the checkpoint of another log.
+func (f *fold) isForeign(st *State) bool {
+	if st.Version == "" || st.deleted {
+		return true
+	}
+	return st.Archive != nil && !f.to.follows(st.Checkpoint)
 }
 
 func (f *fold) chooseFormat(e *archive.Envelope) {

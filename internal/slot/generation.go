@@ -121,7 +121,8 @@ func (st *State) successor(lineage uint64, keeping Keeping) archive.Envelope {
 			retire(g.Lineage, g.Keeping)
 		}
 	}
-	was, copied := st.Folded.Lineage, st.kept("").Lineage
+	was := st.Folded.Lineage
+	copied := st.kept("").Lineage // It differs if NAME is edited or damaged.
 	for _, b := range st.Blobs {
 		if b.Lineage != copied && b.Lineage != was {
 			// Only the envelope that named a lineage knew whether it was pinned.

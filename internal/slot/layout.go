@@ -47,14 +47,15 @@ func newLayout(h head, blobs, others []Blob) *layout {
 		pinned[g.Lineage] = pinned[g.Lineage] || g.Keeping == Pinned
 	}
 	for _, g := range generations {
-		switch {
-		case pinned[g.Lineage] || lines[g.Lineage] != nil:
-		case len(byLineage[g.Lineage]) == 0:
-			emptied[g.Lineage] = true
-		default:
-			lines[g.Lineage] = l.newEarlierLine(g, byLineage[g.Lineage])
-			l.earlier = append(l.earlier, lines[g.Lineage])
+		if pinned[g.Lineage] || lines[g.Lineage] != nil {
+			continue
 		}
+		if len(byLineage[g.Lineage]) == 0 {
+			emptied[g.Lineage] = true
+			continue
+		}
+		lines[g.Lineage] = l.newEarlierLine(g, byLineage[g.Lineage])
+		l.earlier = append(l.earlier, lines[g.Lineage])
 	}
 	for _, b := range others {
 		if b.IsFloor() && emptied[b.Lineage] {
@@ -183,6 +184,12 @@ func (seg *segment) baseBlobs() []Blob {
 		return nil
 	}
 	return []Blob{*seg.base}
+}
+
+// startsAt reports whether a checkpoint is the one that the segment's chunks continue.
+func (seg *segment) startsAt(c Checkpoint) bool {
+	e := &c.Archive.Envelope
+	return !c.Edited && e.Lineage == seg.line.Lineage && e.Seq == seg.from
 }
 
 func (seg *segment) size() int64 { return sizeOf(seg.baseBlobs()) + sizeOf(seg.chunks) }

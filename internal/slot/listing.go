@@ -58,7 +58,8 @@ func (s *Slot) List(ctx context.Context, prefix string) (*Listing, error) {
 
 // Slot returns one of the listed slots, for reading. It lists its blobs anew only once it has met one that changed.
 func (l *Listing) Slot(name string) *Slot {
-	s, outdated := l.like, new(false)
+	outdated := new(false)
+	s := l.like
 	s.Name = name
 	s.Store = listedStore{s.Store, l.main, outdated}
 	if s.Log != nil {

@@ -80,7 +80,8 @@ func (r run) output() (Blob, bool) {
 		b.Revision = last.Revision + 1
 	}
 	oneStore := !slices.ContainsFunc(r.inputs, func(input Blob) bool { return input.Elsewhere != b.Elsewhere })
-	return b, oneStore && b.Seq < beforeUnit && b.Before <= maxBefore && b.Revision <= maxRevision
+	fitsName := b.Seq < beforeUnit && b.Before <= maxBefore && b.Revision <= maxRevision
+	return b, oneStore && fitsName
 }
 
 // A planner decides what to do about a slot's history. It does no I/O.

@@ -57,6 +57,7 @@ func (p *planner) thinByAge() []run {
 // thinLevel is given the chunks of one segment whose age is of one level. The older of them were thinned before.
 func (p *planner) thinLevel(seg *segment, chunks []Blob, gap int64) []run {
 	first := slices.IndexFunc(chunks, func(b Blob) bool {
+		// A chunk is too fine if its commits are on average at most half a gap apart.
 		o := p.outline(b)
 		return len(o.commits) > 0 && 2*(o.played-o.since) <= gap*int64(len(o.commits))
 	})
@@ -67,7 +68,8 @@ func (p *planner) thinLevel(seg *segment, chunks []Blob, gap int64) []run {
 	last := chunks[len(chunks)-1]
 	since := p.outline(chunks[0]).since
 	moreWillJoin := seg == p.current.last() || last.Seq != seg.to
-	if moreWillJoin && p.outline(last).played-since < gapsPerRun*gap || !p.worthLoading(chunks) {
+	tooEarly := moreWillJoin && p.outline(last).played-since < gapsPerRun*gap
+	if tooEarly || !p.worthLoading(chunks) {
 		return nil
 	}
 	commits := p.commitsOf(chunks)
@@ -84,7 +86,7 @@ func (p *planner) thinLevel(seg *segment, chunks []Blob, gap int64) []run {
 		}
 	}
 	if 3*kept > 2*len(commits) {
-		return nil
+		return nil // Dropping less than a third does not pay for writing the rest again.
 	}
 	return p.cut(seg, chunks, keep)
 }

@@ -174,7 +174,8 @@ func (s *Slot) readLog(ctx context.Context, st *State, log []Blob, last uint64, 
 		if b.Compacted() && errors.Is(err, fault.ErrCorrupt) {
 			// Its inputs are still there if it was damaged before it was read back.
 			log = Without(log, b)
-			if route = Route(log, at.Seq, end); endOf(route, at.Seq) == end {
+			route = Route(log, at.Seq, end)
+			if endOf(route, at.Seq) == end {
 				continue
 			}
 		}
@@ -213,14 +214,18 @@ func (s *Slot) following(st *State) ([]Blob, error) {
 		replaced[old.Lineage] = old.Lineage != e.Lineage
 	}
 	for _, b := range st.Blobs {
-		switch {
-		case !b.Chunk || replaced[b.Lineage]:
-		case b.Lineage != e.Lineage:
+		if !b.Chunk || replaced[b.Lineage] {
+			continue
+		}
+		if b.Lineage != e.Lineage {
 			return nil, fault.New(fault.ErrDiverged, "the checkpoint was swapped: chunk %q belongs to another save; %s", b.Name(), waysOut)
-		case b.Elsewhere != e.LogElsewhere:
-		case b.Seq > e.Seq:
+		}
+		if b.Elsewhere != e.LogElsewhere {
+			continue // It is not in the store that holds this log.
+		}
+		if b.Seq > e.Seq {
 			log = append(log, b)
-		case b.Seq == e.Seq:
+		} else if b.Seq == e.Seq {
 			anchored = true
 		}
 	}

@@ -66,7 +66,8 @@ func (p *planner) beyondCount() []Blob {
 	for i, old := range p.earlier {
 		newer := len(p.earlier) - 1 - i
 		switch {
-		case newer == 0 && p.keep.Count > 0: // The latest keeps its past, so that replacing it can be undone.
+		case newer == 0 && p.keep.Count > 0:
+			continue // The latest keeps its past, so that replacing it can be undone.
 		case newer < max(p.keep.Count, 1) || old.Keeping == Guarded:
 			segments = append(segments, old.past()...)
 		default:
@@ -74,8 +75,9 @@ func (p *planner) beyondCount() []Blob {
 		}
 	}
 	past := p.current.past()
-	if excess := len(past) - p.keep.Count; excess > 0 && (p.keep.ByCount || !p.timed()) {
-		segments = append(segments, past[:excess]...)
+	counted := p.keep.ByCount || !p.timed()
+	if counted && len(past) > p.keep.Count {
+		segments = append(segments, past[:len(past)-p.keep.Count]...)
 	}
 	return p.blobsOf(segments)
 }
@@ -117,8 +119,11 @@ func (p *planner) excessCheckpoint() []Blob {
 	if len(past) <= enoughCheckpoints {
 		return nil
 	}
-	if needless := p.leastUsefulCheckpoint(true); needless != nil || len(past) <= maxCheckpoints {
+	if needless := p.leastUsefulCheckpoint(true); needless != nil {
 		return needless
+	}
+	if len(past) <= maxCheckpoints {
+		return nil
 	}
 	if least := p.leastUsefulCheckpoint(false); least != nil {
 		return least
@@ -183,7 +188,10 @@ func (p *planner) makeRoom() step {
 			return step{drop: p.blobsOf(old.segments)}
 		}
 	}
-	return step{drop: p.blobsOf(past[:min(len(past), 1)])}
+	if len(past) == 0 {
+		return step{}
+	}
+	return step{drop: p.blobsOf(past[:1])}
 }
 
 // makeCoarser returns a step that frees bytes of the current lineage and leaves its oldest moment.

@@ -13,10 +13,11 @@ import (
 type loop struct {
 	wake     chan struct{}
 	err      error // of the last attempt
-	failures int
-	waiters  int
+	failures int   // how many attempts have failed in all
+	waiters  int   // how many callers wait for this goroutine
 }
 
+// kick wakes the goroutine, if it is waiting for work.
 func (l *loop) kick() {
 	select {
 	case l.wake <- struct{}{}:
@@ -24,8 +25,8 @@ func (l *loop) kick() {
 	}
 }
 
-// patience is how many attempts may fail before a caller that waits is told.
-const patience = 3
+// failuresToReport is how many attempts may fail before a caller that waits is told.
+const failuresToReport = 3
 
 // notify wakes all who wait. The caller holds the mutex.
 func (w *Writer) notify() {
@@ -42,7 +43,8 @@ func (w *Writer) await(ctx context.Context, l *loop, done func() bool) error {
 	if l.err != nil || w.broken != nil {
 		w.notify() // cuts a long backoff short
 	}
-	for limit := l.failures + patience; ; {
+	limit := l.failures + failuresToReport
+	for {
 		switch {
 		case w.fenced != nil:
 			return w.fenced

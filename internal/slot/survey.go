@@ -109,14 +109,18 @@ func (s *Slot) Survey(ctx context.Context, earlier *Survey) (*Survey, error) {
 		watched[*v.floor] = ""
 	}
 	// Only a listing tells which other lineages have floors, so a slot that has any is listed again.
-	for known := -1; known < len(watched); {
-		known = len(watched)
+	for {
+		known := len(watched)
 		var others []Blob
-		if v.Blobs, others, err = s.listStably(ctx, v.Version, watched); err != nil {
+		v.Blobs, others, err = s.listStably(ctx, v.Version, watched)
+		if err != nil {
 			return nil, err
 		}
 		if err := s.watchFloors(ctx, watched, v.Blobs, others); err != nil {
 			return nil, err
+		}
+		if len(watched) == known {
+			break
 		}
 	}
 	if v.Version == "" && len(v.Blobs) == 0 {

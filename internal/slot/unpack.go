@@ -65,7 +65,8 @@ func (s *Slot) unpack(ctx context.Context, b *Bundle, version store.Version) err
 // adoptHead returns a checkpoint that looks for its log where this slot puts it.
 func (s *Slot) adoptHead(head []byte) ([]byte, error) {
 	env := s.env()
-	if a, _ := s.DecodeHead(head, env); s.Log != nil || a == nil || !a.Envelope.LogElsewhere {
+	a, _ := s.DecodeHead(head, env)
+	if s.Log != nil || a == nil || !a.Envelope.LogElsewhere {
 		return head, nil
 	}
 	c, err := s.Decode(head, env)

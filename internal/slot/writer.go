@@ -18,8 +18,8 @@ import (
 
 // Tuning says when a writer acts. A field that is zero has its default.
 type Tuning struct {
-	ChunkBytes int           // a chunk is written at this size,
-	ChunkWait  time.Duration // or when its first commit is this old
+	ChunkBytes int           // a chunk is written once it has this size
+	ChunkWait  time.Duration // a smaller chunk is written once its first commit is this old
 	FoldChunks int           // a fold starts when the log has this many blobs, if not before
 	MaxBlobs   int           // chunks are packed when the slot has more blobs
 	Timeout    time.Duration // for one small call of the store
@@ -95,7 +95,7 @@ type stored struct {
 	former  []position       // the ends of the last few logs that were given up as broken
 	// broken is why the stored log does not lead to the last commit. No chunk is written until a new lineage is.
 	broken     error
-	toldBroken bool
+	toldBroken bool // OnError has heard of that
 }
 
 // A logged is a chunk after NAME.
@@ -164,7 +164,8 @@ func (w *Writer) resume(st *State) {
 	w.agedAt = w.end.Played
 	w.hasReserve = hasCheckpoint(st.Blobs, st.Folded.Lineage)
 	switch {
-	case w.locked || st.Edited: // An edit has fenced whoever wrote the original.
+	case w.locked || st.Edited:
+		w.takeover = takenOver // An edit has fenced whoever wrote the original.
 	case w.config.Manual:
 		w.takeover = needsClaim
 		w.claimed = w.durable
@@ -175,7 +176,8 @@ func (w *Writer) resume(st *State) {
 	if w.config.Manual || st.Edited {
 		return
 	}
-	if w.takeover == needsFold || !w.format2 && (len(w.log) > 0 || w.config.Upgrade) {
+	foldsFormat1 := !w.format2 && (len(w.log) > 0 || w.config.Upgrade)
+	if w.takeover == needsFold || foldsFormat1 {
 		w.foldsAsked = 1
 	}
 	w.untidy = w.format2
@@ -257,7 +259,8 @@ func (w *Writer) EndsWith(st *State) bool {
 func (w *Writer) Adopt(st *State) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if st.Version == w.version || !st.Edited && (!w.locked || st.Archive.Envelope.Lineage == w.end.Lineage) {
+	swappedUnderLock := w.locked && st.Archive.Envelope.Lineage != w.end.Lineage
+	if st.Version == w.version || !st.Edited && !swappedUnderLock {
 		return false
 	}
 	w.adopted = st.Version

@@ -87,9 +87,9 @@ func (w *Writer) logIsDamaged() bool { return fault.Is(w.broken, fault.ErrCorrup
 // checkReplaceable verifies that all that a slot holds is this writer's own, or was loaded by its game.
 func (w *Writer) checkReplaceable(ctx context.Context, old *State) error {
 	w.mu.Lock()
-	known, adopted, end, fresh := w.version, w.adopted, positionOf(&w.end), w.fresh
+	end := positionOf(&w.end)
+	ours := w.knowsHead(old)
 	w.mu.Unlock()
-	ours := old.Version == known || adopted != "" && old.Version == adopted || fresh && old.Fresh() || w.locked && old.Version == ""
 	if old.Archive != nil && !ours {
 		if former, ok := w.formerLog(old.Checkpoint); ok {
 			end = former
@@ -116,6 +116,19 @@ func (w *Writer) checkReplaceable(ctx context.Context, old *State) error {
 	return nil
 }
 
+// knowsHead reports whether NAME is one that the writer has seen, or is rightly absent. The caller holds the mutex.
+func (w *Writer) knowsHead(old *State) bool {
+	switch {
+	case old.Version == w.version:
+		return true
+	case w.adopted != "" && old.Version == w.adopted:
+		return true
+	case w.fresh && old.Fresh():
+		return true
+	}
+	return w.locked && old.Version == "" // Under the lock, nobody can have deleted the slot, so its files were lost.
+}
+
 // started takes note of a new lineage, which is durable.
 func (w *Writer) started(b *batch, r *replacement, version store.Version) {
 	h := r.head(version)
@@ -125,8 +138,10 @@ func (w *Writer) started(b *batch, r *replacement, version store.Version) {
 	defer w.mu.Unlock()
 	former := w.former
 	if w.broken != nil {
-		const remembered = 8
-		former = append(former[max(len(former)-remembered, 0):], positionOf(&w.end))
+		former = append(former, positionOf(&w.end))
+	}
+	if len(former) > Remembered {
+		former = former[1:]
 	}
 	w.stored = stored{head: h, version: version, end: h.envelope, locked: w.locked, former: former}
 	w.upkeep = upkeep{foldsAsked: w.foldsAsked, foldsDone: w.foldsDone, gaveWayAt: w.gaveWayAt, untidy: !r.old.Fresh()}

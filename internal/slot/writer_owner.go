@@ -28,7 +28,9 @@ func (w *Writer) giveUpLog(cause error) error {
 // nothing to do with that log, it takes back the blobs that were just put.
 func (w *Writer) checkHead(ctx context.Context, justPut ...Blob) error {
 	w.mu.Lock()
-	known, end, folded := w.version, positionOf(&w.end), w.head.envelope.Seq
+	known := w.version
+	end := positionOf(&w.end)
+	folded := w.head.envelope.Seq
 	w.mu.Unlock()
 	version, err := w.slot.version(ctx)
 	if err != nil || version == known {
@@ -39,7 +41,8 @@ func (w *Writer) checkHead(ctx context.Context, justPut ...Blob) error {
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
-	if missing := err != nil; missing || IsTombstone(data) {
+	missing := err != nil
+	if missing || IsTombstone(data) {
 		w.slot.retract(ctx, justPut...)
 		if missing && w.locked {
 			return w.giveUpLog(fault.New(store.ErrUnavailable, "the slot's files are gone"))
@@ -82,7 +85,8 @@ func (w *Writer) formerLog(c Checkpoint) (position, bool) {
 // checkFloor verifies that the floor has not reached the number of a chunk (rule 8).
 func (w *Writer) checkFloor(ctx context.Context, seq uint64) error {
 	w.mu.Lock()
-	known, end := w.floor, w.end
+	known := w.floor
+	end := w.end
 	w.mu.Unlock()
 	if end.Format != wire.Format2 {
 		return nil
@@ -99,7 +103,8 @@ func (w *Writer) checkFloor(ctx context.Context, seq uint64) error {
 // readFloor is [Slot.floorBelow] for the writer's log.
 func (w *Writer) readFloor(ctx context.Context, seq uint64) (floor, error) {
 	w.mu.Lock()
-	known, end := w.floor, w.end
+	known := w.floor
+	end := w.end
 	w.mu.Unlock()
 	found, err := w.slot.floorBelow(ctx, &end, known, seq)
 	if Unreadable(err) {

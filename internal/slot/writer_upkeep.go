@@ -29,7 +29,7 @@ type upkeep struct {
 	agedAt      int64             // the play time of the last pass that thinned by age
 	oldest      int64             // the play time of the oldest moment
 	hasReserve  bool              // there is an earlier checkpoint, whose room a fold can take on a full store
-	gaveWayAt   time.Time
+	gaveWayAt   time.Time         // when the game was last told that history gave way
 }
 
 func (w *Writer) upkeepLoop(ctx context.Context) {
@@ -72,27 +72,35 @@ func (w *Writer) foldPays() bool {
 	if w.config.Manual || len(w.log) == 0 {
 		return false
 	}
-	keep := w.slot.Keep
-	log := w.logWeight()
-	longest := longestLog(w.head.size)
-	checkpoint := int64(w.head.size)
-	if w.foldPending || len(w.log) >= w.config.FoldChunks || log.cost > longest.cost {
+	if w.foldPending || len(w.log) >= w.config.FoldChunks {
 		return true
 	}
-	// The log is kept short where history is counted in checkpoints, and where it could fill a store and leave no
-	// room to fold it.
-	if !keep.ByClock || w.end.Format != wire.Format2 || !w.hasReserve || !w.gaveWayAt.IsZero() {
-		longest.size = max(checkpoint, smallLog)
-	}
-	if !keep.ByClock {
-		return log.size > longest.size
-	}
-	if log.size > min(longest.size, max(checkpoint, keep.room(w.head.stored)/3)) {
+	log := w.logWeight()
+	if log.cost > longestLog(w.head.size).cost || log.size > w.mostLogBytes() {
 		return true
 	}
 	// Old play is dropped from checkpoint to checkpoint, so it takes two of those for each reach of the history.
+	keep := w.slot.Keep
 	aged := w.end.Played-w.head.envelope.Played >= max(keep.For.Milliseconds()/2, recent)
-	return aged && w.loggedBytes+smallLog >= checkpoint
+	worthACheckpoint := w.loggedBytes+smallLog >= int64(w.head.size)
+	return keep.ByClock && aged && worthACheckpoint
+}
+
+// mostLogBytes returns the size from which the log is folded. The caller holds the mutex.
+func (w *Writer) mostLogBytes() int64 {
+	keep := w.slot.Keep
+	checkpoint := int64(w.head.size)
+	short := max(checkpoint, smallLog)
+	if !keep.ByClock {
+		return short // History is counted in checkpoints.
+	}
+	most := longestLog(w.head.size).size
+	// A long log could fill a store and leave no room to fold it.
+	mayLackRoom := !w.hasReserve || !w.gaveWayAt.IsZero()
+	if mayLackRoom || w.end.Format != wire.Format2 {
+		most = short
+	}
+	return min(most, max(checkpoint, keep.room(w.head.stored)/3))
 }
 
 // foldAndTidy reports a failure to tidy, which would fill the store, but keeps no caller waiting for it.
@@ -129,8 +137,9 @@ func (w *Writer) foldIf(ctx context.Context, wanted func() bool) error {
 	defer w.endTurn()
 	w.mu.Lock()
 	f := &fold{slot: &w.slot, to: positionOf(&w.end), upgrade: w.config.Upgrade, floor: w.floor}
-	needed := len(w.log) > 0 || w.config.Upgrade && w.head.envelope.Format != wire.Format2
-	needed = needed && !w.config.Manual && wanted()
+	upgrades := w.config.Upgrade && w.head.envelope.Format != wire.Format2
+	changesHead := len(w.log) > 0 || upgrades
+	needed := changesHead && !w.config.Manual && wanted()
 	broken := w.broken
 	w.mu.Unlock()
 	if broken != nil || !needed {

@@ -36,10 +36,12 @@ const (
 )
 
 func (r record) encode() []byte {
-	data := wire.AppendInt(wire.AppendUint([]byte(recordMagic), r.id, 8), len(r.entries))
+	data := wire.AppendUint([]byte(recordMagic), r.id, 8)
+	data = wire.AppendInt(data, len(r.entries))
 	for _, e := range r.entries {
 		data = wire.AppendWords(data, []uint64{e.peer, e.lineage})
-		data = wire.AppendWords(wire.AppendInt(data, len(e.held)), e.held)
+		data = wire.AppendInt(data, len(e.held))
+		data = wire.AppendWords(data, e.held)
 	}
 	return data
 }
@@ -66,7 +68,8 @@ func decodeRecord(data []byte) (r record) {
 func (s *side) readRecord(ctx context.Context) error {
 	data, v, err := s.slot.Store.Get(ctx, s.slot.Name+recordSuffix)
 	if errors.Is(err, store.ErrNotFound) {
-		data, v, err = nil, "", nil
+		s.record = record{}
+		return nil
 	}
 	s.record = decodeRecord(data)
 	s.record.version = v
@@ -80,7 +83,8 @@ func (s *side) held(peer *side) []uint64 {
 	if i < 0 || s.state.Fresh() {
 		return nil
 	}
-	e, now := s.record.entries[i], s.state.Archive.Envelope
+	e := s.record.entries[i]
+	now := s.state.Archive.Envelope
 	earlier := slot.Generations(&now)
 	replaced := slices.ContainsFunc(earlier, func(old slot.Generation) bool { return old.Lineage == e.lineage })
 	if now.Lineage != e.lineage && !replaced && len(earlier) < slot.Remembered {

@@ -52,8 +52,10 @@ func (j *job) attempt(ctx context.Context, c choice) (Result, error) {
 		return Result{}, err
 	}
 	set.Slot.Env.Pause = eventloop.Slices()
-	local, remote := &side{which: "local", slot: set.Slot}, &side{which: "remote", slot: set.Slot}
-	remote.slot.Store, remote.slot.Log = deadline.Wrap(j.remote, deadline.Default), nil
+	local := &side{which: "local", slot: set.Slot}
+	remote := &side{which: "remote", slot: set.Slot}
+	remote.slot.Store = deadline.Wrap(j.remote, deadline.Default)
+	remote.slot.Log = nil
 	if err := local.read(ctx); err != nil {
 		return Result{}, err
 	}
@@ -81,8 +83,10 @@ func (j *job) attempt(ctx context.Context, c choice) (Result, error) {
 	case Pushed:
 		r.Kept, err = transfer(ctx, local, remote, chosen)
 	case Pulled:
-		if r.Kept, err = transfer(ctx, remote, local, chosen); errors.Is(err, store.ErrLocked) && !chosen {
-			r.Outcome, err = Behind, nil
+		r.Kept, err = transfer(ctx, remote, local, chosen)
+		if errors.Is(err, store.ErrLocked) && !chosen {
+			r.Outcome = Behind
+			err = nil
 		}
 	}
 	if err != nil {
@@ -101,7 +105,9 @@ func (j *job) attempt(ctx context.Context, c choice) (Result, error) {
 
 // due says what to do without a choice.
 func due(local, remote *side) Outcome {
-	switch push, pull := local.hasHeld(remote), remote.hasHeld(local); {
+	push := local.hasHeld(remote)
+	pull := remote.hasHeld(local)
+	switch {
 	case local.state.Fresh() == remote.state.Fresh() && local.digest == remote.digest:
 		return Same
 	case remote.state.Fresh(), push && !pull:

@@ -59,16 +59,18 @@ func check(w *ecs.World, version int, path string, record bool) (problems []erro
 	if steps := b.WorldSteps; len(steps) > 0 && steps[len(steps)-1].Version > version {
 		return []error{fmt.Errorf("a persist.MigrateWorld step is to version %d, and the game is version %d; raise it", steps[len(steps)-1].Version, version)}
 	}
-	if problems = breaks(b, now, releases); problems != nil || slices.ContainsFunc(releases, now.equal) {
+	problems = breaks(b, now, releases)
+	if problems != nil || slices.ContainsFunc(releases, now.equal) {
 		return problems
 	}
 	if !record {
 		return []error{fmt.Errorf("the present schemas break no save, but are not in the file; run this test with %s=1, and commit the file", recordVariable)}
 	}
-	if err = os.MkdirAll(filepath.Dir(path), 0o777); err == nil {
-		err = os.WriteFile(path, []byte(strings.TrimRight(string(text), "\r\n")+"\n\n"+now.String()), 0o666)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return []error{err}
 	}
-	if err != nil {
+	extended := strings.TrimRight(string(text), "\r\n") + "\n\n" + now.String()
+	if err := os.WriteFile(path, []byte(extended), 0o666); err != nil {
 		return []error{err}
 	}
 	return nil

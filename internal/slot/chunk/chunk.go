@@ -157,7 +157,7 @@ func (c *Chunk) checkCommits(pause func()) error {
 			return fault.Corrupt("it holds a commit of chunk %d", commit.Seq)
 		}
 		c.Count++
-		c.Cost = AddCosts(c.Cost, commit.Cost)
+		c.Cost = addCosts(c.Cost, commit.Cost)
 		if pause != nil && c.Count%commitsPerPause == 0 {
 			pause()
 		}

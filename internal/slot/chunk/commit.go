@@ -66,7 +66,6 @@ const (
 // A Body collects commits in format 2. Each is written as its difference from the one before.
 type Body struct {
 	Bytes []byte
-	Cost  int // of all its commits
 	last  Commit
 }
 
@@ -75,7 +74,7 @@ func (b *Body) Append(c *Commit) {
 	last := &b.last
 	start := len(b.Bytes)
 	dst := b.Bytes
-	dst = append(dst, 0)
+	dst = append(dst, 0) // the bits, which are set below
 	dst = binary.AppendVarint(dst, c.Time-last.Time)
 	dst = binary.AppendVarint(dst, c.Played-last.Played)
 	dst = binary.AppendUvarint(dst, c.Number-last.Number)
@@ -102,12 +101,11 @@ func (b *Body) Append(c *Commit) {
 		dst = binary.AppendUvarint(dst, c.Seq-last.Seq)
 	}
 	b.Bytes = wire.AppendText(dst, c.Patch)
-	b.Cost = AddCosts(b.Cost, c.Cost)
 	b.last = Commit{Stamp: c.Stamp, Seq: c.Seq}
 }
 
-// AddCosts adds two costs, and stops at a value far above any limit, so that no sum overflows.
-func AddCosts(a, b int) int { return int(min(int64(a)+int64(b), math.MaxInt32)) }
+// addCosts adds two costs, and stops at a value far above any limit, so that no sum overflows.
+func addCosts(a, b int) int { return int(min(int64(a)+int64(b), math.MaxInt32)) }
 
 // Commits reads the commits of a chunk in order.
 type Commits struct {

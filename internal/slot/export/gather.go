@@ -2,6 +2,7 @@ package export
 
 import (
 	"context"
+	"math"
 	"time"
 
 	"github.com/cairn-ecs/cairn/internal/slot"
@@ -51,12 +52,15 @@ type Extent struct {
 var Whole = Extent{For: -1, Bytes: -1, Beyond: -1}
 
 // room returns how many bytes the blobs besides a checkpoint may take.
-func (x Extent) room(checkpoint int) (bytes int64, bounded bool) {
-	bytes = x.Beyond
-	if rest := max(x.Bytes-int64(checkpoint), 0); x.Bytes >= 0 && (bytes < 0 || rest < bytes) {
-		bytes = rest
+func (x Extent) room(checkpoint int) int64 {
+	room := int64(math.MaxInt64)
+	if x.Beyond >= 0 {
+		room = x.Beyond
 	}
-	return bytes, bytes >= 0
+	if x.Bytes >= 0 {
+		room = min(room, max(x.Bytes-int64(checkpoint), 0))
+	}
+	return room
 }
 
 // File returns a slot as one file, and holds little more than that in memory. A slot that does not load is taken

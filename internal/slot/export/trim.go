@@ -2,7 +2,6 @@ package export
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/cairn-ecs/cairn/internal/slot"
@@ -12,16 +11,13 @@ import (
 // trim returns the newest part of a slot's current lineage, as a checkpoint and the chunks after it. The result is
 // nil if the whole slot is within the extent.
 func trim(ctx context.Context, s *slot.Slot, v *slot.Survey, x Extent) (*slot.Bundle, error) {
-	room, bounded := x.room(len(v.Head))
+	room := x.room(len(v.Head))
 	var size int64
 	for _, b := range v.Blobs {
 		size += b.Size
 	}
-	if len(v.Blobs) == 0 || x.For < 0 && (!bounded || size <= room) {
+	if len(v.Blobs) == 0 || x.For < 0 && size <= room {
 		return nil, nil
-	}
-	if !bounded {
-		room = math.MaxInt64
 	}
 	// A slot that does not load is evidence, and so is never trimmed.
 	st, err := s.Recover(ctx)
@@ -44,7 +40,9 @@ func trim(ctx context.Context, s *slot.Slot, v *slot.Survey, x Extent) (*slot.Bu
 		start, err = history.After(ctx, s, end.Lineage, files[0].First()-1)
 	}
 	if slot.Unreadable(err) {
-		start, files = st.Archive, nil // The past is damaged, and the newest state is not.
+		// The past is damaged, and the newest state is not.
+		start = st.Archive
+		files = nil
 	} else if err != nil {
 		return nil, err
 	}
@@ -67,7 +65,8 @@ func newestChunks(ctx context.Context, s *slot.Slot, st *slot.State, x Extent, r
 	end := &st.Archive.Envelope
 	var files []slot.File
 	for _, b := range slices.Backward(st.Unbroken()) {
-		if room -= b.Size; room < 0 {
+		room -= b.Size
+		if room < 0 {
 			break
 		}
 		data, _, err := s.StoreOf(b).Get(ctx, b.Name())

@@ -19,7 +19,8 @@ type lineage struct {
 	newest        slot.Stamp // that any of its blobs tells of, even one that cannot be used
 	lastStamped   uint64     // the highest sequence number whose stamp is known
 	lastUnstamped uint64     // the highest sequence number whose stamp is not known
-	edited, fork  bool       // it is one checkpoint: edited, so that its stamp cannot be trusted, or of another copy
+	edited        bool       // it is one checkpoint that was edited, so its stamp cannot be trusted
+	fork          bool       // it is one checkpoint of another copy of the save
 	age           int        // 0 unless an envelope names it as replaced; then higher for older ones
 }
 
@@ -94,7 +95,7 @@ func (b *builder) add(f *finding) {
 // join follows the hashes from each checkpoint of a lineage, and makes its moments.
 func (b *builder) join(l *lineage) {
 	slot.SortStably(l.checkpoints, func(x, y *finding) int {
-		return cmp.Or(cmp.Compare(x.seq, y.seq), rank(x == b.head)-rank(y == b.head))
+		return cmp.Or(cmp.Compare(x.seq, y.seq), falseFirst(x == b.head, y == b.head))
 	})
 	sound := map[slot.Blob]*finding{}
 	for _, f := range l.chunks {
@@ -111,11 +112,14 @@ func (b *builder) join(l *lineage) {
 	w.follow(math.MaxUint64)
 }
 
-func rank(b bool) int {
-	if b {
-		return 1
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
 	}
-	return 0
+	return 1
 }
 
 // A walk goes along one lineage.
@@ -159,8 +163,13 @@ func (w *walk) follow(last uint64) {
 func (w *walk) stopAtGap(last uint64) {
 	later, nextIsDamaged := false, false
 	for _, f := range w.lineage.chunks {
-		later = later || f.seq > w.seq && (f.seq < last || f.seq == last && !f.blob.Elsewhere)
-		nextIsDamaged = nextIsDamaged || f.err != nil && f.blob.First() == w.seq+1
+		isAnchor := f.seq == last && f.blob.Elsewhere
+		if w.seq < f.seq && f.seq <= last && !isAnchor {
+			later = true
+		}
+		if f.err != nil && f.blob.First() == w.seq+1 {
+			nextIsDamaged = true
+		}
 	}
 	if later && !nextIsDamaged {
 		w.damaged(slot.Blob{Slot: w.slot.Name, Chunk: true, Lineage: w.lineage.Lineage, Seq: w.seq + 1}.Name(), errMissing)
@@ -173,7 +182,8 @@ func (w *walk) arrive(f *finding) {
 	l := w.lineage
 	reached := w.open && f.seq == w.seq
 	switch {
-	case w.open && !reached: // A compacted chunk spans it, so it is of no use.
+	case w.open && !reached:
+		return // A compacted chunk spans it, so it is of no use.
 	case reached && f.hash != w.hash:
 		w.damaged(f.name, fault.New(fault.ErrDiverged, "it is from another copy of this save than the log is"))
 		fork := w.newLineage(l.Lineage)
@@ -238,7 +248,7 @@ func (b *builder) order() {
 		}
 	}
 	slot.SortStably(b.lineages, func(x, y *lineage) int {
-		return cmp.Or(x.age-y.age, rank(x.edited)-rank(y.edited), compareTimes(y.newest, x.newest), cmp.Compare(x.Lineage, y.Lineage))
+		return cmp.Or(x.age-y.age, falseFirst(x.edited, y.edited), compareTimes(y.newest, x.newest), cmp.Compare(x.Lineage, y.Lineage))
 	})
 	for _, l := range b.lineages {
 		if l.Current {

@@ -5,6 +5,7 @@ package history
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
@@ -42,9 +43,7 @@ func Read(ctx context.Context, s *slot.Slot, o Options) (*History, error) {
 	if o.Earlier != nil {
 		r.survey = o.Earlier.survey
 		r.head = o.Earlier.head
-		for b, f := range o.Earlier.found {
-			r.known[b] = f
-		}
+		maps.Copy(r.known, o.Earlier.found)
 	}
 	var h *History
 	err := slot.UntilStable(func() (err error) {

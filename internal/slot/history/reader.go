@@ -80,7 +80,8 @@ func (r *reader) read(ctx context.Context) (*History, error) {
 		}
 		r.env.Yield()
 	}
-	(&builder{History: h, slot: r.slot, env: r.env}).build(findings)
+	b := &builder{History: h, slot: r.slot, env: r.env}
+	b.build(findings)
 	return h, nil
 }
 

@@ -61,7 +61,11 @@ func Salvage(ctx context.Context, s *slot.Slot, cause error) (*slot.State, *Loss
 		if damage != nil {
 			h.Damage = append(h.Damage, Damage{s.Name, damage})
 		}
-		if c := (&candidate{l, a}); a != nil && (best == nil || c.newerThan(best)) {
+		if a == nil {
+			continue
+		}
+		c := &candidate{l, a}
+		if best == nil || c.newerThan(best) {
 			best = c
 		}
 	}
@@ -110,7 +114,8 @@ func (h *History) lossWith(best *candidate, cause error) *Loss {
 		// Ticks do not measure the play of another copy, nor what came after a game went back.
 		otherCopy := sameLineage && (l.fork || best.lineage.fork) && l != best.lineage
 		wentBack := sameLineage && l.newest.Number > kept.Number && (l.newest.Branch != kept.Branch || l.newest.Tick < kept.Tick)
-		if l.age == 0 && l.lastUnstamped > l.lastStamped || otherCopy || wentBack {
+		endUnknown := l.age == 0 && l.lastUnstamped > l.lastStamped
+		if endUnknown || otherCopy || wentBack {
 			loss.Exact = false
 		}
 	}

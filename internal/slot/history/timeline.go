@@ -31,14 +31,6 @@ type Timeline struct {
 	cursor *cursor     // at the moment that was last restored
 }
 
-// A base is a checkpoint.
-type base struct {
-	name    string
-	seq     uint64
-	moment  int              // the position of the moment that it holds, or -1 if that is not known
-	archive *archive.Archive // if it is in memory; it is never changed
-}
-
 // Follows says how a moment follows the one before it in its timeline.
 type Follows int
 
@@ -147,7 +139,7 @@ func (t *Timeline) adopt(v *slot.Survey) {
 func (t *Timeline) adoptWithHead(v *slot.Survey, head slot.Checkpoint) {
 	t.cursor = nil
 	t.chunks = nil
-	t.bases = slices.DeleteFunc(t.bases, func(b base) bool { return b.archive == nil || b.moment < 0 })
+	t.bases = slices.DeleteFunc(t.bases, func(b base) bool { return b.archive == nil || !b.placed() })
 	for _, b := range v.Blobs {
 		if b.Lineage == t.Lineage && b.Chunk {
 			t.chunks = append(t.chunks, b)
@@ -166,7 +158,7 @@ func (t *Timeline) restore(ctx context.Context, i int) (*archive.Archive, error)
 	m := &t.Moments[i]
 	var failure error
 	for _, b := range slices.Backward(t.bases) {
-		if b.moment > i || b.moment < 0 && b.seq > m.Seq {
+		if b.isAfter(i, m) {
 			continue
 		}
 		a, err := t.restoreFrom(ctx, b, i)
@@ -187,13 +179,13 @@ func (t *Timeline) restoreFrom(ctx context.Context, b base, i int) (*archive.Arc
 	m := &t.Moments[i]
 	c := t.cursor
 	t.cursor = nil // until it is known to be sound
-	if c == nil || c.moment > i || c.moment < b.moment || b.moment < 0 && c.seq < b.seq {
+	if c == nil || c.moment > i || b.isAheadOf(c) {
 		start, err := t.load(ctx, b)
 		if err != nil {
 			return nil, err
 		}
 		c = newCursor(t, start)
-		if b.moment == i || b.seq == m.Seq && m.Is(chunk.StampOf(start)) && b.moment < 0 {
+		if b.holds(i, m, start) {
 			c.moment = i
 		}
 	}
@@ -219,7 +211,7 @@ func (t *Timeline) load(ctx context.Context, b base) (*archive.Archive, error) {
 		return nil, err
 	}
 	c, err := t.slot.Decode(data, t.env)
-	if err == nil && (c.Archive.Envelope.Seq != b.seq || c.Edited && b.moment < 0 || !c.Edited && c.Archive.Envelope.Lineage != t.Lineage) {
+	if err == nil && !b.matches(c, t.Lineage) {
 		err = fault.New(fault.ErrDiverged, "it is not the one that its name says")
 	}
 	if err != nil {

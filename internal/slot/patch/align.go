@@ -64,7 +64,8 @@ func (a *aligner) walk(at int) (settled int) {
 			if a.gains(found, present.shift) {
 				a.addCopy(present, found.from)
 				present = found
-				misses, due = 0, 0
+				misses = 0
+				due = 0
 			}
 			next = max(next, found.to)
 		}

@@ -122,7 +122,8 @@ func appendVariable(dst []byte, was, is *archive.Column) []byte {
 			to++
 		}
 		dst = appendRows(appendRun(dst, done, from, to), is, from, to)
-		from, done = to, to
+		from = to
+		done = to
 	}
 	dst = appendRows(append(dst, 0), is, shared, len(is.Ends))
 	was.Data = append(was.Data[:0], is.Data...)

@@ -35,14 +35,6 @@ func Tick(patch []byte) uint64 {
 	return r.Uvarint()
 }
 
-// Format returns 1 or 2.
-func Format(patch []byte) int {
-	if kind(patch)&format2Bit != 0 {
-		return 2
-	}
-	return 1
-}
-
 // IsWhole reports whether a patch holds a whole world, and so needs none of those before it.
 func IsWhole(patch []byte) bool { return kind(patch)&wholeBit != 0 }
 

@@ -66,9 +66,6 @@ func (p *Player) Apply(patch []byte) error {
 	return p.err
 }
 
-// Cost returns the work of the patches so far, in the unit of [Result].
-func (p *Player) Cost() int { return p.cost }
-
 // Archive returns the archive as the patches so far leave it. The next Apply changes it again.
 func (p *Player) Archive() *archive.Archive {
 	for c, rows := range p.loose {

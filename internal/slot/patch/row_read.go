@@ -8,7 +8,7 @@ import (
 // A rowPlayer applies the edits that an [Editor] writes.
 type rowPlayer struct {
 	meter
-	cost   int
+	cost   int     // of the patches so far, as in [Result]
 	copies []piece // of the row at hand
 	pieces []byte  // the bytes that they read
 }

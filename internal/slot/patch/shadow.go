@@ -112,13 +112,6 @@ func (s *Shadow) Diff(dst []byte, now *archive.Archive, o Options) ([]byte, Resu
 	return dst, Result{Changed: changed, Cost: cost}
 }
 
-// Between appends the patch of format 2 that leads from one state to another with the same schemas. It
-// changes neither, and calls pause, which may be nil, between steps of its work.
-func Between(dst []byte, from, to *archive.Archive, pause func()) []byte {
-	dst, _ = NewShadow(Clone(from, pause)).Diff(dst, to, Options{Pause: pause})
-	return dst
-}
-
 // appendHeader appends the tick, the kind and the change of the prefab keys.
 func (s *Shadow) appendHeader(dst []byte, now *archive.Archive) (patch []byte, changed bool) {
 	old := s.a
