@@ -73,11 +73,18 @@ func (l *Layout) At(base Pointer, i int) Pointer {
 	return Pointer(unsafe.Add(unsafe.Pointer(base), uintptr(i)*l.Size))
 }
 
+// These are copied inline and need no alignment. To assign a bare array through pointers is a call of memmove in wasm.
+type (
+	bytes2 struct{ All [2]byte }
+	bytes4 struct{ All [4]byte }
+	bytes8 struct{ All [8]byte }
+)
+
 // Copy copies one value. src does not escape, though what it points to does. It is just small enough to inline.
 func (l *Layout) Copy(dst, src Pointer) {
 	if l.twoWords { // The commonest sizes come first and share one case, because each jump is slow in wasm.
-		*(*[8]byte)(unsafe.Pointer(dst)) = *(*[8]byte)(unsafe.Pointer(src))
-		*(*[8]byte)(unsafe.Add(unsafe.Pointer(dst), l.Size-8)) = *(*[8]byte)(unsafe.Add(unsafe.Pointer(src), l.Size-8))
+		*(*bytes8)(unsafe.Pointer(dst)) = *(*bytes8)(unsafe.Pointer(src))
+		*(*bytes8)(unsafe.Add(unsafe.Pointer(dst), l.Size-8)) = *(*bytes8)(unsafe.Add(unsafe.Pointer(src), l.Size-8))
 		return
 	}
 	if l.pointers == nil {

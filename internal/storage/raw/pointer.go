@@ -32,9 +32,7 @@ func Slice[T any](p Pointer, n int) []T { return unsafe.Slice((*T)(unsafe.Pointe
 func Bytes(p Pointer, n int) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(p)), n) }
 
 // Recast views a slice as one of another type with the same layout, such as a struct that only wraps it.
-func Recast[To, From any](values []From) []To {
-	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(values))), len(values))
-}
+func Recast[To, From any](values []From) []To { return *(*[]To)(unsafe.Pointer(&values)) }
 
 // String views bytes that are not written for as long as the string is used.
 func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

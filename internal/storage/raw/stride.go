@@ -4,13 +4,13 @@ package raw
 func Stride(dst Pointer, dstGap uintptr, src Pointer, srcGap uintptr, size, n int) {
 	switch {
 	case size == 1:
-		strideEnds[[1]byte](dst, dstGap, src, srcGap, 0, n)
+		strideEnds[byte](dst, dstGap, src, srcGap, 0, n)
 	case size <= 4:
-		strideEnds[[2]byte](dst, dstGap, src, srcGap, size-2, n)
+		strideEnds[bytes2](dst, dstGap, src, srcGap, size-2, n)
 	case size <= 8:
-		strideEnds[[4]byte](dst, dstGap, src, srcGap, size-4, n)
+		strideEnds[bytes4](dst, dstGap, src, srcGap, size-4, n)
 	case size <= 16:
-		strideEnds[[8]byte](dst, dstGap, src, srcGap, size-8, n)
+		strideEnds[bytes8](dst, dstGap, src, srcGap, size-8, n)
 	default:
 		for i := range uintptr(n) {
 			copy(Bytes(dst.Add(i*dstGap), size), Bytes(src.Add(i*srcGap), size))

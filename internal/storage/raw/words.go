@@ -16,3 +16,6 @@ func equalBlocks(a, b Pointer, size uintptr) uintptr {
 	}
 	return i
 }
+
+// Append appends n bytes of memory.
+func Append(dst []byte, p Pointer, n int) []byte { return append(dst, Bytes(p, n)...) }

@@ -21,3 +21,30 @@ func equalBlocks(a, b Pointer, size uintptr) uintptr {
 	}
 	return i
 }
+
+// Append appends n bytes of memory. In wasm every copy of a slice leaves the compiled code, which takes longer than
+// moving a few words does.
+func Append(dst []byte, p Pointer, n int) []byte {
+	const short = 32
+	at := len(dst)
+	if n > short || n == 0 || at+n > cap(dst) {
+		return append(dst, Bytes(p, n)...)
+	}
+	dst = dst[:at+n]
+	to, size := Of(&dst[at]), uintptr(n)
+	switch {
+	case n >= 8:
+		for i := uintptr(0); i < size-8; i += 8 {
+			*As[uint64](to.Add(i)) = Word(p.Add(i))
+		}
+		*As[uint64](to.Add(size - 8)) = Word(p.Add(size - 8))
+	case n >= 4:
+		*As[uint32](to) = *As[uint32](p)
+		*As[uint32](to.Add(size - 4)) = *As[uint32](p.Add(size - 4))
+	default:
+		*As[byte](to) = *As[byte](p)
+		*As[byte](to.Add(size / 2)) = *As[byte](p.Add(size / 2))
+		*As[byte](to.Add(size - 1)) = *As[byte](p.Add(size - 1))
+	}
+	return dst
+}

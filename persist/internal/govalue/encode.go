@@ -56,7 +56,7 @@ func (e *Encoder) AppendRows(c *archive.Column, p *Plan, base raw.Pointer, n int
 	for row := range n {
 		v := p.element(base, row)
 		if text {
-			data = wire.AppendText(data, *raw.As[string](v.Add(p.steps[0].offset)))
+			data = appendText(data, *raw.As[string](v.Add(p.steps[0].offset)))
 		} else {
 			data = e.value(data, p, v, 0)
 		}
@@ -98,11 +98,11 @@ func (e *Encoder) value(dst []byte, p *Plan, v raw.Pointer, depth int) []byte {
 		at := v.Add(s.offset)
 		switch s.op {
 		case opCopy:
-			dst = append(dst, raw.Bytes(at, s.size)...)
+			dst = raw.Append(dst, at, s.size)
 		case opNumber:
 			dst = wire.AppendUint(dst, loadNumber(at, s), s.width)
 		case opString:
-			dst = wire.AppendText(dst, *raw.As[string](at))
+			dst = appendText(dst, *raw.As[string](at))
 		case opReset:
 			for range s.of.Min { // any type's zero value is saved as zero bytes
 				dst = append(dst, 0)
@@ -117,6 +117,11 @@ func (e *Encoder) value(dst []byte, p *Plan, v raw.Pointer, depth int) []byte {
 		}
 	}
 	return dst
+}
+
+// appendText is wire.AppendText, but quicker in wasm for the short strings that games have.
+func appendText(dst []byte, text string) []byte {
+	return raw.Append(wire.AppendInt(dst, len(text)), raw.TextData(text), len(text))
 }
 
 // anyDepth is a depth at which nothing is too deep, for values that validation steps over whole.
