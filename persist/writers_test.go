@@ -402,38 +402,99 @@ func TestRacingWritersLoseNothingAcknowledged(t *testing.T) {
 	}
 }
 
-func raceWriters(t *testing.T, seed uint64) {
-	var mu sync.Mutex
-	r := rand.New(rand.NewPCG(seed, 2))
-	pause := func(most int) {
-		mu.Lock()
-		d := time.Duration(1+r.IntN(most*1000)) * time.Microsecond
-		if r.IntN(60) == 0 {
-			d *= 100
+// A jitter makes goroutines sleep for random times, a few of them very long.
+type jitter struct {
+	mu sync.Mutex
+	r  *rand.Rand
+}
+
+func newJitter(seed uint64) *jitter { return &jitter{r: rand.New(rand.NewPCG(seed, 2))} }
+
+func (j *jitter) pause(mostMilliseconds int) {
+	j.mu.Lock()
+	d := time.Duration(1+j.r.IntN(mostMilliseconds*1000)) * time.Microsecond
+	if j.r.IntN(60) == 0 {
+		d *= 100
+	}
+	j.mu.Unlock()
+	time.Sleep(d)
+}
+
+func (j *jitter) slowCall(c storehook.Call) error {
+	j.pause(10)
+	defer j.pause(10)
+	return c.Run(c.Ctx)
+}
+
+// With locks that keep nobody out, no writer claims the slot, so only the floor keeps folds and compactions apart.
+func TestRacingWritersWithLeakyLocksLeaveASoundLog(t *testing.T) {
+	for seed := range uint64(scaled(*writerRaces)) {
+		synctest.Test(t, func(t *testing.T) {
+			j := newJitter(seed)
+			s := storehook.Wrap(mem.New(), false, func(c storehook.Call) error {
+				if putsHead(c) {
+					j.pause(1000)
+				}
+				return j.slowCall(c)
+			})
+			var group sync.WaitGroup
+			seen := make([]string, 4)
+			for i := range seen {
+				group.Go(func() {
+					j.pause(1 + 700*i)
+					var err error
+					seen[i], err = writeDiary(t, leaky{s}, fmt.Sprint(i), 3+4*i, false, compacting)
+					if err != nil && !errors.Is(err, persist.ErrFenced) {
+						t.Error(err)
+					}
+				})
+			}
+			group.Go(func() { readWhileWritten(t, s, j, 500) })
+			group.Wait()
+			wantAcknowledged(t, s, seen)
+		})
+		if t.Failed() {
+			t.Fatalf("seed %d", seed)
 		}
-		mu.Unlock()
-		time.Sleep(d)
 	}
-	slow := func(c storehook.Call) error {
-		pause(10)
-		defer pause(10)
-		return c.Run(c.Ctx)
+}
+
+func readWhileWritten(t *testing.T, s store.Store, j *jitter, gap int, opts ...persist.Option) {
+	for range 8 {
+		j.pause(gap)
+		if _, err := readDiary(t, s, opts...); err != nil && !errors.Is(err, persist.ErrNotFound) {
+			t.Error("a reader: ", err)
+		}
 	}
+}
+
+func wantAcknowledged(t *testing.T, s store.Store, texts []string, opts ...persist.Option) {
+	got, err := readDiary(t, s, opts...)
+	noError(t, err)
+	for _, acknowledged := range texts {
+		if !strings.HasPrefix(got, acknowledged) {
+			t.Errorf("%q was acknowledged, and the slot holds %q", acknowledged, got)
+		}
+	}
+}
+
+func raceWriters(t *testing.T, seed uint64) {
+	j := newJitter(seed)
 	locks := seed%5 == 0
-	s := storehook.Wrap(mem.New(), locks, slow)
+	s := storehook.Wrap(mem.New(), locks, j.slowCall)
 	opts := []persist.Option{persist.KeepHistory(int(seed % 2))}
 	if seed%4 > 1 {
 		opts = append(opts, compacting)
 	}
 	if seed%3 == 0 {
-		opts = append(opts, persist.WithLog(storehook.Wrap(mem.New(), locks, slow)))
+		opts = append(opts, persist.WithLog(storehook.Wrap(mem.New(), locks, j.slowCall)))
 	}
 	var group sync.WaitGroup
 	seen := make([]string, 4)
 	for i := range 4 {
 		manual, version := seed>>(2+i)%4 == 3, persist.Game("diary", i*int(seed/7%2))
 		group.Go(func() {
-			pause(100 + 300*i)
+			j.pause(100 + 300*i)
 			var err error
 			seen[i], err = writeDiary(t, s, fmt.Sprint(i), 6, manual, append([]persist.Option{version}, opts...)...)
 			if err != nil && !errors.Is(err, persist.ErrTooNew) && !errors.Is(err, map[bool]error{true: persist.ErrLocked, false: persist.ErrFenced}[locks]) {
@@ -441,20 +502,7 @@ func raceWriters(t *testing.T, seed uint64) {
 			}
 		})
 	}
-	group.Go(func() {
-		for range 8 {
-			pause(100)
-			if _, err := readDiary(t, s, opts...); err != nil && !errors.Is(err, persist.ErrNotFound) {
-				t.Error("a reader: ", err)
-			}
-		}
-	})
+	group.Go(func() { readWhileWritten(t, s, j, 100, opts...) })
 	group.Wait()
-	got, err := readDiary(t, s, opts...)
-	noError(t, err)
-	for _, acknowledged := range seen {
-		if !strings.HasPrefix(got, acknowledged) {
-			t.Errorf("%q was acknowledged, and the slot holds %q", acknowledged, got)
-		}
-	}
+	wantAcknowledged(t, s, seen, opts...)
 }
