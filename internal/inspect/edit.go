@@ -69,7 +69,7 @@ func (w *World) Set(id archive.ID, path, text string) (*World, error) {
 		}
 	}
 	if p.Schema.Name == parentRelation && len(data) == 8 {
-		if parent := edgeTarget(data); parent == id || slices.Contains(w.Hierarchy().Ancestors(parent), id) {
+		if parent := entities.Edge(data).Target(); parent == id || slices.Contains(w.Hierarchy().Ancestors(parent), id) {
 			return nil, fmt.Errorf("%s: with the parent %s, entity %s would be its own ancestor", p, parent, id)
 		}
 	}
@@ -109,7 +109,7 @@ func (d *draft) parse(p *Path, text string, old []byte) ([]byte, error) {
 	if target, err := archive.ParseID(strings.TrimPrefix(text, "#")); err == nil && len(p.steps) == 0 && p.Schema.Edge() != nil {
 		edge := make([]byte, p.Schema.Edge().MinSize())
 		wire.AppendUint(edge[:0], uint64(target), 8)
-		return joinEdges(p.Schema, [][]byte{edge}), nil
+		return entities.JoinEdges(nil, p.Schema, []entities.Edge{edge}), nil
 	}
 	var decoder jsonvalue.Decoder
 	decoder.Prefabs = slices.Clip(d.a.Prefabs)
@@ -118,41 +118,19 @@ func (d *draft) parse(p *Path, text string, old []byte) ([]byte, error) {
 	return data, err
 }
 
-func splitEdges(s *archive.Schema, row []byte) [][]byte {
-	if s.Type.Kind != archive.Slice {
-		return [][]byte{row}
-	}
-	var edges [][]byte
-	for p := range parts(s.Type, row) {
-		edges = append(edges, p.data)
-	}
-	return edges
-}
-
-// joinEdges returns the row of a relation, or nil if there are no edges.
-func joinEdges(s *archive.Schema, edges [][]byte) []byte {
-	var row []byte
-	if s.Type.Kind == archive.Slice && len(edges) > 0 {
-		row = wire.AppendLen(row, len(edges), s.Type.EntrySize())
-	}
-	return append(row, slices.Concat(edges...)...)
-}
-
-func edgeTarget(edge []byte) archive.ID { return archive.ID(wire.Uint(edge[:8])) }
-
 // orderEdges makes a relation's row one that a game can load.
 func (w *World) orderEdges(s *archive.Schema, row []byte) ([]byte, error) {
-	edges := splitEdges(s, row)
-	slices.SortFunc(edges, func(a, b []byte) int { return cmp.Compare(edgeTarget(a).Index(), edgeTarget(b).Index()) })
+	edges := entities.SplitEdges(nil, s, row)
+	slices.SortFunc(edges, func(a, b entities.Edge) int { return cmp.Compare(a.Target().Index(), b.Target().Index()) })
 	for i, edge := range edges {
-		switch target := edgeTarget(edge); {
+		switch target := edge.Target(); {
 		case !w.Index().Alive(target):
 			return nil, fmt.Errorf("the target of a relation must be alive, and %s is not", target)
-		case i > 0 && edgeTarget(edges[i-1]) == target:
+		case i > 0 && edges[i-1].Target() == target:
 			return nil, fmt.Errorf("there are two edges to %s", target)
 		}
 	}
-	return joinEdges(s, edges), nil
+	return entities.JoinEdges(nil, s, edges), nil
 }
 
 // Add returns a world in which an entity has the zero value of a component. It adds a missing resource,
@@ -216,15 +194,12 @@ func (w *World) Despawn(ids ...archive.ID) (*World, error) {
 	dies := func(id archive.ID) bool { return dying[id] }
 	d := w.draft()
 	for _, t := range w.Archive.Tables {
-		switch {
-		case t.Role == archive.Relation:
-			s := t.Columns[0].Schema
-			d.rewrite(t, func(row int, cells [][]byte) bool {
-				edges := slices.DeleteFunc(splitEdges(s, cells[0]), func(edge []byte) bool { return dies(edgeTarget(edge)) })
-				cells[0] = joinEdges(s, edges)
-				return len(edges) > 0 && !dies(t.IDs[row])
-			})
-		case t.Role.OnEntities() && slices.ContainsFunc(t.IDs, dies):
+		if t.Role == archive.Relation {
+			mended, _ := entities.MendEdges(t, func(target archive.ID) bool { return !dies(target) }, archive.Env{})
+			d.swap(t, mended)
+			t = mended
+		}
+		if t.Role.OnEntities() && slices.ContainsFunc(t.IDs, dies) {
 			d.rewrite(t, func(row int, _ [][]byte) bool { return !dies(t.IDs[row]) })
 		}
 	}

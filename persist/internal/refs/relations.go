@@ -1,6 +1,7 @@
 package refs
 
 import (
+	"github.com/cairn-ecs/cairn/internal/data/entities"
 	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
@@ -9,14 +10,14 @@ import (
 // Impossible returns the edges of the game's relations that a world cannot hold and so removes, as an
 // edited save may have: one with no target, a second to one target, and one in each cycle of parents.
 func Impossible(b *binding.Binding, a *archive.Archive) (found []Reference) {
-	var edges []edge
+	var edges []entities.Edge
 	for _, t := range a.Tables {
 		if t.Role != archive.Relation || b.Known(t.Columns[0].Schema.Name) == nil {
 			continue
 		}
 		c := &t.Columns[0]
 		for row, id := range t.IDs {
-			edges = edgesOf(edges[:0], c, row)
+			edges = entities.SplitEdges(edges[:0], c.Schema, c.Row(row))
 			for _, target := range surplus(edges) {
 				found = append(found, reference(c, id, target))
 			}
@@ -33,20 +34,20 @@ func Impossible(b *binding.Binding, a *archive.Archive) (found []Reference) {
 }
 
 // surplus returns the targets of one source that are none, or that it has already.
-func surplus(edges []edge) (targets []archive.ID) {
+func surplus(edges []entities.Edge) (targets []archive.ID) {
 	rising, last := true, uint32(0)
 	for _, e := range edges {
-		rising, last = rising && e.target().Index() > last, e.target().Index()
+		rising, last = rising && e.Target().Index() > last, e.Target().Index()
 	}
 	if rising {
 		return nil
 	}
 	seen := map[archive.ID]bool{0: true}
 	for _, e := range edges {
-		if seen[e.target()] {
-			targets = append(targets, e.target())
+		if seen[e.Target()] {
+			targets = append(targets, e.Target())
 		}
-		seen[e.target()] = true
+		seen[e.Target()] = true
 	}
 	return targets
 }
@@ -62,7 +63,7 @@ func (f *forest) set(child, parent archive.ID) {
 
 func (f *forest) add(t *archive.Table) {
 	for row, child := range t.IDs {
-		f.set(child, edge(t.Columns[0].Row(row)).target())
+		f.set(child, entities.Edge(t.Columns[0].Row(row)).Target())
 	}
 }
 

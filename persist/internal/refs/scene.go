@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/cairn-ecs/cairn/internal/data/entities"
 	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
@@ -63,7 +64,7 @@ func family(a *archive.Archive, roots []archive.ID) []archive.ID {
 	for _, t := range a.Tables {
 		if t.Role == archive.Relation && t.Columns[0].Schema.Name == parent {
 			for row, child := range t.IDs {
-				target := edge(t.Columns[0].Row(row)).target()
+				target := entities.Edge(t.Columns[0].Row(row)).Target()
 				children[target] = append(children[target], child)
 			}
 		}
