@@ -11,7 +11,7 @@ import (
 
 // reach returns nil for a save that has no log of format 2.
 func (o *opened) reach(c *console) (*inspect.Reach, error) {
-	if o.store == nil || !o.hasPast(c.ctx) {
+	if !o.HasPast(c.ctx) {
 		return nil, nil
 	}
 	h, err := o.History(c.ctx)

@@ -88,7 +88,10 @@ func (r *reading) source(cmd *cobra.Command, arg string) (*opened, error) {
 			return nil, err
 		}
 		first := p
-		p.close = func() { first.release(); release() }
+		p.close = func() {
+			first.release()
+			release()
+		}
 	}
 	return &opened{inspect.FromStore(p.store, log, p.name, formats), p}, nil
 }
@@ -184,7 +187,7 @@ func (r *reading) world(c *console, arg string, at tickFlag) (*inspect.World, er
 func (o *opened) world(c *console, at tickFlag) (*inspect.World, error) {
 	if !at.given {
 		w, err := o.Open(c.ctx)
-		if fault.Is(err, fault.ErrCorrupt, fault.ErrDiverged) && o.hasPast(c.ctx) {
+		if fault.Is(err, fault.ErrCorrupt, fault.ErrDiverged) && o.HasPast(c.ctx) {
 			err = fmt.Errorf("%w; 'cairn verify' says what 'cairn repair' could save", err)
 		}
 		return w, o.explain(err)
@@ -199,14 +202,6 @@ func (o *opened) world(c *console, at tickFlag) (*inspect.World, error) {
 	}
 	w, err := h.At(c.ctx, i)
 	return w, o.explain(err)
-}
-
-func (o *opened) hasPast(ctx context.Context) bool {
-	if o.store == nil {
-		return false
-	}
-	blobs, _ := (&slot.Slot{Store: o.store, Name: o.name}).Blobs(ctx)
-	return len(blobs) > 0
 }
 
 func (o *opened) history(c *console) (*inspect.History, error) {

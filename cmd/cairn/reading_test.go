@@ -220,6 +220,9 @@ func TestALogThatIsKeptApartNeedsItsFlag(t *testing.T) {
 	openShop(t, 3, persist.WithLog(file.New("log")))
 	cairn(t, "query", "saves/shop.cairn", "Till").is(t, 2, "").says(t, "with --log")
 	cairn(t, "query", "saves/shop.cairn", "Till", "--log", "lgo").is(t, 2, "").says(t, "lgo is not a folder")
+	if info := cairn(t, "info", "saves/shop.cairn", "--log", "log"); !strings.Contains(info.stdout, "history") {
+		t.Errorf("the history in the second store is not shown:\n%s", info.stdout)
+	}
 	cairn(t, "convert", "saves/shop.cairn", "whole.cairn", "--log", "log").is(t, 0, "")
 	if gold := shopGold(t, "whole.cairn"); gold != 20 {
 		t.Error(gold)

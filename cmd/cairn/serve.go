@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,7 +64,7 @@ HTTP, so put it behind a proxy with TLS before it leaves the machine.`,
 		}
 		// A wrong password should stop the server now, and not fail the first player.
 		if _, err := saves.Stat(cmd.Context(), "probe"); err != nil && !errors.Is(err, store.ErrNotFound) {
-			return errors.Unwrap(err)
+			return cmp.Or(errors.Unwrap(err), err) // The name of the probe would mean nothing to the user.
 		}
 		listener, err := net.Listen("tcp", addr)
 		if err != nil {

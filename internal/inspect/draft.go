@@ -26,7 +26,7 @@ func (w *World) draft() *draft {
 func (d *draft) finish() (*World, error) {
 	d.a.Tables = slices.DeleteFunc(d.a.Tables, func(t *archive.Table) bool { return len(t.IDs) == 0 })
 	// The world was read within its reader's limits, which may be above the usual ones.
-	open := archive.Limits{Bytes: math.MaxInt, Entities: math.MaxInt, Name: math.MaxInt}
+	open := archive.Limits{Bytes: math.MaxInt, Entities: math.MaxInt, Depth: math.MaxInt, Name: math.MaxInt}
 	if err := d.a.Validate(archive.Env{Limits: open}); err != nil {
 		return nil, err
 	}

@@ -31,6 +31,12 @@ func FromStore(s, log store.Store, name string, formats slot.Formats) *Source {
 // Name returns the name of the slot in its store.
 func (s *Source) Name() string { return s.slot.Name }
 
+// HasPast reports whether the slot has chunks or earlier checkpoints, in either of its stores.
+func (s *Source) HasPast(ctx context.Context) bool {
+	blobs, _ := s.slot.Blobs(ctx)
+	return len(blobs) > 0
+}
+
 // Stamp reads no blob, and returns text that changes whenever the slot does.
 func (s *Source) Stamp(ctx context.Context) (string, error) {
 	info, err := s.slot.Store.Stat(ctx, s.slot.Name)

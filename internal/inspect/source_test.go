@@ -176,6 +176,7 @@ func TestALogThatWasNotGivenIsNeitherDamageNorIgnored(t *testing.T) {
 func TestDamageToAnyBlobIsFoundAndSalvagedAround(t *testing.T) {
 	g := play(t, 3)
 	must(g, g.slot.Save(t.Context()))
+	must(g, persist.Attach(t.Context(), g.store, "w.cairn", "thumbnail", []byte("a picture")))
 	g.tick(t)
 	g.tick(t)
 	files, losses := filesOf(t, "", g.store), 0

@@ -42,7 +42,20 @@ func (s *Source) Verify(ctx context.Context) (*Verdict, error) {
 		} else if err != nil {
 			return err
 		}
-		return v.judge(ctx, s, r, h)
+		var others []error
+		if r.cause == nil {
+			others, err = r.slot.CheckOthers(ctx, &r.state.Archive.Envelope)
+			if err != nil {
+				return err
+			}
+		}
+		if err := v.judge(ctx, s, r, h); err != nil {
+			return err
+		}
+		for _, damage := range others {
+			v.Damage = append(v.Damage, damage.Error())
+		}
+		return nil
 	})
 	if err != nil {
 		return nil, err

@@ -120,6 +120,7 @@ func (r *Reader) Next(row []Cell) ([]Cell, error) {
 		}
 		switch n := filled(row); {
 		case n == 0, n == 1 && isComment(row) && (r.Key == 0 || len(row) == 1):
+		case len(row) == 1 && named > 1 && row[0].Text == "```": // The start of the Markdown fence was a title.
 		case slices.EqualFunc(row, r.Header, func(a, b Cell) bool { return a.Text == b.Text }):
 		case len(row) < named:
 			r.At = row[len(row)-1].At

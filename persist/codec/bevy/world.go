@@ -48,8 +48,8 @@ const (
 	formatEntities   = "entities" // the list in a WorldSnapshot
 )
 
-// rowCost is the memory of one entry in a world's rows.
-const rowCost = 48
+// These are the memory of one entry in a world's rows, and of one in its resources with room for their list to grow.
+const rowCost, resourceCost = 48, 768
 
 // A cell is the value of a component or resource.
 type cell struct {
@@ -71,7 +71,7 @@ func (w *world) addTable(t *table) error {
 
 // readResource consumes the value of a resource.
 func (w *world) readResource(r token.Reader, name string) {
-	token.Check(r, w.Memory.Take(overhead.Table))
+	token.Check(r, w.Memory.Take(resourceCost))
 	w.resources = append(w.resources, cell{name, w.kept.Read(r)})
 }
 

@@ -77,6 +77,8 @@ func TestCSVFromASpreadsheetLoadsAsTheCleanFile(t *testing.T) {
 	}
 	for name, c := range map[string]struct{ csv, more string }{
 		"BOM and CRLF":   {"\ufeff" + strings.ReplaceAll(units, "\n", "\r\n"), ""},
+		"a fence":        {"```csv\n" + units + "```\n", ""},
+		"notes first":    {"#Notes," + strings.NewReplacer("\n1,", "\na,1,", "\n2,", "\n,2,", "\n3,", "\n# c,3,").Replace(units), ""},
 		"UTF-16":         {inUTF16(units), ""},
 		"a code page":    {strings.Replace(units, "ë", "\xeb", 1), `encoding = "windows-1252"`},
 		"German":         {"Einheiten;;;\n;;;\nNAME;pos.y;ID;Pos.X\nZoë;-2,00;1;1,5\n;;;\n\"Bo; \"\"B\"\"\";0,25;2;1.234,125\n007;1E+03;3;0\n;;;\n", ""},

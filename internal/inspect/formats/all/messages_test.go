@@ -20,7 +20,7 @@ func TestAFileThatIsNotReadIsToldWhy(t *testing.T) {
 		{"```toml\n" + mod + "```\n", archive.ErrCorrupt, "inside a Markdown fence"},
 		{"```json\n{\"cairn\": 1, \"entities\": []}\n```\n", archive.ErrCorrupt, "inside a Markdown fence"},
 		{"> My mod\n" + mod, archive.ErrCorrupt, "a manifest with other text before it"},
-		{strings.Replace(mod, "Name\n1,Ada", "Name,Notes\n1,Ada,slow", 1), archive.ErrCorrupt, `if it holds notes, name it "# Notes"`},
+		{strings.Replace(mod, "Name\n1,Ada", "Name,Notes\n1,Ada,slow", 1), archive.ErrCorrupt, `if it holds notes, name it "#Notes"`},
 		{`{"Resources": {"Bucket": {}}, "Outputs": {}}`, errors.ErrUnsupported, "JSON of a kind that none of the given codecs reads"},
 		{`{"entities": [{"name": "a"}]}`, errors.ErrUnsupported, "JSON of a kind that none of the given codecs reads"},
 		{"id,Name\n1,Ada\n", errors.ErrUnsupported, "one CSV table"},

@@ -140,7 +140,7 @@ func (c *Catalog) find(name string) (match, error) {
 	}
 	switch len(found) {
 	case 0:
-		return match{}, fault.Corrupt("there is no column %s%s; if it holds notes, name it %s", token.Quote(name), suggest.Hint(name, c.candidates(name)), token.Quote("# "+name))
+		return match{}, fault.Corrupt("there is no column %s%s; if it holds notes, name it %s", token.Quote(name), suggest.Hint(name, c.candidates(name)), token.Quote("#"+name))
 	case 1:
 		return found[0], nil
 	default:
