@@ -18,7 +18,6 @@ import (
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/cloud"
 	"github.com/cairn-ecs/cairn/store"
-	"github.com/cairn-ecs/cairn/store/mem"
 	"github.com/cairn-ecs/cairn/store/remote"
 )
 
@@ -152,6 +151,9 @@ func TestTwoBrowsersContinueOneColonyThroughTheWorker(t *testing.T) {
 	for _, d := range []*device{laptop, phone} {
 		d.open(w.url)
 		own := d.play()
+		for own < 2*game.TicksPerSecond { // by then it has a thumbnail
+			own = d.play()
+		}
 		d.connect(w.url, "wrong")
 		d.shows("The server refuses the token.")
 		d.connect(w.url, tokenOf("ada"))
@@ -161,11 +163,12 @@ func TestTwoBrowsersContinueOneColonyThroughTheWorker(t *testing.T) {
 		d.Exec(`for (const _ of [1, 2]) document.querySelector("#choose-remote").click()`)
 		d.shows("Continued from the cloud at tick 5000.")
 		d.Screenshot("colony-chosen")
-		kept, memory := game.New(), mem.New()
-		check(persist.Import(t.Context(), kept.World, memory, "kept", must(os.ReadFile(d.Download(func() { d.Click("#export-kept") }))), kept.Options()...))
-		if got := colonyIn(t, memory, "kept").Tick(); got != own {
-			t.Fatalf("the kept colony is at tick %d, want %d", got, own)
-		}
+		d.Exec(`document.querySelector("#earlier").click()`)
+		d.WaitText("#earlier-list li", fmt.Sprintf("tick %d,", own))
+		d.WaitText("#earlier-list li", "kept on this device")
+		d.Wait(`document.querySelector("#earlier-list li img").naturalWidth === 120`)
+		d.Screenshot("colony-thumbnail")
+		d.Exec(`document.querySelector("#earlier-dialog").close()`)
 	}
 
 	// The laptop plays, and the phone's open page follows.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cairn-ecs/cairn/examples/colony/game"
 	"github.com/cairn-ecs/cairn/persist"
+	"github.com/cairn-ecs/cairn/persist/cloud"
 	"github.com/cairn-ecs/cairn/persist/live"
 	"github.com/cairn-ecs/cairn/store/idb"
 )
@@ -21,14 +22,12 @@ type action func(context.Context)
 type app struct {
 	game    *game.Game
 	saves   *idb.Store
-	slot    *persist.Slot // nil while nothing is being saved
-	playing bool
-	trouble error  // why the stored colony is not open
-	news    notice // how the player's last request ended, if that needs saying
-	working string // what the player is waiting for
-	lasting bool   // the browser has promised to keep the save
-	account account
-	earlier []earlierColony // as listed in their dialog
+	session *cloud.Session
+	news    notice          // how the player's last request ended, if that needs saying
+	working string          // what the player is waiting for
+	lasting bool            // the browser has promised to keep the save
+	asked   bool            // the player has been asked to choose between this colony and the cloud's
+	earlier []cloud.Earlier // as listed in their dialog
 
 	actions chan action
 	canvas  *canvas
@@ -41,29 +40,28 @@ func main() {
 	ctx := context.Background()
 	a := &app{game: game.New(), saves: idb.New(database).AskLater(), actions: make(chan action, 16), canvas: newCanvas()}
 	live.Attach(a.game.World, "colony", live.AllowEdits()) // for Inspect
+	a.session = newSession(a.game, a.saves)
 	a.listen()
-	a.listenToCloud()
 	a.open(ctx)
-	a.startSyncing(ctx)
+	a.listenToCloud()
 	a.lasting, _ = a.saves.Persisted(ctx)
 	frames, last, pictures := animationFrames(), time.Now(), time.NewTimer(time.Second)
 	for {
 		select {
 		case act := <-a.actions:
 			act(ctx)
-		case <-a.account.due.C:
-			a.sync(ctx)
 		case <-pictures.C:
 			a.attachThumbnail(ctx)
 			pictures.Reset(thumbnailEvery)
 		case <-frames:
 		}
+		a.session.Update(ctx)
 		// After a pause the colony goes on from where it was, and does not race to catch up.
 		if floor := time.Now().Add(-5 * game.TickTime); last.Before(floor) {
 			last = floor
 		}
 		for ; time.Since(last) >= game.TickTime; last = last.Add(game.TickTime) {
-			if a.playing && !a.paused() {
+			if a.playing() && !a.paused() {
 				a.game.Update(game.TickTime)
 			}
 		}
@@ -74,7 +72,7 @@ func main() {
 // paused reports whether time stands still. Play that nobody sees would make this device diverge from
 // the one that the player has moved to, and so would play before the cloud's first answer.
 func (a *app) paused() bool {
-	return document.Call("querySelector", "dialog[open]").Truthy() || document.Get("hidden").Bool() || time.Now().Before(a.account.awaited)
+	return document.Call("querySelector", "dialog[open]").Truthy() || document.Get("hidden").Bool() || a.session.Status().Wait
 }
 
 // animationFrames signals each frame that the browser draws.
@@ -127,13 +125,9 @@ func (a *app) listen() {
 }
 
 func (a *app) order(o game.Order) {
-	if !a.playing {
-		return
-	}
-	a.game.Order(o)
-	if a.slot != nil {
-		a.slot.Commit() // the order is safe even if the tab closes before the next tick
-		a.account.hurry()
+	if a.playing() {
+		a.game.Order(o)
+		a.session.Hurry() // the order is safe even if the tab closes before the next tick
 	}
 }
 

@@ -9,57 +9,40 @@ import (
 
 	"github.com/cairn-ecs/cairn/examples/colony/game"
 	"github.com/cairn-ecs/cairn/persist"
+	"github.com/cairn-ecs/cairn/persist/cloud"
 	"github.com/cairn-ecs/cairn/persist/codec/jsoncodec"
-	"github.com/cairn-ecs/cairn/store/mem"
+	"github.com/cairn-ecs/cairn/store"
 )
 
-func (a *app) options(more ...persist.Option) []persist.Option {
+func newSession(g *game.Game, saves store.Store) *cloud.Session {
 	quiet := persist.OnError(func(error) {}) // the page shows the slot's status, which has any failure
-	return append(append(a.game.Options(), persist.AlsoRead(jsoncodec.Codec), quiet), more...)
+	return &cloud.Session{
+		World: g.World, Local: saves, Name: game.SlotName, Options: append(g.Options(), persist.AlsoRead(jsoncodec.Codec), quiet),
+		SameGame: func(local, remote persist.Summary) bool { return game.SameColony(local.Label, remote.Label) },
+	}
 }
 
-// open resumes the colony, or founds one. Where the browser gives no storage, the colony lives in memory.
+// playing reports whether there is a colony to play. Where the browser gives no storage, that lives in memory.
+func (a *app) playing() bool {
+	err := a.session.Status().OpenErr
+	return err == nil || errors.Is(err, persist.ErrUnavailable)
+}
+
+// open resumes the colony, or founds one. The session's status has any failure.
 func (a *app) open(ctx context.Context, more ...persist.Option) {
-	if a.slot != nil {
-		return
-	}
-	a.slot, a.trouble = persist.Open(ctx, a.game.World, a.saves, game.SlotName, a.options(more...)...)
-	a.playing = a.trouble == nil || errors.Is(a.trouble, persist.ErrUnavailable)
-	if a.playing && a.game.Len() == 0 {
-		a.game.Found(uint64(time.Now().UnixNano()))
-	}
-	if a.trouble != nil {
-		return
-	}
-	if loss := a.slot.Report().Salvaged; loss != nil {
+	if a.session.Open(ctx, more...) == nil && a.session.Slot().Report().Salvaged != nil {
+		loss := a.session.Slot().Report().Salvaged
 		a.news = notice{text: fmt.Sprintf("The colony goes on from tick %d. %d later ticks could not be salvaged.", loss.Tick, loss.Ticks)}
 	}
-}
-
-// reopen closes the slot for a job that needs its lock, and opens it again whatever comes of that.
-func (a *app) reopen(ctx context.Context, job func() error) error {
-	if a.slot != nil {
-		// If this fails the slot stays open, since closing would drop what is not saved.
-		if err := a.slot.Flush(ctx); err != nil && !errors.Is(err, persist.ErrFenced) {
-			return err
-		}
-		_ = a.slot.Close(ctx)
-		a.slot = nil
-	}
-	defer a.open(ctx)
-	return job()
-}
-
-// flush brings the stored slot up to date if it can. The status shows why not.
-func (a *app) flush(ctx context.Context) {
-	if a.slot != nil {
-		_ = a.slot.Flush(ctx)
+	if a.playing() && a.game.Len() == 0 {
+		a.game.Found(uint64(time.Now().UnixNano()))
 	}
 }
 
 // attempt does what the player asked for. It shows the text working meanwhile, and failed if it fails.
 func (a *app) attempt(working, failed string, job func() error) {
-	a.working, a.news = working, notice{}
+	a.working = working
+	a.news = notice{}
 	a.show()
 	if err := job(); err != nil {
 		a.news = notice{failed + " " + explain(err), err, time.Now()}
@@ -69,45 +52,40 @@ func (a *app) attempt(working, failed string, job func() error) {
 
 func (a *app) newGame(ctx context.Context) {
 	a.news = notice{}
-	if !a.playing {
-		// Replace sets aside a save that does not load, and keeps it.
-		a.open(ctx, persist.Replace())
-		if !a.playing {
-			return
-		}
+	if !a.playing() {
+		a.open(ctx, persist.Replace()) // That sets aside a save that does not load, and keeps it.
+		return
 	}
+	a.session.Hurry() // so that the old colony is kept up to its last tick
 	a.game.Reset()
 	a.game.Found(uint64(time.Now().UnixNano()))
-	a.flush(ctx)
-	a.account.hurry()
+	a.session.Hurry()
 }
 
-// export downloads the colony as it is now. That needs no storage, so it works when saving does not.
+// export downloads the colony as it is now.
 func (a *app) export(ctx context.Context) {
-	if !a.playing {
+	if !a.playing() {
 		a.exportHistory(ctx)
 		return
 	}
-	a.attempt("Exporting…", "Nothing was exported.", func() error {
-		memory := mem.New()
-		if err := persist.Save(ctx, a.game.World, memory, game.SlotName, a.options()...); err != nil {
-			return err
-		}
-		data, _, err := memory.Get(ctx, game.SlotName)
-		if err == nil {
-			download(game.SlotName, data)
-		}
-		return err
-	})
+	a.download(game.SlotName, func() ([]byte, error) { return a.session.Export(ctx) })
 }
 
 // exportHistory downloads the slot with its log, even if that does not load: the file for a bug report.
 func (a *app) exportHistory(ctx context.Context) {
+	a.download("colony-history.cairn", func() ([]byte, error) {
+		if slot := a.session.Slot(); slot != nil {
+			_ = slot.Flush(ctx) // If this fails, what is stored is still worth having.
+		}
+		return persist.Export(ctx, a.saves, game.SlotName)
+	})
+}
+
+func (a *app) download(name string, export func() ([]byte, error)) {
 	a.attempt("Exporting…", "Nothing was exported.", func() error {
-		a.flush(ctx)
-		data, err := persist.Export(ctx, a.saves, game.SlotName)
+		data, err := export()
 		if err == nil {
-			download("colony-history.cairn", data)
+			download(name, data)
 		}
 		return err
 	})
@@ -119,22 +97,7 @@ func (a *app) importFile(ctx context.Context, file js.Value) {
 		if err != nil {
 			return err
 		}
-		return a.importData(ctx, data)
-	})
-}
-
-func (a *app) importData(ctx context.Context, data []byte) error {
-	defer a.account.hurry()
-	if a.playing && a.slot == nil {
-		memory := mem.New()
-		if err := persist.Import(ctx, a.game.World, memory, game.SlotName, data, a.options()...); err != nil {
-			return err
-		}
-		_, err := persist.Load(ctx, a.game.World, memory, game.SlotName, a.options()...)
-		return err
-	}
-	return a.reopen(ctx, func() error {
-		return persist.Import(ctx, a.game.World, a.saves, game.SlotName, data, a.options(persist.Replace())...)
+		return a.session.Import(ctx, data)
 	})
 }
 

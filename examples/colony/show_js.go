@@ -57,7 +57,7 @@ func (a *app) showSaving() {
 	const promise = "Close the tab or kill the browser: the colony goes on when you come back. "
 	healthy := state == "saved" || state == "saving"
 	switch {
-	case !healthy && a.playing:
+	case !healthy && a.playing():
 		setText("storage", "What you play now is lost when the tab closes, unless you export it.")
 	case !healthy:
 		setText("storage", "")
@@ -71,10 +71,11 @@ func (a *app) showSaving() {
 
 // saving returns how saving goes, as a class of the style sheet and in words.
 func (a *app) saving() (state, text string) {
-	if a.slot == nil {
+	slot := a.session.Slot()
+	if slot == nil {
 		return "off", "Not saving"
 	}
-	switch status := a.slot.Status(); {
+	switch status := slot.Status(); {
 	case status.Err != nil:
 		return "failing", fmt.Sprintf("Not saved since tick %d. %s", status.Tick, explain(status.Err))
 	case status.Time.IsZero() || status.Lag > 2*time.Second:
@@ -85,25 +86,33 @@ func (a *app) saving() (state, text string) {
 }
 
 func (a *app) showNotices() {
-	setShown("notice", a.trouble != nil)
-	if a.trouble != nil {
-		setText("notice-text", explain(a.trouble))
-		setText("notice-detail", detail(a.trouble))
-		setShown("retry", !errors.Is(a.trouble, persist.ErrUnavailable))
-		setShown("salvage", errors.Is(a.trouble, persist.ErrCorrupt) || errors.Is(a.trouble, persist.ErrDiverged))
+	status, slot := a.session.Status(), a.session.Slot()
+	trouble := status.OpenErr
+	setShown("notice", trouble != nil)
+	if trouble != nil {
+		setText("notice-text", explain(trouble))
+		setText("notice-detail", detail(trouble))
+		setShown("retry", !errors.Is(trouble, persist.ErrUnavailable))
+		setShown("salvage", errors.Is(trouble, persist.ErrCorrupt) || errors.Is(trouble, persist.ErrDiverged))
 	}
 	// That something failed for want of room is no news once there is room again.
-	if errors.Is(a.news.cause, persist.ErrFull) && a.slot != nil && a.slot.Status().Err == nil && a.slot.Status().Time.After(a.news.time) {
+	if errors.Is(a.news.cause, persist.ErrFull) && slot != nil && slot.Status().Err == nil && slot.Status().Time.After(a.news.time) {
 		a.news = notice{}
+	}
+	// A colony that does not load can still be looked into.
+	if a.playing() {
+		element("inspect").Set("hash", "game=colony")
+	} else {
+		element("inspect").Set("hash", "db="+database+"&slot="+game.SlotName)
 	}
 	setShown("news", a.news.text != "")
 	setText("news-text", a.news.text)
 	setText("news-detail", detail(a.news.cause))
 
 	switch {
-	case a.slot == nil && a.playing:
+	case slot == nil && a.playing():
 		setText("confirm-detail", "This one is not saved, and will be gone.")
-	case a.account.server != nil:
+	case status.Connected:
 		setText("confirm-detail", "It replaces this one in the cloud too, and your other devices will ask which to keep. This one stays under Earlier for a while.")
 	default:
 		setText("confirm-detail", "This one stays under Earlier for a while.")
@@ -111,46 +120,47 @@ func (a *app) showNotices() {
 }
 
 func (a *app) showCloud() {
-	c := &a.account
-	setText("cloud-status", a.cloudStatus())
-	setText("cloud-result", a.cloudStatus())
-	setText("cloud-detail", detail(c.err))
-	setShown("choice", c.choosing())
-	if c.choosing() {
+	status := a.session.Status()
+	setText("cloud-status", a.cloudStatus(status))
+	setText("cloud-result", a.cloudStatus(status))
+	setText("cloud-detail", detail(status.SyncErr))
+	setShown("choice", status.Choose)
+	if status.Choose {
 		setText("summary-local", fmt.Sprintf("%s\ntick %d,\non this page now", a.game.Label(), a.game.Tick()))
-		setText("summary-remote", describe(c.last.Remote.Label, c.last.Remote.Tick, c.last.Remote.Time))
+		setText("summary-remote", describe(status.Last.Remote))
 	}
-	setShown("kept", c.kept != nil)
-	setText("kept-text", "The colony that you did not choose is under Earlier.")
+	if status.Choose && !a.asked && !element("cloud-dialog").Get("open").Bool() {
+		element("cloud-dialog").Call("showModal")
+	}
+	a.asked = status.Choose
 }
 
-func (a *app) cloudStatus() string {
-	c := &a.account
-	inCloud := c.last.Remote.Tick
+func (a *app) cloudStatus(s cloud.Status) string {
+	inCloud := s.Last.Remote.Tick
 	switch {
-	case c.server == nil || a.slot == nil:
+	case !s.Connected:
 		return ""
-	case c.err != nil:
-		return "Not synced. " + explainCloud(c.err)
-	case c.choosing():
+	case s.SyncErr != nil:
+		return "Not synced. " + explainCloud(s.SyncErr)
+	case s.Choose:
 		return "Not synced until you choose a colony."
-	case c.last.Outcome == "":
+	case s.Last.Outcome == "":
 		return "Asking the cloud…"
-	case c.last.Remote.Name == "":
+	case s.Last.Remote.Name == "":
 		return "Nothing is in the cloud yet."
-	case c.last.Outcome == cloud.Pulled:
-		return fmt.Sprintf("Continued from the cloud at tick %d.", inCloud)
-	case a.game.Tick() < inCloud || !game.SameColony(a.game.Label(), c.last.Remote.Label):
+	case a.game.Tick() < inCloud || !game.SameColony(a.game.Label(), s.Last.Remote.Label):
 		return "The cloud is behind this device."
+	case s.Last.Outcome == cloud.Pulled:
+		return fmt.Sprintf("Continued from the cloud at tick %d.", inCloud)
 	case a.game.Tick() >= inCloud+game.TicksPerSecond:
 		return fmt.Sprintf("In the cloud at tick %d. It is %d s behind.", inCloud, (a.game.Tick()-inCloud)/game.TicksPerSecond)
 	}
 	return fmt.Sprintf("In the cloud at tick %d.", inCloud)
 }
 
-func describe(label string, tick uint64, at time.Time) string {
-	played := js.Global().Get("Date").New(at.UnixMilli()).Call("toLocaleString").String()
-	return fmt.Sprintf("%s\ntick %d,\nplayed %s", label, tick, played)
+func describe(s persist.Summary) string {
+	played := js.Global().Get("Date").New(s.Time.UnixMilli()).Call("toLocaleString").String()
+	return fmt.Sprintf("%s\ntick %d,\nplayed %s", s.Label, s.Tick, played)
 }
 
 // explain says what a failure means for a player.

@@ -1,7 +1,8 @@
 // Package cloud keeps a slot in step between two stores: usually the one that a game plays on, offline
 // too, and a server that package store/remote reaches.
 //
-//   - Push or pull, whichever is due: [Sync].
+//   - Keep the game that is being played saved and synced: [Session].
+//   - Push or pull once, whichever is due: [Sync].
 //   - See what happened: [Result], [Outcome].
 //   - Settle two devices that have both played: [Result.ChooseLocal], [Result.ChooseRemote].
 //

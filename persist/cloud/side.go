@@ -113,11 +113,14 @@ func (s *side) describe(ctx context.Context, attachments bool) (persist.Summary,
 	return sum, s.failed(err)
 }
 
+// keptMark follows the stem of a slot's name in that of a world which lost a choice.
+const keptMark = ".kept-"
+
 // keep copies the side's world into a slot of its own. The name comes from the world, so a choice that is
 // made again after a failure finds its copy.
 func (s *side) keep(ctx context.Context) (string, error) {
 	ext := path.Ext(s.slot.Name)
-	stem := strings.TrimSuffix(s.slot.Name, ext) + fmt.Sprintf(".kept-%08x", s.digest>>32)
+	stem := strings.TrimSuffix(s.slot.Name, ext) + keptMark + fmt.Sprintf("%08x", s.digest>>32)
 	for n := 1; ; n++ {
 		copied := &side{which: s.which, slot: s.slot}
 		copied.slot.Name = stem + ext

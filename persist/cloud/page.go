@@ -1,0 +1,5 @@
+//go:build !js
+
+package cloud
+
+func watchPage(func(hidden bool)) (stop func()) { return func() {} }
