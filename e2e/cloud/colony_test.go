@@ -230,6 +230,7 @@ func TestTwoBrowsersContinueOneColonyThroughTheWorker(t *testing.T) {
 	phone.WaitText("#confirm", "in the cloud too")
 	phone.Click("#confirm-new")
 	laptop.shows("until you choose")
+	tick = laptop.tick() // It may have followed the phone's last moments of the old colony.
 	laptop.WaitText("#summary-local", fmt.Sprintf("tick %d,", tick))
 	phone.Close()
 	laptop.Click("#cloud-sync")

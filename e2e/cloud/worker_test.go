@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -20,6 +21,7 @@ import (
 
 	"github.com/cairn-ecs/cairn/e2e/internal/browser"
 	"github.com/cairn-ecs/cairn/store"
+	"github.com/cairn-ecs/cairn/store/remote"
 	"github.com/cairn-ecs/cairn/store/remote/server"
 	"github.com/cairn-ecs/cairn/store/storetest"
 )
@@ -155,5 +157,30 @@ func TestAWorkerWithoutASecretServesNoSave(t *testing.T) {
 	unsigned := must(jwt.NewWithClaims(jwt.SigningMethodHS256, jwt.MapClaims{"game": "colony", "sub": "ada", "aud": "cairn", "exp": time.Now().Unix() + 600}).SignedString([]byte{}))
 	if res, body := w.send("GET", "/v1/blobs", unsigned); res.StatusCode != 500 || !strings.Contains(body, "wrangler secret put CAIRN_SECRET") {
 		t.Errorf("%d %q", res.StatusCode, body)
+	}
+}
+
+func TestTheWorkerKeepsNothingOfACutUploadAndTakesOneWithoutALength(t *testing.T) {
+	w := startWorker(t, map[string]string{"CAIRN_SECRET": secret, "CAIRN_MAX_PLAYER_BYTES": "20000000"})
+	connection := must(net.Dial("tcp", strings.TrimPrefix(w.url, "http://")))
+	const head = "PUT /v1/blobs/cut HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nContent-Length: 15000000\r\n\r\n%s"
+	must(fmt.Fprintf(connection, head, tokenOf("flaky"), make([]byte, 1<<20)))
+	s := w.as("flaky")
+	w.until("the upload's start", func() bool {
+		_, err := remote.New(w.url, remote.Token(tokenOf("flaky")), remote.Retries(0)).Put(t.Context(), "probe", make([]byte, 6<<20), store.Always())
+		check(s.Delete(t.Context(), "probe"))
+		return errors.Is(err, store.ErrUnavailable)
+	})
+	check(connection.Close())
+	r := must(http.NewRequestWithContext(t.Context(), http.MethodPut, w.url+"/v1/blobs/whole", nil))
+	r.Header.Set("Authorization", "Bearer "+tokenOf("flaky"))
+	w.until("the room that the cut upload had taken", func() bool {
+		r.Body = io.NopCloser(bytes.NewReader(make([]byte, 6<<20)))
+		response := must(http.DefaultClient.Do(r))
+		check(response.Body.Close())
+		return response.StatusCode == http.StatusNoContent
+	})
+	if infos := must(s.List(t.Context(), "")); len(infos) != 1 || infos[0].Name != "whole" || infos[0].Size != 6<<20 {
+		t.Errorf("the player has %+v", infos)
 	}
 }

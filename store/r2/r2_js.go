@@ -118,24 +118,36 @@ func (s *Store) List(ctx context.Context, prefix string) ([]store.Info, error) {
 
 // Put implements [store.Store].
 func (s *Store) Put(ctx context.Context, name string, data []byte, cond store.Condition) (store.Version, error) {
-	options := map[string]any{}
-	switch old, checked := cond.Version(); {
-	case !checked:
-	case old == "":
-		options["onlyIf"] = map[string]any{"etagDoesNotMatch": "*"}
-	case strings.Trim(string(old), "0123456789abcdef-") != "":
-		// No ETag looks like that, and R2 would give quotes and stars a meaning.
-		return "", failed("put", name, cmp.Or(store.CheckName(name), store.ErrConflict))
-	default:
-		options["onlyIf"] = map[string]any{"etagMatches": string(old)}
+	options, err := putOptions(name, cond)
+	if err != nil {
+		return "", failed("put", name, err)
 	}
 	array := js.Global().Get("Uint8Array").New(len(data))
 	js.CopyBytesToJS(array, data)
-	object, err := s.object(ctx, "put", name, store.ErrConflict, array, options)
+	return s.put(ctx, name, array, options)
+}
+
+func (s *Store) put(ctx context.Context, name string, body js.Value, options map[string]any) (store.Version, error) {
+	object, err := s.object(ctx, "put", name, store.ErrConflict, body, options)
 	if err != nil {
 		return "", failed("put", name, err)
 	}
 	return version(object), nil
+}
+
+// putOptions returns a condition as the bucket takes it.
+func putOptions(name string, cond store.Condition) (map[string]any, error) {
+	switch old, checked := cond.Version(); {
+	case !checked:
+		return map[string]any{}, nil
+	case old == "":
+		return map[string]any{"onlyIf": map[string]any{"etagDoesNotMatch": "*"}}, nil
+	case strings.Trim(string(old), "0123456789abcdef-") != "":
+		// No ETag looks like that, and R2 would give quotes and stars a meaning.
+		return nil, cmp.Or(store.CheckName(name), store.ErrConflict)
+	default:
+		return map[string]any{"onlyIf": map[string]any{"etagMatches": string(old)}}, nil
+	}
 }
 
 // Delete implements [store.Store].

@@ -11,16 +11,15 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-
-	"github.com/syumai/workers"
-	"github.com/syumai/workers/cloudflare"
+	"syscall/js"
 
 	"github.com/cairn-ecs/cairn/store/r2"
 	"github.com/cairn-ecs/cairn/store/remote/server"
 )
 
 func main() {
-	handler, err := configure()
+	bridge := js.Global().Get("cairnWorker") // from worker.mjs
+	handler, err := configure(bridge.Get("env"))
 	if err != nil {
 		// A Worker has no start at which to fail, so it refuses every request instead.
 		log.Print(err)
@@ -28,13 +27,23 @@ func main() {
 			http.Error(w, "The Worker is not set up: "+err.Error(), http.StatusInternalServerError)
 		})
 	}
-	workers.Serve(handler)
+	bridge.Set("handler", js.FuncOf(func(_ js.Value, args []js.Value) any {
+		go respond(handler, args)
+		return nil
+	}))
+	select {}
 }
 
-func configure() (http.Handler, error) {
+func configure(env js.Value) (http.Handler, error) {
+	variable := func(name string) string {
+		if value := env.Get(name); !value.IsUndefined() {
+			return js.Global().Call("String", value).String()
+		}
+		return ""
+	}
 	config := server.Config{
-		Secret:  []byte(strings.TrimSpace(cloudflare.Getenv("CAIRN_SECRET"))),
-		Origins: strings.Fields(strings.ReplaceAll(cloudflare.Getenv("CAIRN_ORIGINS"), ",", " ")),
+		Secret:  []byte(strings.TrimSpace(variable("CAIRN_SECRET"))),
+		Origins: strings.Fields(strings.ReplaceAll(variable("CAIRN_ORIGINS"), ",", " ")),
 	}
 	if len(config.Secret) == 0 {
 		return nil, errors.New("it has no secret; run: wrangler secret put CAIRN_SECRET")
@@ -43,13 +52,13 @@ func configure() (http.Handler, error) {
 	for name, limit := range map[string]*int64{
 		"CAIRN_MAX_BLOB_BYTES": &config.MaxBlobBytes, "CAIRN_MAX_PLAYER_BYTES": &config.MaxPlayerBytes, "CAIRN_MAX_PLAYER_BLOBS": &blobs,
 	} {
-		if text := cloudflare.Getenv(name); text != "" {
+		if text := variable(name); text != "" {
 			var err error
 			if *limit, err = strconv.ParseInt(text, 10, 64); err != nil {
-				return nil, fmt.Errorf(`%s must be a whole number in quotes, such as "1000"`, name)
+				return nil, fmt.Errorf(`%s must be a whole number, such as "1000"`, name)
 			}
 		}
 	}
 	config.MaxPlayerBlobs = int(blobs)
-	return server.New(r2.New(cloudflare.GetBinding("SAVES")), config)
+	return server.New(r2.New(env.Get("SAVES")), config)
 }
