@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/cairn-ecs/cairn/examples/colony/game"
+	"github.com/cairn-ecs/cairn/internal/platform/gzipped"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/replica"
 	"github.com/cairn-ecs/cairn/persist/replica/socket"
@@ -82,15 +83,14 @@ func servePage(mux *http.ServeMux) error {
 	if err != nil {
 		return err
 	}
+	var compressed gzipped.Cache
 	serve := func(pattern, name string, data []byte) {
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(data))
-		})
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { compressed.Serve(w, r, name, data) })
 	}
 	serve("/{$}", "index.html", bytes.Replace(index, []byte("<body>"), []byte(`<body data-server="play">`), 1))
 	serve("/main.wasm", "main.wasm", program)
 	serve("/wasm_exec.js", "wasm_exec.js", support)
-	mux.Handle("/", http.FileServerFS(page))
+	mux.Handle("/", gzipped.FileServer(page))
 	return nil
 }
 

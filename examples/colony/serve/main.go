@@ -1,4 +1,4 @@
-// Serve serves a folder on loopback, for make run.
+// Serve serves a folder on loopback, compressed, for make run.
 package main
 
 import (
@@ -7,7 +7,10 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"os"
 	"time"
+
+	"github.com/cairn-ecs/cairn/internal/platform/gzipped"
 )
 
 func main() {
@@ -20,10 +23,6 @@ func main() {
 		log.Fatalf("%v; choose another port with make run PORT=8081", err)
 	}
 	fmt.Printf("The game is at http://localhost:%d/ (Ctrl-C stops the server)\n", listener.Addr().(*net.TCPAddr).Port)
-	files := http.FileServer(http.Dir(flag.Arg(0)))
-	server := http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Cache-Control", "no-cache")
-		files.ServeHTTP(w, r)
-	})}
+	server := http.Server{ReadHeaderTimeout: time.Minute, Handler: gzipped.FileServer(os.DirFS(flag.Arg(0)))}
 	log.Fatal(server.Serve(listener))
 }

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cairn-ecs/cairn/internal/platform/gzipped"
 	"github.com/cairn-ecs/cairn/internal/viewer/engine"
 )
 
@@ -27,17 +28,14 @@ const (
 	requestLimit = 32 << 20 // of the line of JSON, which holds the edits
 )
 
-// contentTypes does not depend on the machine, as package mime does.
-var contentTypes = map[string]string{
-	".html": "text/html; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8", ".svg": "image/svg+xml",
-}
-
 // A Handler serves the pages, and takes their requests at "api".
 type Handler struct {
 	Engine *engine.Engine
 	Pages  fs.FS
 	Hosts  []string // that it answers to, beside loopback
 	Upload int64    // the most bytes of files in one request
+
+	compressed gzipped.Cache
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -103,8 +101,7 @@ func (h *Handler) page(w http.ResponseWriter, r *http.Request, name string) {
 	if name == "index.html" {
 		data = bytes.Replace(data, []byte(`data-backend="worker"`), []byte(`data-backend="server"`), 1)
 	}
-	w.Header().Set("Content-Type", contentTypes[path.Ext(name)])
-	_, _ = w.Write(data) // a page that has gone needs no answer
+	h.compressed.Serve(w, r, name, data)
 }
 
 // api reads a line of JSON and any files, and writes the engine's lines and any bytes.

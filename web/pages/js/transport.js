@@ -103,8 +103,12 @@ export function warmUp() {
   if (served || worker) return;
   worker = new Worker(policy?.createScriptURL("") ?? address(), { type: "module" });
   worker.onerror = () => fail("The viewer's engine did not load. Check the connection, then reload this page.");
-  worker.onmessage = ({ data: { id, line, data, fatal } }) => {
+  worker.onmessage = ({ data: { id, line, data, fatal, loading } }) => {
     if (fatal) return fail(fatal);
+    if (loading) {
+      for (const { options } of pending.values()) options.onProgress?.(loading);
+      return;
+    }
     /** @type {Reply} */
     const reply = JSON.parse(line);
     if (reply.progress) return pending.get(id)?.options.onProgress?.(reply.progress);

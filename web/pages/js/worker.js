@@ -1,5 +1,6 @@
 // Runs wasm/viewer. A message with a request starts it; one with only an id cancels it.
 
+import { bytes } from "./format.js";
 import { callGame } from "./games.js";
 
 const scope = /** @type {any} */ (globalThis);
@@ -28,6 +29,19 @@ scope.cairn = {
   },
 };
 
+/** Tells the page how much of the engine has come, as it passes. @param {Response} download */
+function counted({ body, headers }) {
+  const total = headers.has("Content-Encoding") ? 0 : Number(headers.get("Content-Length"));
+  let done = 0;
+  /** @type {TransformerTransformCallback<Uint8Array, Uint8Array>} */
+  const transform = (piece, stream) => {
+    done += piece.length;
+    scope.postMessage({ loading: { label: `Loading the viewer, ${bytes(done)}`, done, total } });
+    stream.enqueue(piece);
+  };
+  return body?.pipeThrough(new TransformStream({ transform }));
+}
+
 async function start() {
   const runtime = "../wasm_exec.js";
   await import(runtime);
@@ -35,8 +49,9 @@ async function start() {
   const response = await fetch(location.search === "?full" ? "../viewer-full.wasm" : "../viewer.wasm");
   if (!response.ok) throw new Error(`${response.url} gave status ${response.status}`);
   // Not every static host knows the type that streaming compilation insists on.
-  const typed = new Response(response.body, { headers: { "Content-Type": "application/wasm" } });
+  const typed = new Response(counted(response), { headers: { "Content-Type": "application/wasm" } });
   const { instance } = await WebAssembly.instantiateStreaming(typed, go.importObject);
+  scope.postMessage({ loading: { label: "Opening the save", done: 0, total: 0 } });
   go.run(instance).then(() =>
     scope.postMessage({
       fatal: "The viewer's engine stopped, perhaps out of memory. Open a large save with `cairn view`.",
@@ -50,14 +65,14 @@ scope.onmessage = (/** @type {MessageEvent<{id: number, request?: string, data?:
   const { id, request, data } = event.data;
   queue = queue.then(async () => {
     if (!request) return scope.cairn.cancel(id);
-    let bytes;
+    let files;
     try {
-      bytes = new Uint8Array((await data?.arrayBuffer()) ?? new ArrayBuffer(0));
+      files = new Uint8Array((await data?.arrayBuffer()) ?? new ArrayBuffer(0));
     } catch {
       const message = "The file has changed or moved since it was chosen. Choose it again.";
       return scope.postMessage({ id, line: JSON.stringify({ error: { code: "unreadable", message } }) });
     }
-    scope.cairn.serve(id, request, bytes, (/** @type {string} */ line, /** @type {Uint8Array} */ data) =>
+    scope.cairn.serve(id, request, files, (/** @type {string} */ line, /** @type {Uint8Array} */ data) =>
       scope.postMessage({ id, line, data }, [data.buffer]),
     );
   });
