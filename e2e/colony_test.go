@@ -267,6 +267,9 @@ func TestInspectOpensTheRunningColonyInTheViewer(t *testing.T) {
 	p.Click("#inspect")
 	p.Wait(`window.opened?.[2].startsWith("popup,")`) // a tab would hide the game, and so pause it
 	viewer := b.Open(browser.Eval[string](p, `document.querySelector("#inspect").href`))
+	viewer.WaitText("body", "A running game")
 	viewer.WaitText("body", "Colonist")
+	viewer.Exec(`location.hash += "&view=systems"`)
+	viewer.Wait(`document.querySelector(".rate").innerText.match(/The last (\d+) seconds/)[1] >= 10`)
 	viewer.Screenshot("colony-inspect")
 }

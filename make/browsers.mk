@@ -1,5 +1,5 @@
 .PHONY: test-browsers
 
-test-browsers:
+test-browsers: chromium
 	@scripts/need-browsers
 	go test -tags browsers -count 1 -timeout 30m ./e2e/engines

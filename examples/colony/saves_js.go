@@ -59,7 +59,15 @@ func (a *app) newGame(ctx context.Context) {
 	a.session.Hurry() // so that the old colony is kept up to its last tick
 	a.game.Reset()
 	a.game.Found(uint64(time.Now().UnixNano()))
+	a.flush(ctx)
 	a.session.Hurry()
+}
+
+// flush brings the stored slot up to date if it can. The status shows why not.
+func (a *app) flush(ctx context.Context) {
+	if slot := a.session.Slot(); slot != nil {
+		_ = slot.Flush(ctx)
+	}
 }
 
 // export downloads the colony as it is now.
@@ -74,9 +82,7 @@ func (a *app) export(ctx context.Context) {
 // exportHistory downloads the slot with its log, even if that does not load: the file for a bug report.
 func (a *app) exportHistory(ctx context.Context) {
 	a.download("colony-history.cairn", func() ([]byte, error) {
-		if slot := a.session.Slot(); slot != nil {
-			_ = slot.Flush(ctx) // If this fails, what is stored is still worth having.
-		}
+		a.flush(ctx)
 		return persist.Export(ctx, a.saves, game.SlotName)
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -27,7 +28,11 @@ type game struct {
 	source  *inspect.Source
 	stamp   string
 	history *inspect.History
+	rest    time.Time // until when the history is not read again
 }
+
+// slowHistory is how long reading a history may take before the engine follows it less closely than the world.
+const slowHistory = 100 * time.Millisecond
 
 // running returns the running game that the request's source names, or nil if that is a save.
 func (c *call) running() link.Game {
@@ -59,7 +64,7 @@ func (c *call) ask(g *game, r link.Request) (*link.Reply, error) {
 
 // readGame returns a reading whose newest state is the game's world as it is now, and whose log is that of its slot.
 func (c *call) readGame(g *game) (result, error) {
-	reply, err := c.ask(g, link.Request{Op: link.Look})
+	reply, err := c.ask(g, link.Request{Op: link.Greet})
 	if err != nil {
 		return nil, err
 	}
@@ -68,10 +73,11 @@ func (c *call) readGame(g *game) (result, error) {
 	s.Live = true
 	s.Game = true
 	if err := c.readHistory(g, reply.Status); err != nil {
-		if c.ctx.Err() != nil {
-			return nil, err
-		}
 		s.Trouble = "The history of the game's slot cannot be read: " + advise(err.Error())
+	}
+	// The world comes last, so that it is fresh however long the history took.
+	if reply, err = c.ask(g, link.Request{Op: link.Look}); err != nil {
+		return nil, err
 	}
 	distinction := frameMark + strconv.FormatUint(xxhash.Sum64(reply.Frame.Archive), 36)
 	s.stamp = key(distinction, g.stamp, s.Trouble)
@@ -96,9 +102,15 @@ func (c *call) readHistory(g *game, status link.Status) error {
 	if status.Slot != g.slot.Slot || status.HasLog != g.slot.HasLog {
 		*g = game{Game: g.Game, origin: g.origin, slot: status}
 	}
-	if status.Slot == "" {
+	start := time.Now()
+	if status.Slot == "" || start.Before(g.rest) && !status.Paused {
 		return nil
 	}
+	defer func() {
+		if took := time.Since(start); took > slowHistory {
+			g.rest = time.Now().Add(3 * took)
+		}
+	}()
 	if g.source == nil {
 		var log store.Store
 		if status.HasLog {
