@@ -187,6 +187,9 @@ func (s *Slot) followsLog(status slot.Status) bool {
 func sameSchemas(a, b []*archive.Schema) bool { return slices.EqualFunc(a, b, (*archive.Schema).Equal) }
 
 func (s *Slot) restart(now time.Time) error {
+	if !s.config.manual {
+		s.binding.KeepMaps()
+	}
 	a, keys, err := s.binding.Start(s.config.slot.Env.Limits)
 	if err == nil {
 		err = s.config.describe(a)

@@ -206,6 +206,7 @@ func (s *Slot) followLog(st *slot.State) {
 	s.checkedKeys = len(a.Prefabs)
 	s.last = chunk.StampOf(a)
 	s.pacer.played = time.Duration(e.Played) * time.Millisecond
+	s.binding.SortMaps(c.slot.Env.Limits)
 	if st.Digested {
 		s.shadow.SetDigest(st.Digest)
 	} else {

@@ -18,6 +18,7 @@ type view struct {
 	scrubber       encoded.Scrubber
 	encoder        govalue.Encoder
 	maps           govalue.MapCache
+	skipped        bool // the last snapshot did not encode every row
 	refresher      refresher
 }
 
@@ -37,11 +38,27 @@ var resourceIDs = []archive.ID{0}
 // archive shares memory with the world and with the next snapshot, so use or clone it at once.
 func (b *Binding) Snapshot(keys *Keys, limits archive.Limits) (*archive.Archive, error) {
 	b.World.Commands.Admit()
-	// Only an open slot reads the same world again and again.
-	b.view.maps.NextRound()
-	b.view.encoder.Maps = &b.view.maps
-	defer func() { b.view.encoder.Maps = nil }()
 	return b.snapshot(keys, limits)
+}
+
+// SortMaps sorts the world's large maps for a slot that has just loaded it, so that its first capture need not.
+func (b *Binding) SortMaps(limits archive.Limits) {
+	if slices.ContainsFunc(b.known, func(bound *Bound) bool { return bound.Schema.Type.Holds(archive.Map) }) {
+		b.KeepMaps()
+		_, _ = b.snapshot(b.NewKeys(nil), limits) // The first capture reports an error.
+	}
+}
+
+// KeepMaps makes snapshots remember how large maps sort. It is for a slot, which reads the same world again and again.
+func (b *Binding) KeepMaps() { b.view.encoder.Maps = &b.view.maps }
+
+// forgetMaps follows a snapshot. One that has skipped tracked rows does not show which maps are gone.
+func (b *Binding) forgetMaps() {
+	allowed := 0
+	if b.view.skipped {
+		allowed = b.view.Size() + 1
+	}
+	b.view.maps.Forget(allowed)
 }
 
 // snapshot leaves out the commands that were submitted and are not yet in the queue.
@@ -54,6 +71,8 @@ func (b *Binding) snapshot(keys *Keys, limits archive.Limits) (*archive.Archive,
 	v.encoder.Limits = limits
 	v.encoder.Memory = 0
 	v.encoder.Round++
+	v.skipped = false
+	defer b.forgetMaps()
 	b.tracker.encoded = b.tracker.encoded && b.tracker.reading
 	for _, s := range v.all {
 		if s.table != nil && len(s.table.IDs) == 0 {
@@ -162,6 +181,7 @@ func (b *Binding) read(s *source, keys *Keys) error {
 		}
 		if refreshed {
 			encoder.Memory += s.tracked.columns[i].memory
+			b.view.skipped = true
 		}
 		if s.tracked != nil {
 			s.tracked.columns[i].memory = encoder.Memory - before

@@ -56,6 +56,7 @@ func (b *Binding) Changes(keys *Keys, limits archive.Limits, exact bool) (*archi
 	w, t := b.World, &b.tracker
 	trusts := !exact && t.owner == keys && t.epoch == w.Epoch
 	t.owner = nil // in case of an error or a panic
+	b.KeepMaps()
 	b.updateSources()
 	for _, s := range b.view.all {
 		s.noteRemovals(trusts)

@@ -10,42 +10,52 @@ import (
 // largeMap is the number of entries from which sorting costs more than remembering its result.
 const largeMap = 32
 
-// A MapCache holds the sorted encodings of the large maps that were met in this round and the last.
+// A MapCache holds the sorted encodings of the large maps that were met lately. The zero value is ready for use.
 type MapCache struct {
-	seed          uint64
 	current, last map[mapContents][]byte
+	added         int // the bytes of those in current that are not from last
 }
+
+// mapSeed keeps anything outside the process from choosing two maps with one hash.
+var mapSeed = rand.Uint64()
 
 // mapContents tells maps apart, whatever the order of their entries.
 type mapContents struct {
 	plan    *Plan
 	entries int
 	encoded bool   // the entries were hashed as encoded, and not as they are in memory
-	sum     uint64 // of the hashes of the entries, under a seed that nothing outside knows
+	sum     uint64 // of the hashes of the entries
 }
 
-// NextRound forgets the maps that the last round did not meet.
-func (c *MapCache) NextRound() {
-	if c.current == nil {
-		c.seed = rand.Uint64()
-		c.current = map[mapContents][]byte{}
-		c.last = map[mapContents][]byte{}
+// Forget drops the maps that were not met since it last did so, if more than some bytes have been added meanwhile. After
+// reading a whole world, the caller allows none.
+func (c *MapCache) Forget(allowed int) {
+	if allowed > 0 && c.added <= allowed {
+		return
 	}
 	c.current, c.last = c.last, c.current
 	clear(c.current)
+	c.added = 0
 }
 
 // find returns the sorted encoding of a map, or nil if that is not known.
 func (c *MapCache) find(contents mapContents) []byte {
-	sorted := c.last[contents]
-	if sorted != nil {
-		c.current[contents] = sorted
+	if sorted := c.last[contents]; sorted != nil {
+		c.put(contents, sorted)
 	}
-	return sorted
+	return c.current[contents]
 }
 
 func (c *MapCache) keep(sorted []byte, contents mapContents) {
-	c.current[contents] = bytes.Clone(sorted)
+	c.put(contents, bytes.Clone(sorted))
+	c.added += len(sorted)
+}
+
+func (c *MapCache) put(contents mapContents, sorted []byte) {
+	if c.current == nil {
+		c.current = map[mapContents][]byte{}
+	}
+	c.current[contents] = sorted
 }
 
 // mix adds a word to a hash. Each step can be undone, so two values that differ in one word never collide.

@@ -9,8 +9,8 @@ import (
 
 // A mapWalker gives the entries of one map at a time.
 type mapWalker struct {
-	held, key, elem *scratch
-	iter            reflect.MapIter
+	held *scratch // the map
+	iter raw.MapIter
 }
 
 // walk returns a walker of the map at the given address. A recursive type may have several out at once.
@@ -20,7 +20,7 @@ func (p *Plan) walk(at raw.Pointer) *mapWalker {
 		w = p.walkers[last]
 		p.walkers = p.walkers[:last]
 	} else {
-		w = &mapWalker{held: p.borrow(), key: p.Key.borrow(), elem: p.Elem.borrow()}
+		w = &mapWalker{held: p.borrow()}
 	}
 	*raw.As[raw.Pointer](w.held.at) = *raw.As[raw.Pointer](at) // A map is one pointer.
 	return w
@@ -28,35 +28,20 @@ func (p *Plan) walk(at raw.Pointer) *mapWalker {
 
 func (w *mapWalker) start() { w.iter.Reset(w.held.Value) }
 
-// next must be called no more often than the map has entries.
-func (w *mapWalker) next() {
-	w.iter.Next()
-	w.key.SetIterKey(&w.iter)
-	w.elem.SetIterValue(&w.iter)
-}
-
 // hash returns the sum of the hashes of a map's shallow entries. It takes a batch out before it hashes any, so that the
 // processor can wait for the bytes of several strings at once.
-func (w *mapWalker) hash(p *Plan, entries int, seed uint64) (sum uint64) {
-	var batch [16]struct{ key, elem *scratch }
-	for i := range batch {
-		batch[i].key, batch[i].elem = p.Key.borrow(), p.Elem.borrow()
-	}
+func (w *mapWalker) hash(p *Plan, entries int) (sum uint64) {
+	var batch [32]struct{ key, elem raw.Pointer }
 	w.start()
 	for ; entries > 0; entries -= len(batch) {
 		taken := batch[:min(entries, len(batch))]
-		for _, entry := range taken {
+		for i := range taken {
 			w.iter.Next()
-			entry.key.SetIterKey(&w.iter)
-			entry.elem.SetIterValue(&w.iter)
+			taken[i].key, taken[i].elem = w.iter.Entry()
 		}
 		for _, entry := range taken {
-			sum += p.Elem.hash(p.Key.hash(seed, entry.key.at), entry.elem.at)
+			sum += p.Elem.hash(p.Key.hash(mapSeed, entry.key), entry.elem)
 		}
-	}
-	for _, entry := range batch {
-		p.Key.giveBack(entry.key)
-		p.Elem.giveBack(entry.elem)
 	}
 	return sum
 }
@@ -66,8 +51,6 @@ func (p *Plan) endWalk(w *mapWalker, entries int) {
 	if entries >= largeMap || !p.Key.shallow || !p.Elem.shallow {
 		w.iter.Reset(reflect.Value{})
 		w.held.SetZero()
-		w.key.SetZero()
-		w.elem.SetZero()
 	}
 	p.walkers = append(p.walkers, w)
 }
@@ -93,10 +76,9 @@ func (e *Encoder) sortedEntries(dst []byte, p *Plan, w *mapWalker, n, depth int)
 	start, handle := len(dst), e.sorter.Open()
 	dst = wire.AppendLen(dst, n, p.Key.Min+p.Elem.Min)
 	w.start()
-	for i := 0; i < n && e.err == nil; i++ {
-		w.next()
+	for i := 0; i < n && e.err == nil && w.iter.Next(); i++ {
 		e.sorter.Mark(dst)
-		dst = e.entry(dst, p, w.key, w.elem, depth)
+		dst = e.entry(dst, p, w, depth)
 	}
 	e.sort(dst, start, handle, p, n)
 	return dst
@@ -112,7 +94,7 @@ func (e *Encoder) sort(dst []byte, start, handle int, p *Plan, n int) {
 
 // cachedShallowEntries neither encodes nor sorts a map that has not changed.
 func (e *Encoder) cachedShallowEntries(dst []byte, p *Plan, w *mapWalker, n, depth int) []byte {
-	contents := mapContents{plan: p, entries: n, sum: w.hash(p, n, e.Maps.seed)}
+	contents := mapContents{plan: p, entries: n, sum: w.hash(p, n)}
 	if sorted := e.Maps.find(contents); sorted != nil {
 		return append(dst, sorted...)
 	}
@@ -130,12 +112,11 @@ func (e *Encoder) cachedEntries(dst []byte, p *Plan, w *mapWalker, n, depth int)
 	dst = wire.AppendLen(dst, n, p.Key.Min+p.Elem.Min)
 	contents := mapContents{plan: p, entries: n, encoded: true}
 	w.start()
-	for i := 0; i < n && e.err == nil; i++ {
-		w.next()
+	for i := 0; i < n && e.err == nil && w.iter.Next(); i++ {
 		e.sorter.Mark(dst)
 		entry := len(dst)
-		dst = e.entry(dst, p, w.key, w.elem, depth)
-		contents.sum += hashText(e.Maps.seed, raw.String(dst[entry:]))
+		dst = e.entry(dst, p, w, depth)
+		contents.sum += hashText(mapSeed, raw.String(dst[entry:]))
 	}
 	if sorted := e.Maps.find(contents); sorted != nil && e.err == nil {
 		e.sorter.Drop(handle)
@@ -148,15 +129,16 @@ func (e *Encoder) cachedEntries(dst []byte, p *Plan, w *mapWalker, n, depth int)
 	return dst
 }
 
-func (e *Encoder) entry(dst []byte, p *Plan, key, elem *scratch, depth int) []byte {
-	dst = e.value(dst, p.Key, key.at, depth)
+func (e *Encoder) entry(dst []byte, p *Plan, w *mapWalker, depth int) []byte {
+	key, elem := w.iter.Entry()
+	dst = e.value(dst, p.Key, key, depth)
 	if e.err != nil {
 		e.in("[key]")
 		return dst
 	}
-	dst = e.value(dst, p.Elem, elem.at, depth)
+	dst = e.value(dst, p.Elem, elem, depth)
 	if e.err != nil {
-		e.inEntry(key.Value)
+		e.inEntry(p.Key.At(key))
 	}
 	return dst
 }
