@@ -48,14 +48,20 @@ func compare(ours, theirs side, budget time.Duration) (m measurement, err error)
 	for i, s := range sides {
 		s.sample(1)
 		once, _ := s.sample(1)
-		if repeats[i] = 1; s.before == nil {
+		repeats[i] = 1
+		if s.before == nil {
 			repeats[i] += int(minSample / max(once, time.Microsecond))
 		}
 	}
-	for round, start := 0, time.Now(); round < minRounds || round < maxRounds && time.Since(start) < budget; round++ {
+	start := time.Now()
+	for round := range maxRounds {
+		if round >= minRounds && time.Since(start) >= budget {
+			break
+		}
 		for i, s := range sides {
 			took, n := s.sample(repeats[i])
-			samples[i], allocs[i] = append(samples[i], took), append(allocs[i], n)
+			samples[i] = append(samples[i], took)
+			allocs[i] = append(allocs[i], n)
 		}
 	}
 	for i := range sides {
@@ -78,7 +84,8 @@ func (s side) sample(repeats int) (time.Duration, uint64) {
 		s.before()
 	}
 	var before, after runtime.MemStats
-	if runtime.ReadMemStats(&before); before.TotalAlloc-garbage > 1<<20 {
+	runtime.ReadMemStats(&before)
+	if before.TotalAlloc-garbage > 1<<20 {
 		runtime.GC()
 		runtime.ReadMemStats(&before)
 		garbage = before.TotalAlloc
@@ -100,7 +107,8 @@ func median[T time.Duration | uint64](values []T) T {
 func (m measurement) cells(target float64) string {
 	ratio, goal := float64(m.times[0])/float64(m.times[1]), ""
 	if target > 0 {
-		if goal = formatRatio(target); ratio > target {
+		goal = formatRatio(target)
+		if ratio > target {
 			goal += " **missed**"
 		}
 	}

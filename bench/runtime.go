@@ -4,6 +4,9 @@ import (
 	"math"
 	"runtime"
 	"strconv"
+	"sync"
+
+	ark "github.com/mlange-42/ark/ecs"
 
 	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/internal/test/refworld"
@@ -17,7 +20,7 @@ func runtimeWork() []work {
 		{"Without a sparse tag that 0.1% have", moving(withoutSparseTag), []peer{unfiltered}},
 		{"Without a parent, which 0.1% have", moving(withoutParent), []peer{unfiltered}},
 		{"Modified, 1% of 100k", findingModified, []peer{{"a copy of the column", 2, copying(16 * count)}}},
-		{"Parallel, heavy rows", steering(true), []peer{{"one core", wasmOr(0, 0.6), steering(false)}}},
+		{"Parallel, heavy rows", steering(true), []peer{{"one core", wasmOr(0, 0.6), steering(false)}, {"Ark's parallel queries", 0, steeringInArk}}},
 		{"capture, unchanged map of 250k", capturingMaps(1, 250_000), []peer{{"a plain range", 6, rangingMaps(1, 250_000)}}},
 		{"capture, 100k unchanged maps of 3", capturingMaps(count, 3), []peer{{"a plain range", 6, rangingMaps(count, 3)}}},
 	}
@@ -106,8 +109,7 @@ func steering(parallel bool) func() side {
 		steer := func(t ecs.Table2[refworld.Position, refworld.Velocity]) {
 			positions, velocities := t.Columns()
 			for i, p := range positions {
-				angle := math.Atan2(p.Y+1, p.X) + math.Log1p(p.X)
-				velocities[i] = refworld.Velocity{X: math.Cos(angle), Y: math.Sin(angle)}
+				velocities[i] = heading(p)
 			}
 		}
 		run := func() { q.Parallel(steer) }
@@ -118,8 +120,60 @@ func steering(parallel bool) func() side {
 				}
 			}
 		}
-		return side{run: run, result: func() uint64 { return cairnChecksum(w) }}
+		return side{run: run, result: func() (sum uint64) {
+			for _, row := range q.All() {
+				_, v := row.Get()
+				sum += weighHeading(v)
+			}
+			return sum
+		}}
 	}
+}
+
+func heading(p position) velocity {
+	angle := math.Atan2(p.Y+1, p.X) + math.Log1p(p.X)
+	return velocity{X: math.Cos(angle), Y: math.Sin(angle)}
+}
+
+func weighHeading(v *velocity) uint64 { return math.Float64bits(v.X) + 3*math.Float64bits(v.Y) }
+
+// steeringInArk shares the entities out as Ark advises: a relation gives each core a table of its own to query.
+func steeringInArk() side {
+	type share struct{ ark.RelationMarker }
+	w := ark.NewWorld()
+	owners := make([]ark.Entity, runtime.GOMAXPROCS(0))
+	for i := range owners {
+		owners[i] = w.NewEntity()
+	}
+	spawner := ark.NewMap3[position, velocity, share](w)
+	for i := range count {
+		spawner.NewEntity(&position{X: float64(i)}, &velocity{X: 1, Y: 2}, &share{}, ark.RelIdx(2, owners[i%len(owners)]))
+	}
+	shares := ark.NewFilter3[position, velocity, share](w)
+	steer := func(owner ark.Entity) {
+		q := shares.Query(ark.RelIdx(2, owner))
+		for q.NextTable() {
+			positions, velocities, _ := q.GetColumns()
+			for i, p := range positions {
+				velocities[i] = heading(p)
+			}
+		}
+	}
+	run := func() {
+		var cores sync.WaitGroup
+		for _, owner := range owners {
+			cores.Go(func() { steer(owner) })
+		}
+		cores.Wait()
+	}
+	return side{run: run, result: func() (sum uint64) {
+		q := shares.Query()
+		for q.Next() {
+			_, v, _ := q.Get()
+			sum += weighHeading(v)
+		}
+		return sum
+	}}
 }
 
 type ledger struct{ Balances map[string]int }

@@ -18,7 +18,7 @@ var playTime = flag.Duration("play", 2*time.Minute, "how long BenchmarkFrames pl
 // timeTasks times each entry into Go, which is all that the page does, and each gap between frames. An entry
 // without a tick is background work: a part of a fold, of a compaction or of writing a chunk.
 const timeTasks = `{
-	window.stats = {longest: 0, over16: 0, frames: 0, late: 0, background: 0, longestBackground: 0, backgroundOver8: 0};
+	window.stats = {longest: 0, over8: 0, over16: 0, frames: 0, late: 0, background: 0, longestBackground: 0, backgroundOver8: 0};
 	const resume = go._resume;
 	let depth = 0;
 	go._resume = function () {
@@ -33,6 +33,7 @@ const timeTasks = `{
 			stats.backgroundOver8 += took > 8;
 		}
 		stats.longest = Math.max(stats.longest, took);
+		stats.over8 += took > 8;
 		stats.over16 += took > 16;
 	};
 	let last;
@@ -45,7 +46,7 @@ const timeTasks = `{
 }`
 
 var frameUnits = map[string]string{
-	"longest": "longest-ms", "over16": "tasks-over-16ms", "frames": "frames", "late": "late-frames", "folds": "folds", "compactions": "compactions",
+	"longest": "longest-ms", "over8": "tasks-over-8ms", "over16": "tasks-over-16ms", "frames": "frames", "late": "late-frames", "folds": "folds", "compactions": "compactions",
 	"background": "background-tasks", "longestBackground": "longest-background-ms", "backgroundOver8": "background-tasks-over-8ms",
 }
 
@@ -53,7 +54,7 @@ var frameUnits = map[string]string{
 func BenchmarkFrames(b *testing.B) {
 	dir := b.TempDir()
 	browser.Program(b, dir, []string{"build", "./e2e/internal/frames"})
-	for _, mode := range []string{"plain", "save"} {
+	for _, mode := range []string{"plain", "save", "tracked"} {
 		b.Run(mode, func(b *testing.B) {
 			p := browser.Start(b).Open(browser.Serve(b, dir) + "/?" + mode)
 			p.Wait("window.playing")

@@ -11,6 +11,11 @@ import (
 type model struct {
 	alive  map[ecs.Entity]bool
 	values map[fact]int
+
+	ordered bool         // children keep their order
+	line    []ecs.Entity // every child so far, in that order
+	score   int          // what the systems and the listener compute
+	paused  bool         // the system that adds one is switched off
 }
 
 // A fact is a component of an entity, or an edge from it.
@@ -32,7 +37,37 @@ const (
 	kinds
 )
 
-func newModel() *model { return &model{map[ecs.Entity]bool{}, map[fact]int{}} }
+func newModel() *model { return &model{alive: map[ecs.Entity]bool{}, values: map[fact]int{}} }
+
+func (m *model) clone() *model {
+	c := *m
+	c.alive = maps.Clone(m.alive)
+	c.values = maps.Clone(m.values)
+	c.line = slices.Clone(m.line)
+	return &c
+}
+
+func (m *model) children(e ecs.Entity) []ecs.Entity {
+	children := m.sources(parentKind, e)
+	if m.ordered {
+		slices.SortFunc(children, func(a, b ecs.Entity) int { return slices.Index(m.line, a) - slices.Index(m.line, b) })
+	}
+	return children
+}
+
+// moveChild puts a child before a sibling, or last if that is none.
+func (m *model) moveChild(child, sibling ecs.Entity) {
+	parent := m.targets(parentKind, child)
+	if parent == nil || child == sibling || !sibling.IsZero() && !slices.Equal(parent, m.targets(parentKind, sibling)) {
+		return
+	}
+	m.line = slices.DeleteFunc(m.line, func(e ecs.Entity) bool { return e == child })
+	at := len(m.line)
+	if !sibling.IsZero() {
+		at = slices.Index(m.line, sibling)
+	}
+	m.line = slices.Insert(m.line, at, child)
+}
 
 func (m *model) targets(kind int, e ecs.Entity) (list []ecs.Entity) {
 	for f := range m.values {
@@ -57,7 +92,7 @@ func (m *model) sources(kind int, e ecs.Entity) (list []ecs.Entity) {
 func (m *model) has(kind int, e ecs.Entity) bool { return len(m.targets(kind, e)) > 0 }
 
 func (m *model) descendants(e ecs.Entity) (list []ecs.Entity) {
-	for _, child := range m.sources(parentKind, e) {
+	for _, child := range m.children(e) {
 		list = append(append(list, child), m.descendants(child)...)
 	}
 	return list
@@ -71,6 +106,7 @@ func (m *model) set(f fact, v int) {
 	if !m.alive[f.entity] || f.kind >= ownerKind && !m.alive[f.target] || m.cycle(f) {
 		return
 	}
+	_, had := m.values[f]
 	if f.kind == ownerKind || f.kind == parentKind {
 		m.clear(f.kind, f.entity)
 	}
@@ -78,6 +114,9 @@ func (m *model) set(f fact, v int) {
 		v = 0
 	}
 	m.values[f] = v
+	if f.kind == parentKind && !had {
+		m.moveChild(f.entity, ecs.Entity{})
+	}
 }
 
 func (m *model) clear(kind int, e ecs.Entity) {

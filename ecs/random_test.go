@@ -33,7 +33,8 @@ func TestMain(m *testing.M) {
 // every fast path. The busy one is observed, logged, has transient entities, and is replaced by its own saves.
 type trial struct {
 	model       *model
-	quiet, busy *subject
+	quiet, busy *scheduled
+	tracked     bool // the busy world's types are, and its slot captures every tick
 	mirror      *mirror
 	store       store.Store
 	slot        *persist.Slot
@@ -45,7 +46,7 @@ type trial struct {
 	lastSeen    []map[ecs.Entity]string // by each of its queries with Modified
 }
 
-func (r *trial) both(f func(*subject)) { f(r.quiet); f(r.busy) }
+func (r *trial) both(f func(*subject)) { f(r.quiet.subject); f(r.busy.subject) }
 
 func (r *trial) expect(change func()) {
 	if r.looping {
@@ -160,7 +161,7 @@ func (r *trial) send(t *rapid.T, v int) {
 }
 
 func (r *trial) change(t *rapid.T) {
-	changes := []func(*rapid.T, int){r.set, r.spawn, r.set, r.remove, r.set, r.despawn, r.batch, r.spawn, r.send}
+	changes := []func(*rapid.T, int){r.set, r.spawn, r.set, r.remove, r.set, r.despawn, r.batch, r.spawn, r.send, r.moveChild}
 	changes[rapid.IntRange(0, len(changes)-1).Draw(t, "change")](t, rapid.IntRange(0, 99).Draw(t, "value"))
 }
 
@@ -186,6 +187,7 @@ func (r *trial) loop(t *rapid.T) {
 }
 
 func (r *trial) update(t *rapid.T) {
+	r.expectTick()
 	r.both(func(s *subject) { s.Update(0) })
 	for _, c := range r.commands {
 		r.model.set(fact{kind: plainKind, entity: c.Entity}, c.N)
@@ -203,17 +205,24 @@ func (r *trial) update(t *rapid.T) {
 
 func (r *trial) open(t *rapid.T, codec archive.Codec) {
 	var err error
-	r.busy = newSubject()
+	var typeOptions []ecs.Option
+	options := []persist.Option{persist.WithCodec(codec), persist.AlsoRead(jsoncodec.Codec)}
+	if r.tracked { // So small a world is audited whole, and a write that was not announced is an error.
+		typeOptions = append(typeOptions, ecs.Tracked())
+		options = append(options, persist.EveryTick(), persist.OnError(func(err error) { t.Errorf("%v", err) }))
+	}
+	r.busy = newScheduled(r.model.ordered, typeOptions...)
+	r.busy.setDoubling(r.quiet.double != nil)
 	r.mirror = r.busy.mirror()
 	r.sparks = nil
 	r.lastSeen = make([]map[ecs.Entity]string, len(watchedKinds))
-	r.slot, err = persist.Open(context.Background(), r.busy.World, r.store, "slot", persist.WithCodec(codec), persist.AlsoRead(jsoncodec.Codec))
+	r.slot, err = persist.Open(context.Background(), r.busy.World, r.store, "slot", options...)
 	must(t, err)
 }
 
 // reload loads the busy world from a save of either world.
 func (r *trial) reload(t *rapid.T) {
-	from := rapid.SampledFrom([]*subject{r.quiet, r.busy}).Draw(t, "from")
+	from := rapid.SampledFrom([]*scheduled{r.quiet, r.busy}).Draw(t, "from")
 	transfer(t, from.World, r.busy.World, rapid.SampledFrom(codecs).Draw(t, "codec"))
 	clear(r.lastSeen)
 }
@@ -261,16 +270,16 @@ func (r *trial) livingSparks(s *subject) (n int) {
 // detour plays on from a snapshot, and then goes back to it.
 func (r *trial) detour(t *rapid.T) {
 	quiet, busy := r.quiet.Snapshot(nil), r.busy.Snapshot(nil)
-	before, known, commands := &model{maps.Clone(r.model.alive), maps.Clone(r.model.values)}, len(r.known), slices.Clone(r.commands)
+	before, known, commands := r.model.clone(), len(r.known), slices.Clone(r.commands)
 	want := text(t, r.quiet.World)
-	steps := []func(*rapid.T){r.change, r.change, r.loop, r.update, r.sparkle}
+	steps := []func(*rapid.T){r.change, r.change, r.loop, r.update, r.sparkle, r.reschedule, r.crowd}
 	for range 2 {
 		for range rapid.IntRange(0, 8).Draw(t, "detour") {
 			steps[rapid.IntRange(0, len(steps)-1).Draw(t, "step")](t)
 		}
 		r.quiet.Restore(quiet)
 		r.busy.Restore(busy)
-		r.model = &model{maps.Clone(before.alive), maps.Clone(before.values)}
+		r.model = before.clone()
 		r.known, r.commands = r.known[:known], slices.Clone(commands)
 		if got := text(t, r.busy.World); got != want {
 			t.Fatalf("the restored world is\n%s\nand not\n%s", got, want)
@@ -331,7 +340,7 @@ func (r *trial) parallel(*rapid.T) {
 
 func (r *trial) check(t *rapid.T) {
 	r.both(func(s *subject) {
-		if got := s.read(); !reflect.DeepEqual(got, r.model) || s.Len() != len(r.model.alive)+r.livingSparks(s) {
+		if got := s.read(); !maps.Equal(got.alive, r.model.alive) || !maps.Equal(got.values, r.model.values) || s.Len() != len(r.model.alive)+r.livingSparks(s) {
 			t.Fatalf("the world holds %v, and the model %v", got, r.model)
 		}
 		for _, e := range r.known {
@@ -342,6 +351,8 @@ func (r *trial) check(t *rapid.T) {
 			}
 		}
 	})
+	r.checkListings(t, r.quiet)
+	r.checkListings(t, r.busy)
 	for shape, q := range r.busy.queries {
 		got, want := saved(keys(q.All())), r.model.matching(shape)
 		if other := keys(r.quiet.queries[shape].All()); !slices.Equal(got, other) {
@@ -355,10 +366,15 @@ func (r *trial) check(t *rapid.T) {
 
 func TestWorldFollowsTheModelThroughLoopsSavesAndCrashes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		r := &trial{model: newModel(), quiet: newSubject(), store: mem.New(), known: []ecs.Entity{{}}}
+		r := &trial{model: newModel(), store: mem.New(), known: []ecs.Entity{{}}, tracked: rapid.Bool().Draw(t, "tracked")}
+		r.model.ordered = rapid.Bool().Draw(t, "ordered")
+		r.quiet = newScheduled(r.model.ordered)
 		r.open(t, codecs[0])
 		defer func() { _ = r.slot.Close(context.Background()) }()
-		steps := []func(*rapid.T){r.change, r.loop, r.change, r.update, r.change, r.loop, r.change, r.change, r.reload, r.crash, r.update, r.change, r.sparkle, r.sparkle, r.detour, r.modified, r.parallel}
+		steps := []func(*rapid.T){
+			r.change, r.loop, r.change, r.update, r.change, r.loop, r.change, r.change, r.reload, r.crash, r.update, r.change,
+			r.sparkle, r.sparkle, r.detour, r.modified, r.parallel, r.reschedule, r.reloadAfterTick, r.crowd,
+		}
 		for range rapid.IntRange(30, 80).Draw(t, "steps") {
 			steps[rapid.IntRange(0, len(steps)-1).Draw(t, "step")](t)
 			r.check(t)

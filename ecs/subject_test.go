@@ -39,12 +39,14 @@ type subject struct {
 
 var watchedKinds = [][]int{{plainKind}, {boxedKind, likesKind}}
 
-func newSubject() *subject {
+// newSubject gives the options to the types that have values.
+func newSubject(opts ...ecs.Option) *subject {
 	w := ecs.NewWorld()
 	s := &subject{
-		World: w, plain: ecs.Register[Plain](w), boxed: ecs.Register[Boxed](w), loose: ecs.Register[Loose](w, ecs.Sparse()), tag: ecs.Register[Frozen](w),
-		owner:  ecs.RegisterRelation[Owner](w, ecs.OnTargetDeath(ecs.DespawnSource)),
-		likes:  ecs.RegisterRelation[Likes](w, ecs.Many()),
+		World: w, plain: ecs.Register[Plain](w, opts...), boxed: ecs.Register[Boxed](w, opts...), tag: ecs.Register[Frozen](w),
+		loose:  ecs.Register[Loose](w, append(opts, ecs.Sparse())...),
+		owner:  ecs.RegisterRelation[Owner](w, append(opts, ecs.OnTargetDeath(ecs.DespawnSource))...),
+		likes:  ecs.RegisterRelation[Likes](w, append(opts, ecs.Many())...),
 		needs:  ecs.RegisterRelation[Needs](w, ecs.Many(), ecs.OnTargetDeath(ecs.DespawnOrphan)),
 		assign: ecs.RegisterCommand[Assign](w),
 	}
