@@ -98,7 +98,7 @@ func (m *meter) show(stage string, done, total int) {
 		return
 	}
 	m.next = time.Now().Add(meterPeriod)
-	m.turns = m.turns + 1
+	m.turns++
 	text := fmt.Sprintf("%c %s", `-\|/`[m.turns%4], stage)
 	if total > 0 {
 		text += fmt.Sprintf(" %d%%", int64(done)*100/int64(total))

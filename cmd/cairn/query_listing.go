@@ -90,7 +90,7 @@ func (l *listing) fit(sample []archive.ID) (paths []*inspect.Path, hidden []stri
 		}
 		if s := group[0].Schema; need <= room || paths == nil || l.chosen != nil || slices.Contains(l.mentioned, s) {
 			paths = append(paths, group...)
-			room = room - need
+			room -= need
 		} else {
 			hidden = append(hidden, l.w.Name(s))
 		}

@@ -112,7 +112,7 @@ func unfold(line, expr string) []string {
 			next()
 			i++ // the space after it
 		default:
-			line = line + expr[i:i+1]
+			line += expr[i : i+1]
 			enum = c == '(' || enum && c != ')'
 		}
 	}

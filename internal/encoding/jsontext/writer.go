@@ -135,7 +135,8 @@ func (w *Writer) Text(s string) {
 	case simple(s):
 		b := append(w.next(len(s)+2), '"')
 		b = append(b, s...)
-		w.Buf = append(b, '"')
+		b = append(b, '"')
+		w.Buf = b
 	case utf8.ValidString(s):
 		escaper := jwriter.Writer{NoEscapeHTML: true}
 		escaper.String(s)
@@ -164,7 +165,8 @@ func (w *Writer) Key(s string) {
 	if simple(s) {
 		b := append(w.next(len(s)+4), '"')
 		b = append(b, s...)
-		w.Buf = append(b, `": `...)
+		b = append(b, `": `...)
+		w.Buf = b
 	} else {
 		w.Text(s)
 		w.Buf = append(w.Buf, ": "...)

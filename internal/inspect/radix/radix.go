@@ -82,7 +82,7 @@ func (s *Sorter) byHighHalf(words []uint64, width int) {
 		sum := uint32(0)
 		for i, n := range &next {
 			next[i] = sum
-			sum = sum + n
+			sum += n
 		}
 		for _, w := range from {
 			at := &next[w>>(shift&63)%(1<<digit)]

@@ -82,7 +82,7 @@ func TestKeysFollowTheRulesOfEncodingJSON(t *testing.T) {
 		*Other
 		image.Point `json:"at"`
 		X           string `json:"X,string"`
-		Dash        int    `json:"-,"`
+		Dash        int    `json:"-,"` //nolint:staticcheck // the key is "-" in the encoding/json that Ark follows
 	}
 	comesBack(t, layered{inner{Deep: 1}, &Other{2}, image.Pt(3, 4), `say "hi"`, 5})
 

@@ -227,7 +227,7 @@ func (r *reader) union(n *parquet.Node, t *archive.Type) {
 	for i, child := range n.Children {
 		if !child.Null() {
 			r.row = wire.AppendInt(r.row, i+1)
-			variants = variants + 1
+			variants++
 			r.present(child, t.Fields[i].Type)
 		}
 	}

@@ -231,7 +231,7 @@ func (c *cursor) start(entries int, encoding format.Encoding, values []byte) {
 		return
 	}
 	c.inPage = entries
-	c.inChunk = c.inChunk - int64(entries)
+	c.inChunk -= int64(entries)
 	c.encoding = encoding
 	c.values = wire.Reader{Data: values}
 	c.indices = runs{}
