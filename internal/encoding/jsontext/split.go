@@ -2,7 +2,6 @@ package jsontext
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/cairn-ecs/cairn/internal/encoding/token"
 )
@@ -13,22 +12,22 @@ var (
 )
 
 // Split implements [token.SplitWriter].
-func (w *Writer) Split() token.Writer {
-	part := splitWriters.Get().(*Writer)
-	*part = Writer{Buf: part.Buf[:0], level: level{count: 1, layout: w.level.layout}, indent: w.indent}
-	return part
+func (w *Writer) Split() token.SplitWriter {
+	return &Writer{level: level{count: 1, layout: w.level.layout}, indent: w.indent}
 }
 
+// Len implements [token.SplitWriter].
+func (w *Writer) Len() int { return len(w.Buf) }
+
+// Grow implements [token.SplitWriter].
+func (w *Writer) Grow(size int) { w.Buf = slices.Grow(w.Buf, size) }
+
 // Join implements [token.SplitWriter].
-func (w *Writer) Join(part token.Writer) {
+func (w *Writer) Join(part token.SplitWriter) {
 	text := part.(*Writer).Buf
 	w.reserve(len(text))
 	w.Buf = append(w.Buf, text...)
-	splitWriters.Put(part)
 }
-
-// splitWriters keeps the memory of parts from one save to the next.
-var splitWriters = sync.Pool{New: func() any { return new(Writer) }}
 
 // markGap is about how many bytes lie between two marks.
 const markGap = 64 << 10

@@ -74,18 +74,19 @@ func (tp *template) addText(text string) {
 }
 
 // RowFunc implements [token.RowWriter].
-func (w *Writer) RowFunc(t *archive.Type) func(row []byte) bool {
+func (w *Writer) RowFunc(key string, t *archive.Type) func(row []byte) bool {
 	tp := newTemplate(t)
-	if tp == nil {
+	if tp == nil || !simple(key) {
 		return nil
 	}
+	keyText := `"` + key + `": `
 	return func(row []byte) bool {
-		w.reserve(tp.size)
+		w.Buf = append(w.next(len(keyText)+tp.size), keyText...)
 		text, ok := tp.write(w.Buf, row)
 		if ok {
 			w.Buf = text
-			w.keyed = false
 		}
+		w.keyed = !ok
 		return ok
 	}
 }

@@ -19,7 +19,7 @@ type RowReader interface {
 // A RowWriter can write some types without tokens.
 type RowWriter interface {
 	Writer
-	// RowFunc returns a function for values of t, or nil if t is too complex. The function is called after
-	// Key. It writes what the tokens of the row would, or else does nothing and returns false.
-	RowFunc(t *archive.Type) func(row []byte) bool
+	// RowFunc returns a function for values of t, or nil if t is too complex. The function writes the
+	// key, and then what the tokens of the row would. If it returns false, it has written only the key.
+	RowFunc(key string, t *archive.Type) func(row []byte) bool
 }

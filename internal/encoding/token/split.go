@@ -4,9 +4,13 @@ package token
 type SplitWriter interface {
 	Writer
 	// Split returns a writer for a run of the open array's elements, which is not its first.
-	Split() Writer
-	// Join puts such a run after what was written so far. The part must not be used again.
-	Join(part Writer)
+	Split() SplitWriter
+	// Join puts such a run after what was written so far.
+	Join(part SplitWriter)
+	// Len returns how many bytes were written so far.
+	Len() int
+	// Grow makes room for size more bytes.
+	Grow(size int)
 }
 
 // A SplitReader lets several goroutines read the elements of one array.

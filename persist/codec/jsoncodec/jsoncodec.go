@@ -11,7 +11,6 @@ package jsoncodec
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/encoding/jsontext"
@@ -54,7 +53,7 @@ func damagedStart(text []byte) bool {
 }
 
 func (codec) Encode(dst []byte, a *archive.Archive, env archive.Env) ([]byte, error) {
-	w := jsontext.Writer{Buf: slices.Grow(dst, 4*a.Size()), Pause: env.Pause}
+	w := jsontext.Writer{Buf: dst, Pause: env.Pause}
 	entitydoc.Write(&w, a, env, true)
 	return append(w.Buf, '\n'), nil
 }

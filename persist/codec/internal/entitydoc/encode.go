@@ -128,7 +128,7 @@ type cellWriter struct {
 func (e *encoder) newCellWriter(s *archive.Schema) *cellWriter {
 	c := &cellWriter{key: e.keys[s]}
 	if w, ok := e.w.(token.RowWriter); ok {
-		c.quick = w.RowFunc(s.Type)
+		c.quick = w.RowFunc(c.key, s.Type)
 	}
 	return c
 }
@@ -147,10 +147,12 @@ func (e *encoder) entityRun(ids []archive.ID) {
 				w = e.newCellWriter(c.Schema)
 				writers[c.Schema] = w
 			}
-			e.w.Key(w.key)
-			if w.quick == nil || !w.quick(c.Row) {
-				e.rows.Write(e.w, c.Schema.Type, c.Row)
+			if w.quick == nil {
+				e.w.Key(w.key)
+			} else if w.quick(c.Row) {
+				continue
 			}
+			e.rows.Write(e.w, c.Schema.Type, c.Row)
 		}
 		e.w.End()
 	}

@@ -24,24 +24,46 @@ const leastShare = 2048
 // shareEntities writes the entities, on several cores if there are many.
 func (e *encoder) shareEntities(ids []archive.ID) {
 	w, splits := e.w.(token.SplitWriter)
-	n := min(cores(e.env), len(ids)/leastShare)
-	if !splits || n < 2 {
+	if !splits || len(ids) < leastShare {
 		e.entityRun(ids)
 		return
 	}
+	perEntity := e.sample(w, ids[:sampleSize])
+	ids = ids[sampleSize:]
+	w.Grow(perEntity * len(ids))
+	n := max(min(cores(e.env), len(ids)/leastShare), 1)
 	var group sync.WaitGroup
-	parts := make([]token.Writer, n-1)
+	parts := make([]token.SplitWriter, n-1)
 	for i := range parts {
-		parts[i] = w.Split()
-		other := newEncoder(parts[i], e.a, e.env, e.rows.QuoteLarge)
+		run := ids[(i+1)*len(ids)/n : (i+2)*len(ids)/n]
+		part := w.Split()
+		parts[i] = part
+		other := newEncoder(part, e.a, e.env, e.rows.QuoteLarge)
 		other.index = e.index
-		group.Go(func() { other.entityRun(ids[(i+1)*len(ids)/n : (i+2)*len(ids)/n]) })
+		group.Go(func() {
+			part.Grow(perEntity * len(run))
+			other.entityRun(run)
+		})
 	}
 	e.entityRun(ids[:len(ids)/n])
 	group.Wait()
 	for _, part := range parts {
 		w.Join(part)
 	}
+}
+
+// sampleSize is how many entities are written to learn how much room the rest will need.
+const sampleSize = 512
+
+// sample writes the first entities, and returns the bytes to allow for each of the others. Growing the
+// text step by step would copy it, and touch twice its memory.
+func (e *encoder) sample(w token.SplitWriter, ids []archive.ID) int {
+	before := w.Len()
+	e.entityRun(ids)
+	average := (w.Len() - before) / len(ids)
+	// The first entities may be unusually large, so the guess is bounded by the rows of them all.
+	most := 8 * (e.a.Size() / e.a.Len())
+	return min(average+average/16+1, most)
 }
 
 // shareEntities reads a long array of entities, which was just entered, on several cores. If anything in
