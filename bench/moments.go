@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/binary"
+	"log"
 	"math"
 	"slices"
 	"strings"
@@ -27,17 +28,21 @@ func openingSlowestMoment() side {
 			run: func() {
 				must(persist.Load(ctx, into.World, s, "w", persist.At(m)))
 				if into.Tick() != m.Tick {
-					panic("it opened another moment")
+					log.Panicf("opened tick %d for %d", into.Tick(), m.Tick)
 				}
 			},
 		}
 	}
 	var slowest side
 	var longest time.Duration
-	for _, m := range must(persist.History(ctx, s, "w")) {
+	moments := must(persist.History(ctx, s, "w"))
+	if moments[0].Tick > 0 {
+		log.Panicf("the history starts at second %d", moments[0].Tick)
+	}
+	for _, m := range moments {
 		candidate := opening(m)
 		took, _ := candidate.sample(1)
-		if took > longest { // One slow sample may be noise.
+		for tries := 1; took > longest && tries < 5; tries++ { // A slow sample may be noise.
 			again, _ := candidate.sample(1)
 			took = min(took, again)
 		}
