@@ -41,7 +41,7 @@ func worldSavingGrowth() []growth {
 			w := refworld.New(0)
 			must(persist.Load(ctx, w.World, s, "w"))
 			must(persist.Digest(w.World))
-		}, register).sized(2000),
+		}, register).sized(1400),
 		stored("Load of unknown data", loadElsewhere, watch, choose, send),
 		stored("Load with a migration", func(_ *herd, s store.Store) {
 			w := ecs.NewWorld()

@@ -12,6 +12,7 @@ type tableIndex struct {
 	root, transientRoot *Table   // of the entities with no components; never dropped
 	live                []*Table // in the order of their making
 	byKey               map[string]*Table
+	dense               []*Type // the components that have a place for every table
 	freeIDs             []uint32
 	crowded             int // a sweep is due at this many tables
 
@@ -85,16 +86,16 @@ func (w *World) newTableID() uint32 {
 		return id
 	}
 	w.Tables = append(w.Tables, w.Tables[0])
-	for _, ty := range w.Types {
-		if ty.Role != Component || ty.thin != nil {
-			continue
-		}
+	dense := w.dense[:0]
+	for _, ty := range w.dense {
 		if ty.rare(denseSpread) {
 			ty.makeThin()
-		} else {
-			ty.Bases = append(ty.Bases, nil)
+			continue
 		}
+		ty.Bases = append(ty.Bases, nil)
+		dense = append(dense, ty)
 	}
+	w.dense = dense
 	return uint32(len(w.Tables) - 1)
 }
 
@@ -141,6 +142,7 @@ func (t *Type) makeDense() {
 	}
 	t.thin = nil
 	t.Records = &t.world.Records
+	t.world.dense = append(t.world.dense, t)
 }
 
 // neighbours are the tables that differ from one by a single type, as far as they have been asked for.

@@ -107,6 +107,8 @@ func (w *World) Register(t *Type) {
 	t.Watched = len(w.Journal.entities) > 0 && !t.Hidden
 	w.Types = append(w.Types, t)
 	switch {
+	case t.Role == Component && t.rare(denseSpread):
+		t.makeThin()
 	case t.Role == Component:
 		t.makeDense()
 	case t.Edges != nil:

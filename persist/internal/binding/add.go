@@ -21,10 +21,11 @@ func (b *Binding) Upcoming(n int) archive.ID {
 
 // Admits refuses an archive whose unknown data cannot lie beside the world's.
 func (b *Binding) Admits(a *archive.Archive) error {
+	unknown := b.unknownByName()
 	for _, t := range a.Tables {
 		for _, c := range t.Columns {
 			s := c.Schema
-			if i := slices.IndexFunc(b.unknown, func(u *Bound) bool { return u.Schema.Name == s.Name }); i >= 0 && !b.unknown[i].Schema.Equal(s) {
+			if ours := unknown[s.Name]; ours != nil && !ours.Schema.Equal(s) {
 				return fault.New(fault.ErrSchema, "%s: the world and the save have this unknown type in different forms; register it, or declare it dropped with persist.Drop(w, %[1]q)", s.Name)
 			}
 		}

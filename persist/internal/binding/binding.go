@@ -34,6 +34,8 @@ type Binding struct {
 	known    []*Bound // the game's types, sorted by name
 	// unknown holds the saved types that the game does not know, as of the last load or merge.
 	unknown []*Bound
+	// standIns are, by name, all the unknown types that entities of the world have ever had.
+	standIns map[string][]*Bound
 	// carried holds their tables that do not belong to entities. Prefab references are the world's.
 	carried []*archive.Table
 	view    view
@@ -130,15 +132,20 @@ func (b *Binding) opaque(s *archive.Schema) *Bound {
 	if !s.Role.OnEntities() {
 		return &Bound{Schema: s}
 	}
-	for _, bound := range b.byID {
-		if bound != nil && bound.Plan == nil && bound.Schema.Equal(s) {
+	for _, bound := range b.standIns[s.Name] {
+		if bound.Schema.Equal(s) {
 			return bound
 		}
 	}
 	t := &storage.Type{Layout: raw.LayoutOf[string](), Role: storage.Role(s.Role), Name: s.Name, Opaque: true}
 	b.World.Register(t)
 	bound := &Bound{Type: t, Schema: s}
-	b.byID = append(append(b.byID, make([]*Bound, int(t.ID)-len(b.byID))...), bound)
+	b.byID = append(b.byID, make([]*Bound, int(t.ID)-len(b.byID))...) // for transient types that came since
+	b.byID = append(b.byID, bound)
+	if b.standIns == nil {
+		b.standIns = map[string][]*Bound{}
+	}
+	b.standIns[s.Name] = append(b.standIns[s.Name], bound)
 	return bound
 }
 

@@ -3,7 +3,6 @@ package binding
 import (
 	"errors"
 	"reflect"
-	"slices"
 	"sort"
 
 	"github.com/cairn-ecs/cairn/internal/data/entities"
@@ -16,9 +15,10 @@ import (
 
 // A Staged is an archive that is ready to enter a world. Whatever can fail has been done.
 type Staged struct {
-	b      *Binding
-	a      *archive.Archive
-	tables []stagedTable
+	b       *Binding
+	a       *archive.Archive
+	tables  []stagedTable
+	unknown map[string]*Bound // the binding's unknown types by name; nil until one is needed
 }
 
 type stagedTable struct {
@@ -100,11 +100,25 @@ func (s *Staged) bound(schema *archive.Schema) *Bound {
 	if bound := b.Known(schema.Name); bound != nil {
 		return bound
 	}
-	if i := slices.IndexFunc(b.unknown, func(u *Bound) bool { return u.Schema.Name == schema.Name }); i >= 0 {
-		return b.unknown[i]
+	if s.unknown == nil {
+		s.unknown = b.unknownByName()
 	}
-	b.unknown, b.view.all = append(b.unknown, b.opaque(schema)), nil
-	return b.unknown[len(b.unknown)-1]
+	bound := s.unknown[schema.Name]
+	if bound == nil {
+		bound = b.opaque(schema)
+		s.unknown[schema.Name] = bound
+		b.unknown = append(b.unknown, bound)
+		b.view.all = nil
+	}
+	return bound
+}
+
+func (b *Binding) unknownByName() map[string]*Bound {
+	byName := map[string]*Bound{}
+	for _, bound := range b.unknown {
+		byName[bound.Schema.Name] = bound
+	}
+	return byName
 }
 
 func (s *Staged) install(t stagedTable) {
