@@ -49,6 +49,8 @@ type job struct {
 	local, remote store.Store
 	name          string
 	opts          []persist.Option
+	// mayPull, if not nil, can forbid a pull that the player has not chosen. The outcome is then Behind.
+	mayPull func(local, remote persist.Summary) bool
 }
 
 // Sync brings whichever side of a slot is behind up to date with the other, sending only the difference
@@ -61,7 +63,8 @@ type job struct {
 // Pass the options that the slot is opened with. With [persist.Game], a save of another game or of a
 // later version is refused. [persist.WithLog] concerns only the local side.
 func Sync(ctx context.Context, local, remote store.Store, name string, opts ...persist.Option) (Result, error) {
-	return (&job{local, remote, name, slices.Clone(opts)}).run(ctx, choice{})
+	j := &job{local: local, remote: remote, name: name, opts: slices.Clone(opts)}
+	return j.run(ctx, choice{})
 }
 
 // ChooseLocal settles a sync that has [Diverged] by pushing the local world, as it is by now. The remote

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/cairn-ecs/cairn/ecs"
@@ -23,7 +24,7 @@ type Session struct {
 	Name    string
 	Options []persist.Option
 	// SameGame, if not nil, reports whether the remote save continues the local one, and is no new game that another device
-	// has started. Only then is it pulled without a choice.
+	// has started. Only then is it pulled without a choice. It is called on the world's goroutine.
 	SameGame func(local, remote persist.Summary) bool
 
 	slot    *persist.Slot
@@ -50,17 +51,32 @@ type Status struct {
 }
 
 // Open opens the slot as [persist.Open] does, with more options for this call, such as [persist.Salvage]. It does nothing if
-// the slot is open. After a failure the game may play on without saving, or call it again.
+// the slot is open. After a failure the game may play on without saving. It may also call Open again, which replaces
+// that play with the save.
 func (s *Session) Open(ctx context.Context, more ...persist.Option) error {
-	if s.slot == nil {
-		s.slot, s.openErr = persist.Open(ctx, s.World, s.Local, s.Name, s.options(more...)...)
-		s.startSyncing()
+	if s.slot != nil {
+		return nil
 	}
-	return s.openErr
+	s.settled = report{} // Another device may have played since the last sync.
+	return s.open(ctx, more...)
+}
+
+func (s *Session) open(ctx context.Context, more ...persist.Option) error {
+	s.slot, s.openErr = persist.Open(ctx, s.World, s.Local, s.Name, s.options(more...)...)
+	if s.openErr != nil {
+		return s.openErr
+	}
+	// The remote may hold the play that damage took from this device, so a salvaged game must not pass for later
+	// play. Without its record, it leads to a choice. Should this fail, a push still leaves the remote its history.
+	if opened := s.slot.Report(); opened.Salvaged != nil || opened.Replaced != nil {
+		_ = s.Local.Delete(ctx, s.Name+recordSuffix)
+	}
+	s.startSyncing()
+	return nil
 }
 
 func (s *Session) options(more ...persist.Option) []persist.Option {
-	return append(append([]persist.Option(nil), s.Options...), more...)
+	return slices.Concat(s.Options, more)
 }
 
 // optionsFor returns the options for the local store, or for another, which has no second store for its log.
@@ -78,7 +94,7 @@ func (s *Session) Slot() *persist.Slot { return s.slot }
 func (s *Session) Connect(remote store.Store) {
 	s.stopSyncing()
 	s.remote = remote
-	s.settled = report{pulled: s.settled.pulled}
+	s.settled = report{}
 	s.startSyncing()
 }
 
@@ -89,16 +105,20 @@ func (s *Session) Hurry() {
 		s.slot.Commit()
 	}
 	if s.syncer != nil {
-		s.syncer.hurry(soon)
+		s.syncer.hurry(syncSoon)
 	}
 }
 
-// Status does not wait.
+// Status returns the state of the session. It does not wait, so a game can call it in every frame.
 func (s *Session) Status() Status {
 	r := s.report()
 	return Status{
-		OpenErr: s.openErr, Connected: s.syncer != nil, Last: r.last, SyncErr: r.err,
-		Wait: time.Now().Before(r.waitUntil) || s.pullIsDue(r), Choose: s.needsChoice(r.last),
+		OpenErr:   s.openErr,
+		Connected: s.syncer != nil,
+		Last:      r.last,
+		SyncErr:   r.err,
+		Wait:      time.Now().Before(r.waitUntil) || s.pullIsDue(r),
+		Choose:    s.syncer != nil && s.needsChoice(r.last),
 	}
 }
 
@@ -110,7 +130,13 @@ func (s *Session) report() report {
 }
 
 func (s *Session) needsChoice(r Result) bool {
-	return r.Outcome == Diverged || r.Outcome == Behind && s.SameGame != nil && !s.SameGame(r.Local, r.Remote)
+	return r.Outcome == Diverged || r.Outcome == Behind && !s.continues(r.Local, r.Remote)
+}
+
+// continues reports whether the remote save may replace the local one without a choice.
+func (s *Session) continues(local, remote persist.Summary) bool {
+	nothingSaved := local.Name == ""
+	return nothingSaved || s.SameGame == nil || s.SameGame(local, remote)
 }
 
 func (s *Session) pullIsDue(r report) bool {
@@ -120,11 +146,9 @@ func (s *Session) pullIsDue(r report) bool {
 // Update replaces the world with the remote one, if that is ahead and this one has not changed. Otherwise it returns at once.
 // [Session.Status] tells of any failure.
 func (s *Session) Update(ctx context.Context) {
-	switch r := s.report(); {
-	case r.pulled: // A store without locks let a pull pass the open slot, which is now fenced.
-		_ = s.reopen(ctx, func() error { return nil })
-	case s.pullIsDue(r):
-		_ = s.settle(ctx, func() (Result, error) { return s.job().run(ctx, choice{}) })
+	if s.pullIsDue(s.report()) {
+		// The remote may have changed again, so this sync looks at what it is about to pull.
+		_ = s.settle(ctx, func() (Result, error) { return s.job(s.continues).run(ctx, choice{}) })
 	}
 }
 
@@ -132,13 +156,13 @@ func (s *Session) Update(ctx context.Context) {
 // the second click of a double click, it does nothing.
 func (s *Session) ChooseLocal(ctx context.Context) error {
 	status := s.Status()
-	if !status.Choose || !status.Connected {
+	if !status.Choose {
 		return nil
 	}
 	s.stopSyncing()
 	defer s.startSyncing()
 	if err := s.slot.Flush(ctx); err != nil {
-		return err
+		return s.settled.note(Result{}, err)
 	}
 	return s.settled.note(status.Last.ChooseLocal(ctx))
 }
@@ -146,50 +170,57 @@ func (s *Session) ChooseLocal(ctx context.Context) error {
 // ChooseRemote is [Session.ChooseLocal] for the other side. It replaces the world.
 func (s *Session) ChooseRemote(ctx context.Context) error {
 	status := s.Status()
-	if !status.Choose || !status.Connected {
+	if !status.Choose {
 		return nil
 	}
 	return s.settle(ctx, func() (Result, error) { return status.Last.ChooseRemote(ctx) })
 }
 
-// settle runs a sync that needs the slot closed.
+// settle runs a sync that needs the slot closed, and opens the slot again whatever comes of that.
 func (s *Session) settle(ctx context.Context, sync func() (Result, error)) error {
-	return s.reopen(ctx, func() error { return s.settled.note(sync()) })
+	s.stopSyncing()
+	if err := s.closeIfSaved(ctx); err != nil {
+		defer s.startSyncing()
+		return s.settled.note(Result{}, err)
+	}
+	err := s.settled.note(sync())
+	return cmp.Or(err, s.open(ctx))
 }
 
-// reopen closes the slot for a job that needs its lock, and opens it again whatever comes of that.
-func (s *Session) reopen(ctx context.Context, job func() error) error {
-	s.stopSyncing()
-	s.settled.pulled = false
-	if s.slot != nil {
-		// After a failure the slot stays open, since closing would drop what is not saved.
-		if err := s.slot.Flush(ctx); err != nil && !errors.Is(err, persist.ErrFenced) {
-			s.settled.err = err
-			s.startSyncing()
-			return err
-		}
-		_ = s.slot.Close(ctx) // Everything is durable, and it lets go in any case.
-		s.slot = nil
+// closeIfSaved closes the slot once all of the world is durable. After a failure it stays open, since opening it again
+// would drop what is not saved.
+func (s *Session) closeIfSaved(ctx context.Context) error {
+	if s.slot == nil {
+		return nil
 	}
-	err := job()
-	return cmp.Or(err, s.Open(ctx))
+	if err := s.slot.Flush(ctx); err != nil {
+		return err
+	}
+	_ = s.slot.Close(ctx) // Everything is durable, and it lets go in any case.
+	s.slot = nil
+	return nil
 }
 
 // Import replaces the game with a save or an export, as [persist.Import] does. What the slot held is kept, even if it does
-// not load. If there is no storage, only the world is replaced.
+// not load. It fails while the present game cannot be saved. If there is no storage, only the world is replaced.
 func (s *Session) Import(ctx context.Context, data []byte) error {
-	if !errors.Is(s.openErr, persist.ErrUnavailable) {
-		defer s.Hurry()
-		return s.reopen(ctx, func() error {
-			return persist.Import(ctx, s.World, s.Local, s.Name, data, s.options(persist.Replace())...)
-		})
-	}
+	// Trying it in memory first spares the running game a reload for a wrong file.
 	memory := mem.New()
 	if err := persist.Import(ctx, s.World, memory, s.Name, data, s.optionsFor(true)...); err != nil {
 		return err
 	}
-	_, err := persist.Load(ctx, s.World, memory, s.Name, s.optionsFor(true)...)
-	return err
+	if errors.Is(s.openErr, persist.ErrUnavailable) {
+		_, err := persist.Load(ctx, s.World, memory, s.Name, s.optionsFor(true)...)
+		return err
+	}
+	s.stopSyncing()
+	if err := s.closeIfSaved(ctx); err != nil {
+		s.startSyncing()
+		return err
+	}
+	defer s.Hurry()
+	err := persist.Import(ctx, s.World, s.Local, s.Name, data, s.options(persist.Replace())...)
+	return cmp.Or(err, s.open(ctx))
 }
 
 // Export returns the world as it is now, as one file without history. It uses no storage, so it works when saving does not.
@@ -202,7 +233,7 @@ func (s *Session) Export(ctx context.Context) ([]byte, error) {
 	return data, err
 }
 
-// Close closes the slot, and then pushes it. The session can be opened again.
+// Close closes the slot, and then pushes it. It never pulls. The session can be opened again.
 func (s *Session) Close(ctx context.Context) error {
 	if s.slot == nil {
 		return nil
@@ -213,5 +244,5 @@ func (s *Session) Close(ctx context.Context) error {
 	if err != nil || s.remote == nil {
 		return err
 	}
-	return s.settled.note(s.job().run(ctx, choice{}))
+	return s.settled.note(s.job(never).run(ctx, choice{}))
 }

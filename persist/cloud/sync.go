@@ -73,6 +73,9 @@ func (j *job) attempt(ctx context.Context, c choice) (Result, error) {
 	if c.outcome != "" && r.Outcome == Pulled && !local.state.Fresh() {
 		r.Outcome = Diverged
 	}
+	if c.outcome == "" && r.Outcome == Pulled && j.mayPull != nil && !j.mayPull(local.summary, remote.summary) {
+		r.Outcome = Behind
+	}
 	chosen := r.Outcome == Diverged && c.outcome != "" && c.shown == remote.digest
 	if chosen {
 		r.Outcome = c.outcome

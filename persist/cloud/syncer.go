@@ -9,24 +9,22 @@ import (
 )
 
 const (
-	every = 5 * time.Second // between two syncs
-	soon  = time.Second     // after the player has done something
-	// A game waits this long for a sign of life from the remote, and then for its save.
-	answerWait, pullWait = 2 * time.Second, 20 * time.Second
+	syncEvery  = 5 * time.Second  // between two syncs
+	syncSoon   = time.Second      // after the player has done something
+	answerWait = 2 * time.Second  // how long a game waits for a sign of life from the remote
+	pullWait   = 20 * time.Second // how long it waits for the remote's save, once there was such a sign
 )
 
 // A report is how syncing has gone.
 type report struct {
-	last      Result
-	err       error
-	pulled    bool      // a sync has replaced the local save under the open slot
-	waitUntil time.Time // for the sync that is under way
+	last      Result    // of the last sync that worked
+	err       error     // of the last sync
+	waitUntil time.Time // The game does not tick before this time.
 }
 
 // note takes the outcome of a sync, and returns its error.
 func (r *report) note(result Result, err error) error {
 	r.err = err
-	r.waitUntil = time.Time{}
 	if err == nil {
 		r.last = result
 	}
@@ -43,15 +41,22 @@ type syncer struct {
 	mu    sync.Mutex
 	due   time.Time
 	state report
+	looks int // how often lookForNews was called
 }
 
-func (s *Session) job() *job { return &job{s.Local, s.remote, s.Name, s.options()} }
+func (s *Session) job(mayPull func(local, remote persist.Summary) bool) *job {
+	return &job{local: s.Local, remote: s.remote, name: s.Name, opts: s.options(), mayPull: mayPull}
+}
+
+// never forbids every pull.
+func never(_, _ persist.Summary) bool { return false }
 
 func (s *Session) startSyncing() {
 	if s.slot == nil || s.remote == nil {
 		return
 	}
-	y := &syncer{job: s.job(), slot: s.slot, changed: make(chan struct{}, 1), due: time.Now().Add(every), state: s.settled}
+	// A pull is left to Update. On a store without locks, nothing else would keep it from passing the open slot.
+	y := &syncer{job: s.job(never), slot: s.slot, changed: make(chan struct{}, 1), due: time.Now().Add(syncEvery), state: s.settled}
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	stopWatching := watchPage(func(hidden bool) {
@@ -68,7 +73,10 @@ func (s *Session) startSyncing() {
 		running.Wait()
 	}
 	if s.settled.last.Outcome == "" && s.settled.err == nil {
-		s.slot.Commit()
+		// The game may not have set up a fresh world yet. Saved empty, that would never be fresh again.
+		if !s.slot.Fresh() || s.World.Tick() > 0 {
+			s.slot.Commit()
+		}
 		y.lookForNews(ctx, &running)
 	}
 	running.Go(func() { y.run(ctx) })
@@ -108,6 +116,7 @@ func (y *syncer) hurry(within time.Duration) {
 // lookForNews syncs at once, and has the game wait for that, but for long only if the remote is there.
 func (y *syncer) lookForNews(ctx context.Context, running *sync.WaitGroup) {
 	y.mu.Lock()
+	y.looks++
 	y.state.waitUntil = time.Now().Add(answerWait)
 	y.mu.Unlock()
 	y.hurry(0)
@@ -128,13 +137,19 @@ func (y *syncer) lookForNews(ctx context.Context, running *sync.WaitGroup) {
 func (y *syncer) run(ctx context.Context) {
 	for y.sleepUntilDue(ctx) {
 		y.awaitCommits(ctx)
+		y.mu.Lock()
+		looks := y.looks
+		y.mu.Unlock()
 		result, err := y.job.run(ctx, choice{})
 		if err != nil && ctx.Err() != nil {
 			return
 		}
 		y.mu.Lock()
 		_ = y.state.note(result, err)
-		y.state.pulled = y.state.pulled || result.Outcome == Pulled
+		// A sync that began before the page was shown again may have old news, so the game waits for the next.
+		if y.looks == looks {
+			y.state.waitUntil = time.Time{}
+		}
 		y.mu.Unlock()
 	}
 }
@@ -145,7 +160,7 @@ func (y *syncer) sleepUntilDue(ctx context.Context) bool {
 		y.mu.Lock()
 		left := time.Until(y.due)
 		if left <= 0 {
-			y.due = time.Now().Add(every)
+			y.due = time.Now().Add(syncEvery)
 		}
 		y.mu.Unlock()
 		if left <= 0 {
@@ -162,9 +177,13 @@ func (y *syncer) sleepUntilDue(ctx context.Context) bool {
 
 // awaitCommits gives the commits made so far a second to become durable, since a sync pushes only those that are.
 func (y *syncer) awaitCommits(ctx context.Context) {
-	for start := time.Now(); time.Since(start) < time.Second && ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
-		if status := y.slot.Status(); !status.Waiting || status.Lag < time.Since(start) {
+	start := time.Now()
+	for time.Since(start) < time.Second && ctx.Err() == nil {
+		status := y.slot.Status()
+		onlyNewerOnesWait := status.Lag < time.Since(start)
+		if !status.Waiting || onlyNewerOnesWait {
 			return
 		}
+		time.Sleep(10 * time.Millisecond)
 	}
 }
