@@ -68,12 +68,43 @@ func TestWhatAFullBrowserSaidGoesOnceThereIsRoom(t *testing.T) {
 	p.WaitText("footer", "lost when the tab closes")
 	importFarColony(t, p)
 	p.WaitText("#news", "storage is full")
+	p.WaitText("#confirm-detail", "may be lost")
 	p.Screenshot("colony-full")
 
 	setQuota(t, probe{Page: p}, url, 1<<30)
 	waitSaved(p, browser.Eval[uint64](p, `Number(document.querySelector("#tick").innerText)`))
 	p.Wait(`document.querySelector("#news").hidden`)
 	p.WaitText("footer", "the colony goes on when you come back")
+}
+
+func TestTheColonyShowsAnImportAtWorkAndAsksToKeepTheSaveOnlyWhenTold(t *testing.T) {
+	p := browser.Start(t).NewPage()
+	p.BeforeLoad(`window.asked = 0;
+		StorageManager.prototype.persist = async () => ++asked > 0;
+		const read = Blob.prototype.arrayBuffer;
+		Blob.prototype.arrayBuffer = function () { return new Promise((go) => (window.finishReading = go)).then(() => read.call(this)) }`)
+	p.Do(chromedp.Navigate(serveColony(t)))
+	waitSaved(p, 1)
+	importFarColony(t, p)
+	p.WaitText("#status", "Importing…")
+	p.Exec("finishReading()")
+	waitSaved(p, farTick)
+
+	if asked := browser.Eval[int](p, "asked"); asked != 0 {
+		t.Errorf("the browser was asked %d times before the player wanted it", asked)
+	}
+	p.Click("#keep")
+	p.WaitText("footer", "has promised to keep the save")
+}
+
+func TestAListThatTheCloudFailsDoesNotBlameTheBrowser(t *testing.T) {
+	p := browser.Start(t).Open(serveColony(t))
+	waitSaved(p, 1)
+	p.Exec(`fetch = () => Promise.reject(new TypeError("offline"));
+		document.querySelector("#cloud-address").value = location.origin;
+		document.querySelector("#cloud-sync").click()`)
+	p.Click("#earlier")
+	p.WaitText("#news", "The cloud is out of reach.")
 }
 
 // A trickle is a slow connection.

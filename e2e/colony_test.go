@@ -252,6 +252,7 @@ func TestSecondColonyTabWaitsItsTurn(t *testing.T) {
 	second.WaitText("#notice", "open in another tab")
 	exported(t, second, "#export")
 	second.WaitText("#notice", "Try again")
+	second.Wait(`document.querySelector("#new").disabled`)
 	first.Close()
 	second.Click("#retry")
 	if tick := waitSaved(second, 0); tick < saved {

@@ -28,6 +28,7 @@ type app struct {
 	lasting bool            // the browser has promised to keep the save
 	asked   bool            // the player has been asked to choose between this colony and the cloud's
 	earlier []cloud.Earlier // as listed in their dialog
+	ticked  time.Time       // when the last tick was due
 
 	actions chan action
 	canvas  *canvas
@@ -45,27 +46,44 @@ func main() {
 	a.open(ctx)
 	a.listenToCloud()
 	a.lasting, _ = a.saves.Persisted(ctx)
-	frames, last, pictures := animationFrames(), time.Now(), time.NewTimer(time.Second)
+	a.run(ctx)
+}
+
+// run is the game's loop. It never returns.
+func (a *app) run(ctx context.Context) {
+	frames := animationFrames()
+	thumbnailDue := time.NewTimer(time.Second)
+	shown := a.game.Label()
 	for {
 		select {
 		case act := <-a.actions:
 			act(ctx)
-		case <-pictures.C:
+		case <-thumbnailDue.C:
 			a.attachThumbnail(ctx)
-			pictures.Reset(thumbnailEvery)
+			thumbnailDue.Reset(thumbnailEvery)
 		case <-frames:
 		}
 		a.session.Update(ctx)
-		// After a pause the colony goes on from where it was, and does not race to catch up.
-		if floor := time.Now().Add(-5 * game.TickTime); last.Before(floor) {
-			last = floor
-		}
-		for ; time.Since(last) >= game.TickTime; last = last.Add(game.TickTime) {
-			if a.playing() && !a.paused() {
-				a.game.Update(game.TickTime)
-			}
-		}
+		a.tick()
 		a.show()
+		// Another colony must not keep the picture of the one that it replaced.
+		if label := a.game.Label(); !game.SameColony(label, shown) {
+			shown = label
+			thumbnailDue.Reset(time.Second)
+		}
+	}
+}
+
+// tick runs the ticks that are due. After a pause the colony goes on from where it was, and does not race to catch up.
+func (a *app) tick() {
+	if earliest := time.Now().Add(-5 * game.TickTime); a.ticked.Before(earliest) {
+		a.ticked = earliest
+	}
+	for time.Since(a.ticked) >= game.TickTime {
+		a.ticked = a.ticked.Add(game.TickTime)
+		if a.playing() && !a.paused() {
+			a.game.Update(game.TickTime)
+		}
 	}
 }
 

@@ -36,6 +36,7 @@ func (a *app) open(ctx context.Context, more ...persist.Option) {
 	}
 	if a.playing() && a.game.Len() == 0 {
 		a.game.Found(uint64(time.Now().UnixNano()))
+		a.session.Hurry()
 	}
 }
 
@@ -45,7 +46,7 @@ func (a *app) attempt(working, failed string, job func() error) {
 	a.news = notice{}
 	a.show()
 	if err := job(); err != nil {
-		a.news = notice{failed + " " + explain(err), err, time.Now()}
+		a.news = notice{text: failed + " " + a.explainRequest(err), cause: err, time: time.Now()}
 	}
 	a.working = ""
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -109,14 +110,24 @@ func (a *app) showNotices() {
 	setText("news-text", a.news.text)
 	setText("news-detail", detail(a.news.cause))
 
+	element("new").Set("disabled", errors.Is(trouble, persist.ErrLocked))
+	setText("confirm-detail", a.newGameWarning())
+}
+
+// newGameWarning says what a new game would do to the present one.
+func (a *app) newGameWarning() string {
+	slot := a.session.Slot()
 	switch {
-	case slot == nil && a.playing():
-		setText("confirm-detail", "This one is not saved, and will be gone.")
-	case status.Connected:
-		setText("confirm-detail", "It replaces this one in the cloud too, and your other devices will ask which to keep. This one stays under Earlier for a while.")
-	default:
-		setText("confirm-detail", "This one stays under Earlier for a while.")
+	case !a.playing():
+		return "The save that does not open is set aside, and is not deleted."
+	case slot == nil:
+		return "This one is not saved, and will be gone."
+	case slot.Status().Err != nil:
+		return "What is not saved of this one may be lost. Export it first to keep it."
+	case a.session.Status().Connected:
+		return "It replaces this one in the cloud too, and your other devices will ask which to keep. This one stays under Earlier for a while."
 	}
+	return "This one stays under Earlier for a while."
 }
 
 func (a *app) showCloud() {
@@ -184,6 +195,20 @@ func explain(err error) string {
 	return "Something needs your attention."
 }
 
+// explainRequest is explain for a request that may have needed the cloud as well as the browser's storage.
+func (a *app) explainRequest(err error) string {
+	slot := a.session.Slot()
+	storageWorks := slot != nil && slot.Status().Err == nil
+	cloudIsAway := storageWorks && a.session.Status().Connected && (errors.Is(err, persist.ErrUnavailable) || errors.Is(err, context.DeadlineExceeded))
+	if cloudIsAway {
+		return explainCloud(persist.ErrUnavailable)
+	}
+	if errors.Is(err, remote.ErrUnauthorized) {
+		return explainCloud(err)
+	}
+	return explain(err)
+}
+
 func explainCloud(err error) string {
 	switch {
 	case errors.Is(err, remote.ErrUnauthorized):
@@ -191,7 +216,7 @@ func explainCloud(err error) string {
 	case errors.Is(err, persist.ErrFull):
 		return "There is no room for the colony."
 	case errors.Is(err, persist.ErrUnavailable):
-		return "The cloud is out of reach; the colony is saved on this device."
+		return "The cloud is out of reach."
 	}
 	return explain(err)
 }
