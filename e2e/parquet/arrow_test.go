@@ -204,7 +204,7 @@ func TestColumnsThatAnotherProgramRetypedAreReadIfEveryValueFits(t *testing.T) {
 		{arrow.PrimitiveTypes.Int64, `[{"id": 1, "Health.HP": 200, "Health.Seed": 3}]`, "a.parquet: row 1: Health.HP: 200 does not fit int8"},
 		{arrow.PrimitiveTypes.Int64, `[{"id": 1, "Health.HP": 2, "Health.Seed": 1e17}]`, "too large to be exact"},
 		{arrow.PrimitiveTypes.Int64, `[{"id": 1, "Health.HP": 2}]`, "Health.Seed: it is empty"},
-		{arrow.BinaryTypes.String, `[{"id": 1, "Health.HP": "2"}]`, "column 2: Health.HP: its type is string in the file, and int8 in the schema"},
+		{arrow.BinaryTypes.String, `[{"id": 1, "Health.HP": "2"}]`, "row 1: Health.HP: its type is string in the file, and int8 in the schema"},
 		{&arrow.Decimal128Type{Precision: 3, Scale: 1}, `[{"id": 1, "Health.HP": "2.5"}]`, "2.5 is not a whole number"},
 	} {
 		if _, err := decode(c.hp, c.rows); !errors.Is(err, archive.ErrCorrupt) || !strings.Contains(err.Error(), c.want) {
