@@ -160,7 +160,8 @@ func (d *donburiEngine) spawn(x float64, moving bool, extraBits int) {
 		types = append(types, donburiVel)
 	}
 	e := d.Create(pick(types, donburiExtras, extraBits)...)
-	if donburiPos.SetValue(d.Entry(e), position{X: x}); moving {
+	donburiPos.SetValue(d.Entry(e), position{X: x})
+	if moving {
 		donburiVel.SetValue(d.Entry(e), velocity{X: 1, Y: 1})
 	}
 	d.all = append(d.all, e)

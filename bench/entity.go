@@ -89,7 +89,8 @@ func (a *arkEngine) spawnEach() {
 func (d *donburiEngine) spawnEach() {
 	for i := range count {
 		entry := d.Entry(d.Create(donburiPos, donburiVel))
-		*donburiPos.Get(entry), *donburiVel.Get(entry) = position{X: float64(i)}, velocity{X: 1, Y: 1}
+		*donburiPos.Get(entry) = position{X: float64(i)}
+		*donburiVel.Get(entry) = velocity{X: 1, Y: 1}
 		d.all = append(d.all, entry.Entity())
 	}
 }

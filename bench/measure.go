@@ -65,7 +65,8 @@ func compare(ours, theirs side, budget time.Duration) (m measurement, err error)
 		}
 	}
 	for i := range sides {
-		m.times[i], m.allocs[i] = median(samples[i]), median(allocs[i])
+		m.times[i] = median(samples[i])
+		m.allocs[i] = median(allocs[i])
 	}
 	if theirs.result != nil {
 		if a, b := ours.result(), theirs.result(); a != b || a == 0 {

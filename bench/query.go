@@ -30,7 +30,9 @@ func allMoving(e engine) {
 // afterChurn replaces a random half of the entities, three times.
 func afterChurn(e engine) {
 	allMoving(e)
-	living, spawned, r := shuffled(count), count, rand.New(rand.NewPCG(3, 4))
+	living := shuffled(count)
+	spawned := count
+	r := rand.New(rand.NewPCG(3, 4))
 	for range 3 {
 		r.Shuffle(count, func(i, j int) { living[i], living[j] = living[j], living[i] })
 		for _, i := range living[:count/2] {
@@ -38,7 +40,8 @@ func afterChurn(e engine) {
 		}
 		for i := range count / 2 {
 			e.spawn(float64(spawned), true, 0)
-			living[i], spawned = spawned, spawned+1
+			living[i] = spawned
+			spawned++
 		}
 	}
 }
@@ -153,7 +156,8 @@ type bare struct {
 func (b *bare) move() { move(b.positions, b.velocities) }
 
 func (b *bare) spawn(x float64, _ bool, _ int) {
-	b.positions, b.velocities = append(b.positions, position{X: x}), append(b.velocities, velocity{X: 1, Y: 1})
+	b.positions = append(b.positions, position{X: x})
+	b.velocities = append(b.velocities, velocity{X: 1, Y: 1})
 }
 
 func (*bare) despawn(int) { panic("bare slices have no entities") }

@@ -187,12 +187,14 @@ type plainWorld struct {
 func gobFormat(n int) format {
 	var from, w plainWorld
 	refworld.Specs(n, func(s refworld.Spec) {
-		from.Positions, from.Velocities = append(from.Positions, s.Position), append(from.Velocities, s.Velocity)
+		from.Positions = append(from.Positions, s.Position)
+		from.Velocities = append(from.Velocities, s.Velocity)
 		if s.Health != nil {
 			from.Healths = append(from.Healths, *s.Health)
 		}
 		if s.Name != nil {
-			from.Names, from.Targets = append(from.Names, *s.Name), append(from.Targets, s.Target)
+			from.Names = append(from.Names, *s.Name)
+			from.Targets = append(from.Targets, s.Target)
 		}
 		if s.Inventory != nil {
 			from.Inventories = append(from.Inventories, *s.Inventory)
@@ -213,7 +215,8 @@ func gobFormat(n int) format {
 					s.Health = &w.Healths[i/2]
 				}
 				if i%10 == 9 {
-					s.Name, targetX = &w.Names[i/10], w.Positions[w.Targets[i/10]].X
+					s.Name = &w.Names[i/10]
+					targetX = w.Positions[w.Targets[i/10]].X
 				}
 				if i%100 == 99 {
 					s.Inventory = &w.Inventories[i/100]

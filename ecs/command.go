@@ -14,7 +14,7 @@ type Command[T any] struct {
 	h         handle
 	handler   func(T)
 	listeners []*listener[T] // It is replaced or appended to, so that it can be ranged over meanwhile.
-	stopped   int            // how many of the listeners are
+	stopped   int            // how many of the listeners have stopped
 	listened  bool           // there has been a listener, so a handler is optional
 }
 

@@ -16,7 +16,7 @@ var ErrCycle = errors.New("an entity cannot be its own ancestor")
 type Hierarchy struct{ parents *Relation[struct{}] }
 
 func (h *Hierarchy) init(w *World) {
-	h.parents = RegisterRelation[struct{}](w, Name("cairn.Parent"), OnTargetDeath(DespawnSource))
+	h.parents = RegisterRelation[struct{}](w, Name(storage.ParentName), OnTargetDeath(DespawnSource))
 	h.parents.t.Edges.Acyclic = true
 	h.parents.t.Handle = h
 }
@@ -35,7 +35,7 @@ func (h *Hierarchy) KeepOrder() {
 	if w.s.Order != nil {
 		return
 	}
-	ranks := newType[storage.Rank](storage.Sparse, []Option{Name("cairn.Rank")})
+	ranks := newType[storage.Rank](storage.Sparse, []Option{Name(storage.RankName)})
 	ranks.Hidden = true
 	w.register(ranks)
 	last := RegisterResource[uint64](w, Name("cairn.LastRank"))
@@ -63,7 +63,9 @@ func (w *World) ChildOf(parent Entity) Part { return w.hierarchy.parents.To(pare
 func (w *World) SetParent(child, parent Entity) error {
 	if parent.IsZero() {
 		w.hierarchy.parents.Clear(child)
-	} else if !w.s.Link(w.hierarchy.parents.t, child.id, raw.Of(&bareEdge{parent})) {
+		return nil
+	}
+	if !w.s.Link(w.hierarchy.parents.t, child.id, raw.Of(&bareEdge{parent})) {
 		return fmt.Errorf("ecs: %v cannot be the parent of %v: %w", parent, child, ErrCycle)
 	}
 	return nil
@@ -97,8 +99,10 @@ func (w *World) Children(e Entity) iter.Seq[Entity] {
 func (w *World) Ancestors(e Entity) iter.Seq[Entity] {
 	return func(yield func(Entity) bool) {
 		w.s.BeginLoop()
-		for at := w.Parent(e); !at.IsZero() && yield(at); {
-			at = w.Parent(at)
+		for at := w.Parent(e); !at.IsZero(); at = w.Parent(at) {
+			if !yield(at) {
+				break
+			}
 		}
 		w.s.EndLoop()
 	}

@@ -12,8 +12,10 @@ import (
 func (w *World) Entities() iter.Seq[Entity] {
 	return func(yield func(Entity) bool) {
 		w.s.BeginLoop()
-		for e := w.s.LivingAfter(0); e != 0 && yield(Entity{e}); {
-			e = w.s.LivingAfter(e)
+		for e := w.s.LivingAfter(0); e != 0; e = w.s.LivingAfter(e) {
+			if !yield(Entity{e}) {
+				break
+			}
 		}
 		w.s.EndLoop()
 	}
@@ -46,7 +48,10 @@ func (w *World) Systems() iter.Seq[*System] {
 
 func (g *Group) each(yield func(*System) bool) bool {
 	for _, s := range g.ordered() {
-		if !yield(s) || s.inner != nil && !s.inner.each(yield) {
+		if !yield(s) {
+			return false
+		}
+		if s.inner != nil && !s.inner.each(yield) {
 			return false
 		}
 	}

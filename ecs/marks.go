@@ -25,7 +25,8 @@ func (w *World) DebugMarks(report func(error)) {
 	w.marks = nil
 	if report != nil {
 		m := &markChecker{report: report}
-		m.check, w.marks = func(kind, name string) { m.compare(&w.s, kind, name) }, m
+		m.check = func(kind, name string) { m.compare(&w.s, kind, name) }
+		w.marks = m
 		w.checkMarks("", "")
 	}
 }
@@ -61,7 +62,8 @@ func (m *markChecker) compare(s *storage.World, writer, name string) {
 			}
 		})
 	}
-	m.seen, m.since = seen, s.Journal.Next
+	m.seen = seen
+	m.since = s.Journal.Next
 	for _, key := range unmarked {
 		m.report(fmt.Errorf("ecs: %s is observed, but %s wrote it without telling; use Set, or call MarkModified", describeItem(key), writer))
 	}

@@ -21,10 +21,17 @@ const (
 
 // String returns the name of the constant, in lower case.
 func (c Change) String() string {
-	if c < Added || c > Reset {
-		return "change " + strconv.Itoa(int(c))
+	switch c {
+	case Added:
+		return "added"
+	case Changed:
+		return "changed"
+	case Removed:
+		return "removed"
+	case Reset:
+		return "reset"
 	}
-	return [...]string{Added: "added", Changed: "changed", Removed: "removed", Reset: "reset"}[c]
+	return "change " + strconv.Itoa(int(c))
 }
 
 // An Event is the net change of one thing since changes were last posted. What was added and then removed
@@ -58,7 +65,7 @@ type Observer struct {
 // observers holds slices that are only appended to or replaced, so that posting can range over them.
 type observers struct {
 	general  []*Observer
-	stopped  int // how many of those are
+	stopped  int // how many in general have stopped
 	byEntity map[storage.Entity][]*Observer
 	marks    *markChecker
 	// These are nil until needed, so that a game with no observers does not link them.

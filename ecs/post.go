@@ -57,12 +57,20 @@ func (o *Observer) postItems(notes []storage.Note) {
 		for n < len(notes) && notes[n].Type == t {
 			n++
 		}
-		if o.entity != 0 && (t == nil || !t.Opaque) || o.entity == 0 && t == o.types[0] {
+		if o.hears(t) {
 			o.postType(notes[:n], true)
 			o.postType(notes[:n], false)
 		}
 		notes = notes[n:]
 	}
+}
+
+// hears reports whether notes of a type are for the observer. A nil type stands for the entity itself.
+func (o *Observer) hears(t *storage.Type) bool {
+	if o.entity == 0 {
+		return t == o.types[0]
+	}
+	return t == nil || !t.Opaque
 }
 
 // postType posts either the removals among the notes of one entity and type, or the other changes.
@@ -130,9 +138,13 @@ func (o *Observer) postMatch(notes []storage.Note) {
 	}
 	written := func(t *storage.Type) bool { return oldest(t) != nil && (had(t) || t.Get(e) != nil) }
 	change := netChange(had(nil) && o.query.Accepts(had), o.query.Matches(e))
-	if change != 0 && !o.done && (change != Changed || slices.ContainsFunc(o.query.Terms, written)) {
-		o.call(Event{Change: change, Entity: Entity{e}}, nil)
+	if change == 0 || o.done {
+		return
 	}
+	if change == Changed && !slices.ContainsFunc(o.query.Terms, written) {
+		return
+	}
+	o.call(Event{Change: change, Entity: Entity{e}}, nil)
 }
 
 func (w *World) postResets() {

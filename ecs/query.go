@@ -84,7 +84,8 @@ type query struct {
 
 func newQuery(filters []Filter, terms ...Term) query {
 	var q query
-	q.World, q.world = terms[0].term().w, terms[0].term().world
+	q.World = terms[0].term().w
+	q.world = terms[0].term().world
 	q.Terms = q.types(terms)
 	for _, f := range filters {
 		f.narrow(&q)

@@ -27,17 +27,17 @@ type Recording struct {
 	marks *Command[tickMark]
 
 	// These are for recording.
-	epoch       uint64 // of the game, when recording started
-	writer      runWriter
-	states      []systemState // as the last tick ended
-	checkEvery  bool          // the world is small, so each tick gets a check, which the next replaces
-	provisional bool          // the last check is such a one
+	epoch          uint64 // of the game, when recording started
+	writer         runWriter
+	states         []systemState // as the last tick ended
+	checksEachTick bool          // the world is small, so each tick gets a check, which the next replaces
+	provisional    bool          // the last check will be replaced by the next
 
 	// These are for replaying.
 	reader    runReader
 	wanted    uint64 // how many commands the timeline tells of
 	cursor    int    // where in the queue the mark of the next tick is expected
-	tapeEpoch uint64 // when those were set
+	tapeEpoch uint64 // of the tape, when the reader and the cursor were set
 }
 
 type tickMark struct {
@@ -82,7 +82,7 @@ func (r *Recording) Start() {
 	r.game.recording = r
 	r.epoch = r.game.s.Epoch
 	r.writer = runWriter{}
-	r.checkEvery = true
+	r.checksEachTick = true
 	r.provisional = false
 }
 
@@ -129,12 +129,13 @@ func (r *Recording) afterTick() {
 	}
 	r.states = append(r.states[:0], *w.states.Get()...)
 	count := w.Tick() - t.Start
-	kept := count%checkEvery == 0 || count&(count-1) == 0
-	if w.s.Binding == nil || !kept && !r.checkEvery {
+	isPowerOfTwo := count&(count-1) == 0
+	kept := count%checkEvery == 0 || isPowerOfTwo
+	if w.s.Binding == nil || !kept && !r.checksEachTick {
 		return
 	}
 	digest, size, err := w.s.Binding.Digest()
-	r.checkEvery = err == nil && size <= smallWorld
+	r.checksEachTick = err == nil && size <= smallWorld
 	if err != nil {
 		return // Saving reports a world that cannot be saved.
 	}

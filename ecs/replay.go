@@ -13,7 +13,8 @@ import (
 // Replay runs the recorded ticks from the world's present one to the end.
 func (r *Recording) Replay() error {
 	for {
-		if more, err := r.Step(); !more {
+		more, err := r.Step()
+		if !more {
 			return err
 		}
 	}
@@ -92,7 +93,9 @@ func (r *Recording) outside(last uint64) error {
 const missingCommands = "register every command type, and none as transient"
 
 func (r *Recording) findInTimeline() (in input, found bool, err error) {
-	t, queue, tick := r.timeline.Get(), r.tape.s.Commands.Waiting(), r.game.Tick()
+	t := r.timeline.Get()
+	queue := r.tape.s.Commands.Waiting()
+	tick := r.game.Tick()
 	at := &r.reader
 	if at.ticks == 0 { // Nothing has been read of this tape yet.
 		if r.wanted, err = t.countCommands(); err != nil {

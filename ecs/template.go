@@ -54,7 +54,8 @@ func (p Prefab) addTo(c *Catalogue, t *template) {
 	if base == nil {
 		panic("ecs: a template is made from the prefab " + strconv.Quote(c.Key(p)) + ", which is not defined; define that first")
 	}
-	t.parts, t.defaults = override(t.parts, base.parts...), override(t.defaults, base.defaults...)
+	t.parts = override(t.parts, base.parts...)
+	t.defaults = override(t.defaults, base.defaults...)
 	t.children = append(t.children, base.children...)
 }
 

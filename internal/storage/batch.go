@@ -33,7 +33,8 @@ func (w *World) list(s Selection) []Entity {
 	w.scratch = append(w.scratch[:0], s.IDs...)
 	if s.Query != nil {
 		var c Cursor
-		for s.Query.beginReading(&c); s.Query.Next(&c); {
+		s.Query.beginReading(&c)
+		for s.Query.Next(&c) {
 			w.scratch = append(w.scratch, c.IDs...)
 		}
 		w.endReading()
@@ -64,17 +65,24 @@ func (w *World) SpawnBatch(n int, parts []Part) []Entity {
 			ty.fill(ty.Base(t.ID), first, n, p.Value)
 		}
 	}
-	if w.Journal.observers > 0 || slices.ContainsFunc(parts, func(p Part) bool { return w.Types[p.Type].Role != Component }) {
-		for _, e := range ids {
-			for _, p := range parts {
-				if ty := w.Types[p.Type]; ty.Role != Component {
-					w.placeSparse(ty, e, ty.Unshared(p.Value))
-				}
-			}
-			w.noteWhole(e, false)
-		}
-	}
+	w.finishBatch(ids, parts)
 	return ids
+}
+
+// finishBatch gives new entities the parts that are not in tables, and tells observers of them.
+func (w *World) finishBatch(ids []Entity, parts []Part) {
+	isInSet := func(p Part) bool { return inSet(w.Types[p.Type]) }
+	if w.Journal.observers == 0 && !slices.ContainsFunc(parts, isInSet) {
+		return
+	}
+	for _, e := range ids {
+		for _, p := range parts {
+			if ty := w.Types[p.Type]; inSet(ty) {
+				w.placeSparse(ty, e, ty.Unshared(p.Value))
+			}
+		}
+		w.noteWhole(e, false)
+	}
 }
 
 func (w *World) queueBatch(n int, parts []Part) []Entity {

@@ -19,7 +19,7 @@ func (w *World) TypeOf(p Part) *Type {
 
 // Spawn makes an entity, at once or, inside a loop, when that ends.
 func (w *World) Spawn(parts []Part) Entity {
-	if w.Depth|w.Journal.observers != 0 {
+	if w.Depth|w.Journal.observers != 0 { // One test serves for both, since a jump is slow in wasm.
 		return w.spawnSlowly(&w.Allocator, parts)
 	}
 	t := w.tableFor(w.root, parts)
@@ -89,7 +89,7 @@ func (w *World) checkParts(kind Entity, parts []Part) {
 
 // tableOfParts is tableFor for parts that have been checked.
 func (w *World) tableOfParts(root *Table, parts []Part) *Table {
-	w.sweepIfCrowded()
+	w.sweepIfDue()
 	t := root
 	for _, p := range parts {
 		if ty := w.Types[p.Type]; ty.Role == Component {
@@ -137,8 +137,8 @@ func (w *World) despawnSlowly(e Entity) {
 		w.enqueue(op{kind: opDespawn, entity: e})
 		return
 	}
-	w.doomed = append(w.doomed[:0], e)
-	w.despawnDoomed(true)
+	w.cascade = append(w.cascade[:0], e)
+	w.despawnCascade(true)
 }
 
 // DespawnAlone is Despawn, outside a loop, except that no other saved entity ends by the rule of a relation.
@@ -146,22 +146,23 @@ func (w *World) DespawnAlone(e Entity) {
 	if w.Find(e) == nil {
 		return
 	}
-	w.doomed = append(w.doomed[:0], e)
-	w.despawnDoomed(false)
-	w.Records[e.slot()].Row = uint32(len(w.Free) - 1)
+	w.cascade = append(w.cascade[:0], e)
+	w.despawnCascade(false)
+	w.Records[e.slot()].Row = uint32(len(w.Free) - 1) // the hint for [Allocator.reserveExactly]
 }
 
-// despawnDoomed follows the rules of relations, breadth first, so that no depth can overflow the stack.
-func (w *World) despawnDoomed(savedToo bool) {
-	for i := 0; i < len(w.doomed); i++ {
-		e := w.doomed[i]
+// despawnCascade follows the rules of relations, breadth first, so that no depth can overflow the stack.
+func (w *World) despawnCascade(savedToo bool) {
+	for i := 0; i < len(w.cascade); i++ {
+		e := w.cascade[i]
 		r := w.Find(e)
-		if r == nil || i > 0 && !savedToo && !e.Transient() {
+		spared := i > 0 && !savedToo && !e.Transient()
+		if r == nil || spared {
 			continue
 		}
 		for _, ty := range w.relations {
 			w.unlinkAll(ty, e)
-			w.orphan(ty, e)
+			w.unlinkSources(ty, e)
 		}
 		w.noteWhole(e, true)
 		w.despawn(e, r)
@@ -209,7 +210,7 @@ func (w *World) ensure(ty *Type, e Entity) raw.Pointer {
 		from := w.Tables[r.Table]
 		to := from.with.near(ty)
 		if to == nil {
-			w.sweepIfCrowded()
+			w.sweepIfDue()
 			to = w.With(from, ty)
 		}
 		w.move(e, r, from, to, from.sized)
@@ -233,7 +234,7 @@ func (w *World) Remove(ty *Type, e Entity) {
 		from := w.Tables[r.Table]
 		to := from.without.near(ty)
 		if to == nil {
-			w.sweepIfCrowded()
+			w.sweepIfDue()
 			to = w.Without(from, ty)
 		}
 		w.move(e, r, from, to, to.sized)

@@ -51,9 +51,10 @@ type tableCopy struct {
 
 // found is the result of a comparison.
 type found struct {
-	modified []place            // in the order of the loop
-	moved    []place            // rows that hold another entity than their copy does, or none that matches
-	left     map[Entity]copyRow // the entities that are no longer in their rows
+	modified  []place            // in the order of the loop
+	moved     []place            // rows that hold an unchanged entity, and another than their copy does
+	unmatched []place            // rows whose copy has an entity, and that now have none that the query matches
+	left      map[Entity]copyRow // the entities that are no longer in their rows
 }
 
 type copyRow struct {
@@ -104,6 +105,7 @@ func (c *Changes) find(q *Query) *found {
 	}
 	f.modified = f.modified[:0]
 	f.moved = f.moved[:0]
+	f.unmatched = f.unmatched[:0]
 	f.left = emptied(f.left)
 	c.prepare(q.World)
 	c.round++
@@ -248,19 +250,16 @@ func (c *Changes) compareRow(q *Query, t *Table, seen *tableCopy, row int, f *fo
 	}
 	at := placeOf(t.ID, row)
 	switch {
-	case now == was && (now == 0 || c.unchanged(now, copyRow{seen, row})):
+	case now == 0 && was != 0:
+		f.unmatched = append(f.unmatched, at)
 	case now == 0:
-		f.moved = append(f.moved, at|unmatched)
-	default:
+	case now != was || !c.unchanged(now, copyRow{seen, row}):
 		f.modified = append(f.modified, at)
 	}
 	if was != 0 && was != now {
 		f.left[was] = copyRow{seen, row}
 	}
 }
-
-// unmatched marks a place among the moved ones whose entity the query does not match. No row has that bit.
-const unmatched place = 1 << 31
 
 func (c *Changes) unchanged(e Entity, old copyRow) bool {
 	for i := range c.types {
@@ -304,6 +303,9 @@ func (c *Changes) advance(w *World, f *found) {
 			seen.removals = t.Removals
 		}
 	}
+	for _, at := range f.unmatched {
+		c.copies[w.Tables[at.table()]].ids[at.row()] = 0
+	}
 	for _, places := range [...][]place{f.moved, f.modified} {
 		var t *Table
 		var seen *tableCopy
@@ -312,11 +314,7 @@ func (c *Changes) advance(w *World, f *found) {
 				t = w.Tables[at.table()]
 				seen = c.copies[t]
 			}
-			if at&unmatched != 0 {
-				seen.ids[(at &^ unmatched).row()] = 0
-			} else {
-				c.copyRow(seen, at.row(), t.IDs[at.row()])
-			}
+			c.copyRow(seen, at.row(), t.IDs[at.row()])
 		}
 	}
 	c.spare = f

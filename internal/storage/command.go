@@ -119,7 +119,10 @@ func (c *Commands) reorder(types []*Type) {
 	c.queue = c.queue[:0]
 	c.head = 0
 	for _, ty := range types {
-		for row := 0; ty.Role == Command && row < len(ty.Set.IDs); row++ {
+		if ty.Role != Command {
+			continue
+		}
+		for row := range ty.Set.IDs {
 			c.queue = append(c.queue, Queued{Type: ty, row: row})
 		}
 	}

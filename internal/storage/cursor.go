@@ -31,7 +31,7 @@ type Cursor struct {
 	IDs  []Entity
 	Base [MaxTerms]raw.Pointer // nil for an optional term that is absent
 
-	absent     bool     // some optional term is
+	absent     bool     // the run lacks an optional term
 	rest       []Entity // of a run that NextRows gives row by row
 	walk       walk
 	table, row int

@@ -91,7 +91,7 @@ func (w *World) Find(e Entity) *Record {
 	if e&transientBit != 0 {
 		records = w.Transients.Records
 	}
-	if i := uint(e &^ transientBit & (1<<32 - 1)); i < uint(len(records)) {
+	if i := uint(uint32(e) &^ transientBit); i < uint(len(records)) {
 		if r := &records[i]; r.Generation == uint32(e>>32) && r.Table != 0 {
 			return r
 		}

@@ -52,12 +52,14 @@ func (w *World) Watch(types []*Type, e Entity, delta int) {
 		if j.entities == nil {
 			j.entities = map[Entity]int{}
 		}
-		if j.entities[e] += delta; j.entities[e] == 0 {
+		j.entities[e] += delta
+		if j.entities[e] == 0 {
 			delete(j.entities, e)
 		}
 	}
 	for _, ty := range w.Types {
-		ty.Watched = (ty.observers > 0 || len(j.entities) > 0) && !ty.Hidden || ty.Writes != nil
+		observed := !ty.Hidden && (ty.observers > 0 || len(j.entities) > 0)
+		ty.Watched = observed || ty.Writes != nil
 	}
 }
 

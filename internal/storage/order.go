@@ -6,6 +6,12 @@ import (
 	"github.com/cairn-ecs/cairn/internal/storage/raw"
 )
 
+// These are the saved names of the hierarchy and of its order.
+const (
+	ParentName = "cairn.Parent"
+	RankName   = "cairn.Rank"
+)
+
 // A Rank places a child among its siblings. Ties go by index.
 type Rank struct {
 	Number uint64
@@ -116,7 +122,10 @@ func (w *World) MoveChild(child, sibling Entity) {
 	}
 	o := w.Order
 	parent := o.Parents.Target(child)
-	if parent == 0 || child == sibling || sibling != 0 && o.Parents.Target(sibling) != parent {
+	if parent == 0 || child == sibling {
+		return
+	}
+	if sibling != 0 && o.Parents.Target(sibling) != parent {
 		return
 	}
 	w.Mark(o.Parents, child, parent)

@@ -93,20 +93,20 @@ func (w *World) runPieces(f func(*Piece)) {
 		}
 		return
 	}
-	crew := &crew{pieces: w.pieces, f: f, failed: len(w.pieces), batch: max(len(w.pieces)/maxPieces, 1)}
+	pool := &workerPool{pieces: w.pieces, f: f, failed: len(w.pieces), batch: max(len(w.pieces)/maxPieces, 1)}
 	for range workers - 1 {
-		crew.group.Go(crew.work)
+		pool.group.Go(pool.work)
 	}
-	defer crew.group.Wait() // in case f ends this goroutine
-	crew.work()
-	crew.group.Wait()
-	if crew.failed < len(w.pieces) {
-		panic(crew.cause)
+	defer pool.group.Wait() // in case f ends this goroutine
+	pool.work()
+	pool.group.Wait()
+	if pool.failed < len(w.pieces) {
+		panic(pool.cause)
 	}
 }
 
-// A crew shares out the pieces of one loop.
-type crew struct {
+// A workerPool shares out the pieces of one loop.
+type workerPool struct {
 	pieces []Piece
 	f      func(*Piece)
 	batch  int // how many pieces a worker takes at a time
@@ -118,7 +118,7 @@ type crew struct {
 	cause  any
 }
 
-func (c *crew) work() {
+func (c *workerPool) work() {
 	at := 0
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -138,7 +138,7 @@ func (c *crew) work() {
 }
 
 // fail stops the handing out of pieces. Those before the given one are all under way.
-func (c *crew) fail(piece int, cause any) {
+func (c *workerPool) fail(piece int, cause any) {
 	c.next.Store(int64(len(c.pieces)))
 	c.mu.Lock()
 	defer c.mu.Unlock()

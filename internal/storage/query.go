@@ -15,10 +15,11 @@ type Query struct {
 	Written []*Type  // the tracked terms that a loop may write
 	Changes *Changes // nil unless it keeps only what is modified
 
-	tables       []*Table // those that can match, sorted
-	saved        int      // how many of them are not transient
-	matches      []bool   // by table ID
-	seen, sweeps int      // how many of the world's live tables it has looked at, and since which sweep
+	tables  []*Table // those that can match, sorted
+	saved   int      // how many of them are not transient
+	matches []bool   // by table ID
+	seen    int      // how many of the world's live tables it has looked at
+	sweeps  int      // [World.Sweeps] when it started to count those
 
 	rowWise     bool    // a sparse set takes part, so that rows of one table differ
 	oneByOne    bool    // a term is in a sparse set, so that no two rows are contiguous
@@ -140,7 +141,8 @@ func (q *Query) Count() (n int) {
 		return n
 	}
 	var c Cursor
-	for q.beginReading(&c); q.Next(&c); {
+	q.beginReading(&c)
+	for q.Next(&c) {
 		n += len(c.IDs)
 	}
 	q.World.endReading()

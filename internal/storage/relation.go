@@ -9,8 +9,11 @@ func (w *World) Link(ty *Type, source Entity, edge raw.Pointer) bool {
 	if !w.gone(source) {
 		ty.checkEdge(source, target)
 	}
-	if w.Depth == 0 || ty.Edge(source, target) != nil && !ty.leaving[source] {
+	if w.Depth == 0 {
 		return w.link(ty, source, edge)
+	}
+	if ty.Edge(source, target) != nil && !ty.leaving[source] {
+		return w.link(ty, source, edge) // It only replaces a payload, which is no structural change.
 	}
 	if w.gone(source) || w.gone(target) {
 		return true
@@ -33,7 +36,8 @@ func (w *World) aliveOrSpawning(e Entity) bool { return w.Find(e) != nil || w.Sp
 
 // reaches reports whether following edges from one entity leads to the other. expected overrides edges.
 func (w *World) reaches(ty *Type, from, to Entity, expected map[Entity]Entity) bool {
-	if (len(expected) == 0 || !ty.Edges.awaited[to]) && w.Sources(ty, to).Len == 0 {
+	willHaveSources := len(expected) > 0 && ty.Edges.awaited[to]
+	if !willHaveSources && w.Sources(ty, to).Len == 0 {
 		return from == to
 	}
 	// The bound is for a cycle among expected edges, which takes an entity that was named before its spawn.
@@ -126,8 +130,8 @@ func (w *World) unlinkAll(ty *Type, source Entity) {
 	}
 }
 
-// orphan removes the edges to a dying target, and dooms the sources that the rule says.
-func (w *World) orphan(ty *Type, target Entity) {
+// unlinkSources removes the edges to a dying target, and adds to the cascade the sources that die with it.
+func (w *World) unlinkSources(ty *Type, target Entity) {
 	for {
 		sources := w.Sources(ty, target)
 		if sources.Len == 0 {
@@ -135,13 +139,13 @@ func (w *World) orphan(ty *Type, target Entity) {
 		}
 		source := sources.PopTarget()
 		w.unlink(ty, source, target)
-		if ty.dooms(source) {
-			w.doomed = append(w.doomed, source)
+		if ty.diesWithTarget(source) {
+			w.cascade = append(w.cascade, source)
 		}
 	}
 }
 
-// dooms reports whether a source that has just lost a target dies by the relation's rule.
-func (t *Type) dooms(source Entity) bool {
+// diesWithTarget reports whether a source that has just lost a target dies by the relation's rule.
+func (t *Type) diesWithTarget(source Entity) bool {
 	return t.Edges.Rule == DespawnSource || t.Edges.Rule == DespawnOrphan && t.Get(source) == nil
 }

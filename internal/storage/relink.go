@@ -58,13 +58,13 @@ func (w *World) relink(ty *Type) {
 // mendRow drops the edges that a row cannot have, and reports whether any is left.
 func (w *World) mendRow(x *Edges, row raw.Pointer) bool {
 	if x.Many {
-		return w.tidy(x, raw.As[EdgeList](row)) > 0
+		return w.sortEdges(x, raw.As[EdgeList](row)) > 0
 	}
 	return w.Find(TargetOf(row)) != nil
 }
 
-// tidy sorts a list, keeps the first edge to each living target, and returns how many are left.
-func (w *World) tidy(x *Edges, list *EdgeList) int {
+// sortEdges sorts a list, keeps the first edge to each living target, and returns how many are left.
+func (w *World) sortEdges(x *Edges, list *EdgeList) int {
 	sound := true
 	for i := 0; sound && i < list.Len; i++ {
 		target := TargetOf(x.At(list.Data, i))

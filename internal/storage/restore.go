@@ -105,14 +105,14 @@ func (w *World) releaseTransients(s *Snapshot) {
 			}
 		}
 	}
-	w.doomed = w.doomed[:0]
+	w.cascade = w.cascade[:0]
 	for _, ty := range w.relations {
 		w.releaseEdges(ty, &ty.TransientSet, lost)
 		if ty.Transient {
 			w.releaseEdges(ty, &ty.Set, lost)
 		}
 	}
-	w.despawnDoomed(false)
+	w.despawnCascade(false)
 }
 
 func (w *World) releaseEdges(ty *Type, set *Set, lost func(Entity) bool) {
@@ -126,8 +126,8 @@ func (w *World) releaseEdges(ty *Type, set *Set, lost func(Entity) bool) {
 		}
 		for _, target := range targets {
 			w.unlink(ty, source, target)
-			if source.Transient() && ty.dooms(source) {
-				w.doomed = append(w.doomed, source)
+			if source.Transient() && ty.diesWithTarget(source) {
+				w.cascade = append(w.cascade, source)
 			}
 		}
 	}

@@ -14,7 +14,7 @@ type tableIndex struct {
 	byKey               map[string]*Table
 	dense               []*Type // the components that have a place for every table
 	freeIDs             []uint32
-	crowded             int // a sweep is due at this many tables
+	sweepAt             int // a sweep is due at this many tables
 
 	// Sweeps counts the times that tables were dropped. Whoever keeps tables must look for them again when it changes.
 	Sweeps int
@@ -26,7 +26,7 @@ const spareTables = 64
 func (w *World) initTables() {
 	w.Tables = []*Table{{allocator: &w.Allocator}}
 	w.byKey = map[string]*Table{}
-	w.crowded = 2 * spareTables
+	w.sweepAt = 2 * spareTables
 	w.root = w.tableOf(&w.Allocator, nil)
 	w.transientRoot = w.tableOf(&w.Transients, nil)
 }
@@ -66,7 +66,7 @@ func (w *World) tableOf(a *Allocator, types []*Type) *Table {
 	for _, ty := range types {
 		ty.columns++
 		ty.setBase(t.ID, ty.Make(0))
-		if ty.thin != nil && !ty.rare(denseSpread/2) {
+		if ty.baseMap != nil && !ty.rare(denseSpread/2) {
 			ty.makeDense()
 		}
 		if ty.Size > 0 {
@@ -89,7 +89,7 @@ func (w *World) newTableID() uint32 {
 	dense := w.dense[:0]
 	for _, ty := range w.dense {
 		if ty.rare(denseSpread) {
-			ty.makeThin()
+			ty.makeMapped()
 			continue
 		}
 		ty.Bases = append(ty.Bases, nil)
@@ -105,6 +105,7 @@ const (
 	denseSpread = 32
 )
 
+// rare reports whether fewer than one table in spread has the component, in a world with many.
 func (t *Type) rare(spread int) bool { return len(t.world.Tables) > denseTables+spread*t.columns }
 
 // Base returns the column of a Component in a table, or nil.
@@ -112,22 +113,22 @@ func (t *Type) Base(table uint32) raw.Pointer {
 	if table < uint32(len(t.Bases)) {
 		return t.Bases[table]
 	}
-	return t.thin[table]
+	return t.baseMap[table]
 }
 
 func (t *Type) setBase(table uint32, base raw.Pointer) {
 	switch {
-	case t.thin == nil:
+	case t.baseMap == nil:
 		t.Bases[table] = base
 	case base == nil:
-		delete(t.thin, table)
+		delete(t.baseMap, table)
 	default:
-		t.thin[table] = base
+		t.baseMap[table] = base
 	}
 }
 
-func (t *Type) makeThin() {
-	t.thin = map[uint32]raw.Pointer{}
+func (t *Type) makeMapped() {
+	t.baseMap = map[uint32]raw.Pointer{}
 	for table, base := range t.Bases {
 		t.setBase(uint32(table), base)
 	}
@@ -137,10 +138,10 @@ func (t *Type) makeThin() {
 
 func (t *Type) makeDense() {
 	t.Bases = make([]raw.Pointer, len(t.world.Tables))
-	for table, base := range t.thin {
+	for table, base := range t.baseMap {
 		t.Bases[table] = base
 	}
-	t.thin = nil
+	t.baseMap = nil
 	t.Records = &t.world.Records
 	t.world.dense = append(t.world.dense, t)
 }
@@ -153,7 +154,7 @@ type neighbours struct {
 
 const nearTypes = 64
 
-// near returns the neighbour, or nil if that takes a longer way.
+// near returns the neighbour, or nil if it has not been asked for yet.
 func (n *neighbours) near(ty *Type) *Table {
 	if uint(ty.ID) < uint(len(n.byID)) {
 		return n.byID[ty.ID]
@@ -162,7 +163,8 @@ func (n *neighbours) near(ty *Type) *Table {
 }
 
 func (w *World) remember(n *neighbours, ty *Type, t *Table) *Table {
-	if missing := int(ty.ID) + 1 - len(n.byID); missing > 0 && n.far == nil && (ty.ID < nearTypes || len(w.live) < denseTables) {
+	mayGrow := n.far == nil && (ty.ID < nearTypes || len(w.live) < denseTables)
+	if missing := int(ty.ID) + 1 - len(n.byID); missing > 0 && mayGrow {
 		n.byID = append(n.byID, make([]*Table, missing)...)
 	}
 	if int(ty.ID) < len(n.byID) {
@@ -209,9 +211,9 @@ func (t *Table) typesBut(ty *Type) []*Type {
 	return slices.DeleteFunc(slices.Clone(t.Types), func(other *Type) bool { return other == ty })
 }
 
-// sweepIfCrowded is called before tables are made, by a caller that holds no empty one.
-func (w *World) sweepIfCrowded() {
-	if len(w.live) >= w.crowded {
+// sweepIfDue is called before tables are made, by a caller that holds no empty one.
+func (w *World) sweepIfDue() {
+	if len(w.live) >= w.sweepAt {
 		w.Sweep()
 	}
 }
@@ -242,7 +244,7 @@ func (w *World) Sweep() {
 		w.live = kept
 		w.Sweeps++
 	}
-	w.crowded = 2 * max(len(w.live), spareTables)
+	w.sweepAt = 2 * max(len(w.live), spareTables)
 }
 
 func (w *World) drop(t *Table) {

@@ -12,17 +12,18 @@ type Writes struct {
 // Track starts noting the writes of the tracked types, or starts over.
 func (w *World) Track() {
 	for _, ty := range w.Types {
-		if ty.Tracked && ty.Writes == nil {
+		if !ty.Tracked {
+			continue
+		}
+		if ty.Writes == nil {
 			ty.Writes = &Writes{}
 			ty.Watched = true
-		} else if ty.Tracked {
-			ty.Writes.Reset()
 		}
+		ty.Writes.reset()
 	}
 }
 
-// Reset forgets the writes so far.
-func (ws *Writes) Reset() {
+func (ws *Writes) reset() {
 	ws.All = false
 	ws.bits = ws.bits[:0]
 }

@@ -26,11 +26,11 @@ func (r Role) OnEntities() bool { return r == Component || r == Sparse || r == R
 type Type struct {
 	Layout
 	// Records locates a saved entity's value in Bases: the columns by table ID, nil where absent. They are the
-	// world's records for a Component, and otherwise those of Set. An entity past their end takes a longer way.
+	// world's records for a Component, and otherwise those of Set. [GetSlowly] finds an entity past their end.
 	Records *[]Record
 	Bases   []raw.Pointer
-	// thin takes the place of Bases, and leaves Records empty, for a Component that few of very many tables have.
-	thin    map[uint32]raw.Pointer
+	// baseMap takes the place of Bases, and leaves Records empty, for a Component that few of very many tables have.
+	baseMap map[uint32]raw.Pointer
 	columns int // how many tables have it
 
 	Set          Set

@@ -66,7 +66,7 @@ type World struct {
 	sets      []*Type  // the types that keep rows by entity in their Set, but for relations
 	relations []*Type  // sorted by name
 	scratch   []Entity // for batches
-	doomed    []Entity // for cascades
+	cascade   []Entity // those that a despawn has yet to end
 	walks     []uint32 // for finding cycles
 	prefabs   map[string]Prefab
 	named     map[string]*Type // the types that are not opaque
@@ -108,7 +108,7 @@ func (w *World) Register(t *Type) {
 	w.Types = append(w.Types, t)
 	switch {
 	case t.Role == Component && t.rare(denseSpread):
-		t.makeThin()
+		t.makeMapped()
 	case t.Role == Component:
 		t.makeDense()
 	case t.Edges != nil:

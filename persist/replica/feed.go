@@ -118,7 +118,8 @@ func (f *Feed) messageForAll(follows uint64) []byte {
 	}
 	b := f.begin(nil, f.stream, follows)
 	for i := range f.shadow.entities {
-		switch e := &f.shadow.entities[i]; {
+		e := &f.shadow.entities[i]
+		switch {
 		case e.changed <= follows:
 		case i == 0:
 			b.changes(0, e, follows)

@@ -24,7 +24,7 @@ type Mirror struct {
 	input  uint64 // the world's number for that message
 	types  []*exchange.Incoming
 	ids    []archive.ID // the server's entities, by index; 0 where there is none
-	living int          // how many those are
+	living int          // how many of ids are not 0
 	bases  bases
 }
 
@@ -94,8 +94,10 @@ func (m *Mirror) prepare(message []byte) (*delta, error) {
 
 func (m *Mirror) checkOrder(h header) error {
 	sameStream := m.last.number > 0 && h.stream == m.last.stream
+	late := h.number < m.last.number
+	repeated := h.number == m.last.number && !h.whole() // A new peer may be given the whole of the same frame.
 	switch {
-	case sameStream && h.number < m.last.number, sameStream && h.number == m.last.number && !h.whole():
+	case sameStream && (late || repeated):
 		return fault.New(ErrOutOfStep, "message %d comes late or twice: the mirror already has message %d", h.number, m.last.number)
 	case h.whole():
 		return nil

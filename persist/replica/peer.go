@@ -53,7 +53,9 @@ func (p *Peer) Next(dst []byte) ([]byte, error) {
 
 // look returns the entities that the peer sees now.
 func (p *Peer) look() []archive.ID {
-	now, world, visible := p.spare[:0], p.feed.world, p.visible
+	now := p.spare[:0]
+	world := p.feed.world
+	visible := p.visible
 	for _, id := range p.feed.shadow.living {
 		// The game may have despawned an entity since the comparison, and visible need not expect that.
 		if world.Find(storage.Entity(id)) != nil && visible(binding.Entity(id)) {
@@ -64,7 +66,8 @@ func (p *Peer) look() []archive.ID {
 }
 
 func (p *Peer) appendMessage(dst []byte) []byte {
-	f, now := p.feed, p.look()
+	f := p.feed
+	now := p.look()
 	p.markSight(now)
 	b := f.begin(dst, p.stream, p.frame)
 	if len(f.shadow.entities) > 0 {
@@ -110,7 +113,9 @@ func (p *Peer) markSight(now []archive.ID) {
 }
 
 func (p *Peer) appendEntity(b *builder, id archive.ID) {
-	f, index, after := p.feed, id.Index(), p.frame
+	f := p.feed
+	index := id.Index()
+	after := p.frame
 	e := &f.shadow.entities[index]
 	if f.sight[index] == arriving {
 		b.arrive(id)

@@ -33,7 +33,8 @@ func generate() ([]byte, error) {
 	var types []string
 	for i := range storage.MaxTerms {
 		letter := string(rune('A' + i))
-		terms, types = append(terms, term{letter, strings.ToLower(letter)}), append(types, letter)
+		terms = append(terms, term{letter, strings.ToLower(letter)})
+		types = append(types, letter)
 		arities = append(arities, arity{i + 1, terms, strings.Join(types, ", ")})
 	}
 	var out bytes.Buffer

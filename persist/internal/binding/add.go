@@ -45,7 +45,8 @@ func (s *Staged) Add(spawned []archive.ID, spent int) {
 		queued += archive.ID(len(t.IDs))
 	}
 	for _, t := range s.tables {
-		switch living := t.Role.OnEntities() && w.Find(storage.Entity(t.IDs[0])) != nil; {
+		living := t.Role.OnEntities() && w.Find(storage.Entity(t.IDs[0])) != nil
+		switch {
 		case living && t.Role == archive.Relation && b.Known(t.Columns[0].Schema.Name) != nil:
 			links = append(links, t)
 			for _, id := range t.IDs {
@@ -143,5 +144,6 @@ func (s *Staged) carry(t *archive.Table, queued archive.ID) {
 		joined.IDs = append(joined.IDs, id)
 		joined.Columns[0].Append(t.Columns[0].Row(row))
 	}
-	b.carried, b.view.all = append(b.carried, joined), nil
+	b.carried = append(b.carried, joined)
+	b.view.all = nil
 }

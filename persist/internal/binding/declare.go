@@ -19,17 +19,19 @@ type Declared struct {
 	revision int             // counts the changes to rules that change plans
 }
 
-// A Step migrates the values of the types that are registered as For. How belongs to package evolve, and
-// is an interface so that a game links only the kinds of step that it declares.
+// A Migration is a kind of step of package evolve. It is an interface so that a game links only the kinds that it declares.
+type Migration interface{ IsMigration() }
+
+// A Step migrates the values of the types that are registered as For.
 type Step struct {
 	For reflect.Type
-	How any
+	How Migration
 }
 
-// A WorldStep migrates saves from before a version of the game. How is as in [Step].
+// A WorldStep migrates saves from before a version of the game.
 type WorldStep struct {
 	Version int
-	How     any
+	How     Migration
 }
 
 // Declarations returns the binding of an *ecs.World, without compiling its types.

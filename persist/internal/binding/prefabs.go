@@ -18,7 +18,9 @@ func (b *Binding) PrefabKeys() []string {
 // InWorldPrefabs returns a copy of a whose references to prefabs are the world's own numbers. It has
 // its own list of tables, and shares those that need no change.
 func (b *Binding) InWorldPrefabs(a *archive.Archive) *archive.Archive {
-	w, out, keys := b.World, *a, b.PrefabKeys()
+	w := b.World
+	out := *a
+	keys := b.PrefabKeys()
 	out.Tables = slices.Clone(a.Tables)
 	if len(a.Prefabs) > len(keys) || !slices.Equal(a.Prefabs, keys[:len(a.Prefabs)]) {
 		prefabs := encoded.Remapper{Kind: archive.Prefab, To: func(n uint64) uint64 { return uint64(w.Prefab(a.Prefabs[n-1])) }}
@@ -62,8 +64,10 @@ func (b *Binding) prefabsInUse(a *archive.Archive) []string {
 		for i := range t.Columns {
 			visit.Column(&t.Columns[i], len(t.IDs))
 		}
-		for i := 0; t.Role == archive.PrefabState && i < len(t.IDs); i++ {
-			visit.To(uint64(t.IDs[i]))
+		if t.Role == archive.PrefabState {
+			for _, id := range t.IDs {
+				visit.To(uint64(id))
+			}
 		}
 	}
 	var keys []string

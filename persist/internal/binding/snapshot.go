@@ -13,13 +13,14 @@ import (
 // A view is the archive that Snapshot returns, kept so that the next one needs no allocation.
 type view struct {
 	archive.Archive
-	all            []*source // one for each table that the world can have, in the archive's order; nil when stale
-	tables, sweeps int       // how many of the world's live tables are in all, and since which sweep
-	scrubber       encoded.Scrubber
-	encoder        govalue.Encoder
-	maps           govalue.MapCache
-	skipped        bool // the last snapshot did not encode every row
-	refresher      refresher
+	all       []*source // one for each table that the world can have, in the archive's order; nil when stale
+	tables    int       // how many of the world's live tables are in all
+	sweeps    int       // the world's count of sweeps when the first of those was added
+	scrubber  encoded.Scrubber
+	encoder   govalue.Encoder
+	maps      govalue.MapCache
+	skipped   bool // the last snapshot did not encode every row
+	refresher refresher
 }
 
 // A source is where the rows of one of the archive's tables come from.

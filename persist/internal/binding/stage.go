@@ -83,7 +83,8 @@ func (b *Binding) Stage(a *archive.Archive, loading *govalue.Loading) (*Staged, 
 func (s *Staged) Replace() {
 	b, w := s.b, s.b.World
 	w.Clear(entities.Highest(s.a.Tables))
-	w.Tick, w.Sealed = s.a.Tick, true
+	w.Tick = s.a.Tick
+	w.Sealed = true
 	b.unknown = nil
 	b.carried = nil
 	b.view.all = nil
@@ -154,7 +155,8 @@ func (t stagedTable) fill(i int, bound *Bound, dst raw.Pointer) {
 		rest, rows := string(c.Data), raw.Slice[string](dst, n)
 		for row := range rows {
 			size := len(c.Row(row))
-			rows[row], rest = rest[:size], rest[size:]
+			rows[row] = rest[:size]
+			rest = rest[size:]
 		}
 	case t.values[i] == nil:
 		if !bound.Plan.Plain() {
@@ -172,7 +174,10 @@ func (t stagedTable) fill(i int, bound *Bound, dst raw.Pointer) {
 func CloseGaps(tables []*archive.Table) {
 	var positions []*archive.ID
 	for _, t := range tables {
-		for i := 0; t.Role == archive.Command && i < len(t.IDs); i++ {
+		if t.Role != archive.Command {
+			continue
+		}
+		for i := range t.IDs {
 			positions = append(positions, &t.IDs[i])
 		}
 	}

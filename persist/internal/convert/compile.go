@@ -44,7 +44,8 @@ func (n *node) note(action Action, part, old string) {
 // compile is given the value, if any, that the default of an enclosing struct has at this place.
 func (c *compiler) compile(from *archive.Type, to *govalue.Plan, inherited raw.Pointer, path string) *node {
 	if to.StandIn != nil {
-		to, inherited = to.Shape(), nil
+		to = to.Shape()
+		inherited = nil
 	}
 	key := pair{from, to, c.choose(to, inherited)}
 	if n := c.seen[key]; n != nil {
@@ -53,13 +54,13 @@ func (c *compiler) compile(from *archive.Type, to *govalue.Plan, inherited raw.P
 	n := &node{from: from, to: to, path: path, same: from.Kind == to.Kind && from.String() == to.Expr()}
 	c.seen[key] = n
 	c.nodes = append(c.nodes, n)
-	switch kinds := [2]archive.Kind{from.Kind, to.Kind}; {
+	switch {
 	case n.same:
 	case from.Kind == archive.Struct && to.Stateless():
 		n.zero = true // the fields of a lock differ between releases of Go
 	case isReal(from.Kind) && isReal(to.Kind), isComplex(from.Kind) && isComplex(to.Kind):
 		n.compileNumber()
-	case kinds == [2]archive.Kind{archive.Array, archive.Slice}:
+	case from.Kind == archive.Array && to.Kind == archive.Slice:
 		n.note(Converted, "", "")
 		n.elem = c.compile(from.Elem, to.Elem, nil, path+"[]")
 	case from.Kind != to.Kind, from.Kind == archive.Array && from.Len > to.Go.Len():
@@ -133,7 +134,8 @@ func (c *compiler) fields(n *node, defaults raw.Pointer) {
 }
 
 func (c *compiler) variants(n *node) {
-	n.parts, n.variants = make([]*node, len(n.from.Fields)), make([]int, len(n.from.Fields))
+	n.parts = make([]*node, len(n.from.Fields))
+	n.variants = make([]int, len(n.from.Fields))
 	for i, saved := range n.from.Fields {
 		at := slices.IndexFunc(n.to.Fields, func(f govalue.Field) bool { return f.Name == saved.Name || slices.Contains(f.Was, saved.Name) })
 		if at < 0 {

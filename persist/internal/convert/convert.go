@@ -19,7 +19,7 @@ type Converter struct {
 
 	r       wire.Reader
 	sorter  wire.Sorter
-	refused bool    // a part of the present row was
+	refused bool    // a part of the present row was refused
 	found   []error // the first refusal at each place, until [Converter.Refusals] takes them
 	marks   []int   // where the fields of the structs under way start
 }
@@ -60,8 +60,8 @@ type node struct {
 	filler    []byte            // the default element of an array that has grown
 
 	refusals []error // why no value here can be rewritten
-	risks    []error // why some could not be
-	failed   bool    // one has been refused
+	risks    []error // why some value here might not be rewritten
+	failed   bool    // a value here has been refused
 	notes    []Note
 	used     bool
 }

@@ -139,8 +139,11 @@ func (f format) exact(other format, bits uint64) (uint64, bool) {
 	default:
 		bits = uint64(x)
 	}
-	if shift := 64 - 8*f.size; f.kind.Signed() {
-		return bits, uint64(int64(bits<<shift)>>shift) == bits && int64(bits) < 0 == (x < 0)
+	if f.kind.Signed() {
+		unused := 64 - 8*f.size
+		fits := uint64(int64(bits<<unused)>>unused) == bits
+		keepsSign := (int64(bits) < 0) == (x < 0)
+		return bits, fits && keepsSign
 	}
 	return bits, x >= 0 && bits>>(8*f.size) == 0
 }

@@ -27,20 +27,20 @@ func Check(b *binding.Binding, schemas []*archive.Schema, version int) (problems
 	unknown, found := e.check(schemas)
 	for _, s := range unknown {
 		if !binding.BuiltIn(s.Name) {
-			found = append(found, errNoHeir(s))
+			found = append(found, errNoSuccessor(s))
 		}
 	}
 	return append(problems, found...)
 }
 
 func (e *evolver) check(schemas []*archive.Schema) (unknown []*archive.Schema, problems []error) {
-	heirs, err := e.heirs(schemas)
+	successors, err := e.successors(schemas)
 	if err != nil {
 		return nil, []error{err}
 	}
 	for _, s := range schemas {
-		if heir := heirs[s.Name]; heir != nil {
-			problems = append(problems, e.risks(s, heir)...)
+		if successor := successors[s.Name]; successor != nil {
+			problems = append(problems, e.risks(s, successor)...)
 		} else if !e.b.Dropped[s.Name] {
 			unknown = append(unknown, s)
 		}
@@ -48,12 +48,12 @@ func (e *evolver) check(schemas []*archive.Schema) (unknown []*archive.Schema, p
 	return unknown, problems
 }
 
-func (e *evolver) risks(saved *archive.Schema, heir *binding.Bound) (risks []error) {
-	r, err := e.route(saved, heir)
+func (e *evolver) risks(saved *archive.Schema, successor *binding.Bound) (risks []error) {
+	r, err := e.route(saved, successor)
 	if err != nil {
 		return []error{err}
 	}
-	now := heir.Schema
+	now := successor.Schema
 	if now.Role == archive.Relation && saved.Type.Kind == archive.Slice && now.Type.Kind != archive.Slice {
 		risks = append(risks, fault.New(fault.ErrSchema, "%s: it is saved with many targets, and now has one; choose among them in a persist.MigrateWorld step", now.Name))
 	}

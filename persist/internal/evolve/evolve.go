@@ -82,11 +82,11 @@ func ApplyToPart(b *binding.Binding, saved *archive.Archive, o Options, wanted f
 
 // fit gives an archive the world's schemas, and if it is to be whole, the resources that it lacks.
 func (e *evolver) fit(a *archive.Archive, whole bool) (*archive.Archive, error) {
-	heirs, err := e.heirs(a.Schemas)
+	successors, err := e.successors(a.Schemas)
 	if err != nil {
 		return nil, err
 	}
-	routes, kept := e.plan(a, heirs)
+	routes, kept := e.plan(a, successors)
 	if len(routes) > 0 {
 		a = e.b.InWorldPrefabs(a) // migrations and defaults are the game's code, and use its numbers
 		if err := e.rewrite(a, routes); err != nil {
@@ -112,28 +112,28 @@ func (e *evolver) fit(a *archive.Archive, whole bool) (*archive.Archive, error) 
 
 // plan returns the route for the name of each saved type that changes, which is nil for one that goes
 // no further, and the schemas that the result has.
-func (e *evolver) plan(a *archive.Archive, heirs map[string]*binding.Bound) (routes map[string]*route, kept []*archive.Schema) {
+func (e *evolver) plan(a *archive.Archive, successors map[string]*binding.Bound) (routes map[string]*route, kept []*archive.Schema) {
 	routes = map[string]*route{}
 	var unknown []*archive.Schema
 	for _, s := range inUse(a) {
-		switch heir := heirs[s.Name]; {
-		case heir == nil && e.b.Dropped[s.Name]:
+		switch successor := successors[s.Name]; {
+		case successor == nil && e.b.Dropped[s.Name]:
 			routes[s.Name] = nil
 			e.Notes = append(e.Notes, convert.Note{Action: convert.Dropped, Path: s.Name})
-		case heir == nil:
+		case successor == nil:
 			kept = append(kept, s)
 			unknown = append(unknown, s)
 			e.Unknown = append(e.Unknown, s.Name)
-		case heir.Schema.Equal(s):
+		case successor.Schema.Equal(s):
 			kept = append(kept, s)
 		default:
-			r, err := e.route(s, heir)
+			r, err := e.route(s, successor)
 			e.problems.Add(err)
 			routes[s.Name] = r
-			kept = append(kept, heir.Schema)
+			kept = append(kept, successor.Schema)
 		}
 	}
-	e.checkUnknown(unknown, heirs)
+	e.checkUnknown(unknown, successors)
 	return routes, kept
 }
 

@@ -40,11 +40,11 @@ func valuePlan(bound *binding.Bound) *govalue.Plan {
 	return p.Fields[1].Plan
 }
 
-// follow returns a column of the saved type as one of its heir. It does not change c. What it refuses goes
+// follow returns a column of the saved type as one of its successor. It does not change c. What it refuses goes
 // to the evolver's problems, and an error means that a limit was passed.
 func (r *route) follow(c archive.Column, ids []archive.ID) (archive.Column, error) {
-	now := r.heir.Schema
-	if len(r.legs) == 0 && now.Type.Kind == r.saved.Type.Kind && now.Type.Size() == r.saved.Type.Size() {
+	now := r.successor.Schema
+	if len(r.transforms) == 0 && now.Type.Kind == r.saved.Type.Kind && now.Type.Size() == r.saved.Type.Size() {
 		c.Schema = now
 		return c, nil
 	}
@@ -80,7 +80,7 @@ func (r *route) follow(c archive.Column, ids []archive.ID) (archive.Column, erro
 
 // locate says in which type and entity the present row is.
 func (r *route) locate(err error) error {
-	return govalue.Locate(err, r.heir.Schema.Name, r.heir.Schema.Role, r.holder)
+	return govalue.Locate(err, r.successor.Schema.Name, r.successor.Schema.Role, r.holder)
 }
 
 // refuse notes why the present row failed. Automatic evolution goes on, since other rows may fail in
@@ -109,12 +109,12 @@ func guarded(f func() error) (err error) {
 	return f()
 }
 
-// chain returns all the legs as one.
-func (r *route) chain() leg {
-	between := make([][]byte, len(r.legs))
+// chain returns all the transforms as one.
+func (r *route) chain() transform {
+	between := make([][]byte, len(r.transforms))
 	return func(dst, row []byte) (_ []byte, err error) {
-		for i, leg := range r.legs {
-			between[i], err = leg(between[i][:0], row)
+		for i, transform := range r.transforms {
+			between[i], err = transform(between[i][:0], row)
 			if err != nil {
 				return nil, err
 			}
@@ -124,9 +124,11 @@ func (r *route) chain() leg {
 	}
 }
 
-// edges returns a leg for the rows of a relation, given one for its payloads.
-func (r *route) edges(payload leg) leg {
-	from, to, edge := r.saved.Type, r.heir.Schema.Type, r.saved.Edge()
+// edges returns a transform for the rows of a relation, given one for its payloads.
+func (r *route) edges(payload transform) transform {
+	from := r.saved.Type
+	to := r.successor.Schema.Type
+	edge := r.saved.Edge()
 	return func(dst, row []byte) (_ []byte, err error) {
 		reader, n := wire.Reader{Data: row}, 1
 		if from.Kind == archive.Slice {

@@ -36,13 +36,13 @@ func CheckSteps(b *binding.Binding) error {
 // checkUnknown refuses to leave a type unknown that has evidently moved to another package: the game has
 // one of the same Go name and shape, which is named by its import path and is not in the save. Loading
 // would keep the data, but the game would play on without it. A strict load refuses every unknown type.
-func (e *evolver) checkUnknown(unknown []*archive.Schema, heirs map[string]*binding.Bound) {
+func (e *evolver) checkUnknown(unknown []*archive.Schema, successors map[string]*binding.Bound) {
 	if len(unknown) == 0 || e.b != e.game {
 		return // a whole-world step knows only the types that it needs
 	}
-	loaded := make(map[*binding.Bound]bool, len(heirs))
-	for _, heir := range heirs {
-		loaded[heir] = true
+	loaded := make(map[*binding.Bound]bool, len(successors))
+	for _, successor := range successors {
+		loaded[successor] = true
 	}
 	candidates := map[string]string{} // the names of types that the save lacks, by their likeness
 	for _, bound := range e.b.Types() {
@@ -57,12 +57,12 @@ func (e *evolver) checkUnknown(unknown []*archive.Schema, heirs map[string]*bind
 		case moved && strings.Contains(s.Name, "."):
 			e.problems.Add(fault.New(fault.ErrSchema, "%s seems to have moved to %s; register that with ecs.RenamedFrom(%[1]q), or give it an ecs.Name if it is another type", s.Name, now))
 		case e.Strict != nil && !binding.BuiltIn(s.Name):
-			e.problems.Add(errNoHeir(s))
+			e.problems.Add(errNoSuccessor(s))
 		}
 	}
 }
 
-func errNoHeir(s *archive.Schema) error {
+func errNoSuccessor(s *archive.Schema) error {
 	return fault.New(fault.ErrSchema, "%s: no registered type loads it; register its successor with ecs.RenamedFrom(%[1]q), or declare it dropped with persist.Drop(w, %[1]q)", s.Name)
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/cairn-ecs/cairn/persist/internal/convert"
 )
 
-// heirs returns, by saved name, the registered type that loads it.
-func (e *evolver) heirs(schemas []*archive.Schema) (map[string]*binding.Bound, error) {
+// successors returns, by saved name, the registered type that loads it.
+func (e *evolver) successors(schemas []*archive.Schema) (map[string]*binding.Bound, error) {
 	types := e.b.Types()
 	saved, wanted := make([]string, len(schemas)), make([]convert.Names, len(types))
 	for i, s := range schemas {
@@ -24,13 +24,13 @@ func (e *evolver) heirs(schemas []*archive.Schema) (map[string]*binding.Bound, e
 		}
 	}
 	origins, err := convert.Match(saved, wanted)
-	heirs := make(map[string]*binding.Bound, len(origins))
+	successors := make(map[string]*binding.Bound, len(origins))
 	for i, at := range origins {
 		if at >= 0 {
-			heirs[saved[at]] = types[i]
+			successors[saved[at]] = types[i]
 		}
 	}
-	return heirs, err
+	return successors, err
 }
 
 // inGame returns the game's type that has or had the name of one in a whole-world step, or nil. The
@@ -50,7 +50,7 @@ func (e *evolver) inGame(bound *binding.Bound) *binding.Bound {
 
 // Recognize refuses an archive that has a later version of a type, or none of the game's types.
 func Recognize(b *binding.Binding, a *archive.Archive) error {
-	heirs, err := newEvolver(b, b, Options{}, nil).heirs(a.Schemas)
+	successors, err := newEvolver(b, b, Options{}, nil).successors(a.Schemas)
 	if err != nil {
 		return err
 	}
@@ -58,12 +58,12 @@ func Recognize(b *binding.Binding, a *archive.Archive) error {
 	shared := a.Game != "" && len(pending(b, a.GameVersion)) > 0
 	foreign := ""
 	for _, s := range a.Schemas {
-		heir := heirs[s.Name]
-		if heir != nil && s.Version > heir.Schema.Version {
-			return tooNew(s, heir)
+		successor := successors[s.Name]
+		if successor != nil && s.Version > successor.Schema.Version {
+			return tooNew(s, successor)
 		}
 		if !binding.BuiltIn(s.Name) {
-			shared = shared || heir != nil || b.Dropped[s.Name]
+			shared = shared || successor != nil || b.Dropped[s.Name]
 			foreign = s.Name
 		}
 	}
@@ -73,16 +73,19 @@ func Recognize(b *binding.Binding, a *archive.Archive) error {
 	return nil
 }
 
-func tooNew(s *archive.Schema, heir *binding.Bound) error {
-	return fault.New(fault.ErrTooNew, "too new: %s is saved at version %d, and this game has version %d; update the game", s.Name, s.Version, heir.Schema.Version)
+func tooNew(s *archive.Schema, successor *binding.Bound) error {
+	return fault.New(fault.ErrTooNew, "too new: %s is saved at version %d, and this game has version %d; update the game", s.Name, s.Version, successor.Schema.Version)
 }
 
 // Outdated reports whether loading an archive would migrate it, or rewrite, rename or drop any of its rows.
 func Outdated(b *binding.Binding, a *archive.Archive) bool {
-	heirs, err := newEvolver(b, b, Options{}, nil).heirs(a.Schemas)
-	return err != nil || len(pending(b, a.GameVersion)) > 0 || slices.ContainsFunc(inUse(a), func(s *archive.Schema) bool {
-		if heir := heirs[s.Name]; heir != nil {
-			return !heir.Schema.Equal(s)
+	successors, err := newEvolver(b, b, Options{}, nil).successors(a.Schemas)
+	if err != nil || len(pending(b, a.GameVersion)) > 0 {
+		return true
+	}
+	return slices.ContainsFunc(inUse(a), func(s *archive.Schema) bool {
+		if successor := successors[s.Name]; successor != nil {
+			return !successor.Schema.Equal(s)
 		}
 		return b.Dropped[s.Name]
 	})

@@ -26,7 +26,10 @@ func regroup(a *archive.Archive, env archive.Env) error {
 // misplaced reports whether two tables have one key, or a column is in a table of the wrong role.
 func misplaced(a *archive.Archive) bool {
 	for i, t := range a.Tables {
-		if i > 0 && a.Tables[i-1].Compare(t) == 0 || slices.ContainsFunc(t.Columns, func(c archive.Column) bool { return c.Schema.Role != t.Role }) {
+		if i > 0 && a.Tables[i-1].Compare(t) == 0 {
+			return true
+		}
+		if slices.ContainsFunc(t.Columns, func(c archive.Column) bool { return c.Schema.Role != t.Role }) {
 			return true
 		}
 	}
@@ -53,9 +56,12 @@ func rebuild(a *archive.Archive) []*archive.Table {
 	index := entities.NewIndex(a)
 	var cells []entities.Cell
 	for _, t := range a.Tables {
-		for i := 0; t.Role == archive.Component && i < len(t.IDs); i++ {
-			cells = slices.DeleteFunc(index.Cells(cells[:0], t.IDs[i]), func(c entities.Cell) bool { return placed[c.Schema] })
-			builder.Spawn(t.IDs[i], cells...)
+		if t.Role != archive.Component {
+			continue
+		}
+		for _, id := range t.IDs {
+			cells = slices.DeleteFunc(index.Cells(cells[:0], id), func(c entities.Cell) bool { return placed[c.Schema] })
+			builder.Spawn(id, cells...)
 		}
 	}
 	return builder.Tables()

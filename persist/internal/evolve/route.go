@@ -15,8 +15,8 @@ import (
 type route struct {
 	*evolver
 	saved      *archive.Schema
-	heir       *binding.Bound
-	legs       []leg
+	successor  *binding.Bound
+	transforms []transform
 	converters []*convert.Converter
 	migrates   bool
 
@@ -25,8 +25,8 @@ type route struct {
 	stopped bool       // a row has failed in such a way that no more are tried
 }
 
-// A leg appends what becomes of a row.
-type leg func(dst, row []byte) ([]byte, error)
+// A transform appends what becomes of a row.
+type transform func(dst, row []byte) ([]byte, error)
 
 // A form is what values are at one point of a route.
 type form struct {
@@ -37,9 +37,9 @@ type form struct {
 
 // An option is a declared step, with the forms on either side.
 type option struct {
-	from, to form
-	typed    bool
-	leg      leg
+	from, to  form
+	typed     bool
+	transform transform
 }
 
 func newForm(version int, expr string, p *govalue.Plan) (form, error) {
@@ -56,11 +56,11 @@ func Hash(s *archive.Schema) uint64 {
 	return f.hash
 }
 
-func (e *evolver) route(saved *archive.Schema, heir *binding.Bound) (*route, error) {
-	r := &route{evolver: e, saved: saved, heir: heir}
-	now := heir.Schema
+func (e *evolver) route(saved *archive.Schema, successor *binding.Bound) (*route, error) {
+	r := &route{evolver: e, saved: saved, successor: successor}
+	now := successor.Schema
 	if saved.Version > now.Version {
-		return nil, tooNew(saved, heir)
+		return nil, tooNew(saved, successor)
 	}
 	if saved.Role != now.Role && (!isComponent(saved.Role) || !isComponent(now.Role)) {
 		return nil, fault.New(fault.ErrSchema, "%s: it is saved with the role %s, and now has the role %s; give the new type another name, and move the data in a persist.MigrateWorld step", saved.Name, saved.Role, now.Role)
@@ -79,7 +79,7 @@ func (r *route) find() error {
 	if err != nil {
 		return err
 	}
-	goal, err := newForm(r.heir.Schema.Version, valueExpr(r.heir.Schema), valuePlan(r.heir))
+	goal, err := newForm(r.successor.Schema.Version, valueExpr(r.successor.Schema), valuePlan(r.successor))
 	if err != nil {
 		return err
 	}
@@ -95,7 +95,7 @@ func (r *route) find() error {
 		passed = append(passed, at.hash)
 		next := r.choose(options, at, goal)
 		if next == nil && (at.schema == nil || at.schema.Version != goal.schema.Version) {
-			return gap(r.heir, at, goal)
+			return gap(r.successor, at, goal)
 		}
 		if next == nil {
 			r.convert(at, goal)
@@ -105,7 +105,7 @@ func (r *route) find() error {
 			r.convert(at, next.from)
 		}
 		r.migrates = true
-		r.legs = append(r.legs, next.leg)
+		r.transforms = append(r.transforms, next.transform)
 		at = next.to
 	}
 	return nil
@@ -146,9 +146,9 @@ func (r *route) steps() (steps []binding.Step) {
 			}
 		}
 	}
-	add(r.b, r.heir)
+	add(r.b, r.successor)
 	if r.b != r.game {
-		add(r.game, r.inGame(r.heir))
+		add(r.game, r.inGame(r.successor))
 	}
 	return steps
 }
@@ -180,7 +180,7 @@ func (r *route) choose(options []*option, at, goal form) (best *option) {
 func (r *route) convert(from, to form) {
 	c := convert.New(from.schema.Type, to.plan, &r.Defaults)
 	r.converters = append(r.converters, c)
-	r.legs = append(r.legs, c.Append)
+	r.transforms = append(r.transforms, c.Append)
 }
 
 func (f form) String() string {
@@ -190,17 +190,17 @@ func (f form) String() string {
 	return fmt.Sprintf("version %d (hash %#016x)", f.schema.Version, f.hash)
 }
 
-func gap(heir *binding.Bound, at, goal form) error {
-	remedy := fmt.Sprintf("add a persist.MigrateRaw[%v] step from that hash, or correct the one that leads to it", heir.Type.Declared)
+func gap(successor *binding.Bound, at, goal form) error {
+	remedy := fmt.Sprintf("add a persist.MigrateRaw[%v] step from that hash, or correct the one that leads to it", successor.Type.Declared)
 	if at.schema != nil {
-		remedy = fmt.Sprintf("add a persist.Migrate[%v] step from version %d, which is %.200s", heir.Type.Declared, at.schema.Version, at.schema.Type)
+		remedy = fmt.Sprintf("add a persist.Migrate[%v] step from version %d, which is %.200s", successor.Type.Declared, at.schema.Version, at.schema.Type)
 	}
 	return fault.New(fault.ErrSchema, "no migration leads on from %s towards %s; %s", at, goal, remedy)
 }
 
 // record notes what the route has done.
 func (r *route) record(j *Journal) {
-	now := r.heir.Schema
+	now := r.successor.Schema
 	if now.Name != r.saved.Name {
 		j.Notes = append(j.Notes, convert.Note{Action: convert.Renamed, Path: now.Name, Old: r.saved.Name})
 	}

@@ -8,11 +8,13 @@ import (
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/internal/binding"
 	"github.com/cairn-ecs/cairn/persist/internal/govalue"
 )
 
 // A step is the How of a [binding.Step].
 type step interface {
+	binding.Migration
 	// option returns nil if the step leads past the goal.
 	option(r *route, goal form) (*option, error)
 	// reaches returns the version that the step leads to, or 0 if it does not say.
@@ -25,6 +27,9 @@ type Typed struct {
 	Old, New reflect.Type
 	Run      govalue.Function
 }
+
+// IsMigration implements [binding.Migration].
+func (*Typed) IsMigration() {}
 
 func (s *Typed) reaches() int { return s.To }
 
@@ -41,7 +46,7 @@ func (s *Typed) option(r *route, goal form) (_ *option, err error) {
 	}
 	before, after := reflect.New(s.Old), reflect.New(s.New)
 	decoder := govalue.Decoder{Loading: r.Loading}
-	o.leg = func(dst, row []byte) ([]byte, error) {
+	o.transform = func(dst, row []byte) ([]byte, error) {
 		before.Elem().SetZero()
 		decoder.Memory = 0 // each value is garbage before the next is made
 		err := decoder.Row(o.from.plan, raw.Target(before), row)
@@ -73,11 +78,14 @@ type Raw struct {
 	Run      func([]byte) ([]byte, error)
 }
 
+// IsMigration implements [binding.Migration].
+func (*Raw) IsMigration() {}
+
 func (*Raw) reaches() int { return 0 }
 
 func (s *Raw) option(r *route, _ form) (*option, error) {
 	o := &option{from: form{hash: s.From}, to: form{hash: s.To}}
-	o.leg = func(dst, row []byte) ([]byte, error) {
+	o.transform = func(dst, row []byte) ([]byte, error) {
 		row, err := s.Run(slices.Clone(row))
 		if err != nil {
 			return nil, fault.New(fault.ErrSchema, "the raw migration from %s failed: %w", o.from, err)

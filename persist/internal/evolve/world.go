@@ -14,6 +14,9 @@ import (
 // to run once the save is in it.
 type Setup func(*ecs.World) func() error
 
+// IsMigration implements [binding.Migration].
+func (Setup) IsMigration() {}
+
 // A worldStep is a Setup, seen so that games with none do not link its code.
 type worldStep interface {
 	migrate(e *evolver, a *archive.Archive) (*archive.Archive, error)

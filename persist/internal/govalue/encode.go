@@ -70,7 +70,8 @@ func (e *Encoder) AppendRows(c *archive.Column, p *Plan, base raw.Pointer, n int
 			ends = append(ends, uint32(len(data)))
 		}
 	}
-	c.Data, c.Ends = data, ends
+	c.Data = data
+	c.Ends = ends
 	return 0, nil
 }
 

@@ -66,7 +66,8 @@ func (p *Plan) layOut() bool {
 		return p.done
 	}
 	p.started = true
-	switch op, ok := indirect[p.Kind]; {
+	op, isIndirect := indirect[p.Kind]
+	switch {
 	case p.StandIn != nil:
 		if !p.StandIn.layOut() {
 			return false
@@ -75,7 +76,7 @@ func (p *Plan) layOut() bool {
 		p.checked = p.StandIn.checked
 		p.lossy = true
 		p.steps = []step{{op: opStandIn, of: p}}
-	case ok:
+	case isIndirect:
 		p.Min = 1
 		p.checked = true
 		p.lossy = op == opUnion || op == opPointer && p.Elem.size == 0

@@ -24,15 +24,16 @@ func reference(c *archive.Column, holder, target archive.ID) Reference {
 	return Reference{c.Schema.Name, holder, target}
 }
 
-// A census tells which entities are alive in a valid archive.
-type census struct {
+// A liveness tells which entities are alive in a valid archive.
+type liveness struct {
 	generations []uint32 // by index
 	dead        []bool
 }
 
-func (c *census) take(a *archive.Archive) {
+func (c *liveness) read(a *archive.Archive) {
 	size := entities.Highest(a.Tables) + 1
-	c.generations, c.dead = make([]uint32, size), make([]bool, size)
+	c.generations = make([]uint32, size)
+	c.dead = make([]bool, size)
 	c.dead[0] = true
 	for _, t := range a.Tables {
 		switch t.Role {
@@ -51,7 +52,7 @@ func (c *census) take(a *archive.Archive) {
 	}
 }
 
-func (c *census) alive(id archive.ID) bool {
+func (c *liveness) alive(id archive.ID) bool {
 	i := uint(id.Index())
 	return i < uint(len(c.dead)) && c.generations[i] == id.Generation() && !c.dead[i]
 }
@@ -61,7 +62,7 @@ func Dangling(a *archive.Archive) (found []Reference) {
 	var (
 		c      *archive.Column
 		holder archive.ID
-		living census
+		living liveness
 	)
 	visit := encoded.Remapper{Kind: archive.Entity, To: func(ref uint64) uint64 {
 		if ref != 0 && !living.alive(archive.ID(ref)) {
@@ -71,15 +72,17 @@ func Dangling(a *archive.Archive) (found []Reference) {
 	}}
 	for _, t := range a.Tables {
 		for i := range t.Columns {
-			if c = &t.Columns[i]; !c.Schema.Type.Holds(archive.Entity) {
+			c = &t.Columns[i]
+			if !c.Schema.Type.Holds(archive.Entity) {
 				continue
 			}
 			if living.dead == nil {
-				living.take(a)
+				living.read(a)
 			}
 			size, offsets := c.Schema.Type.Size(), entityOffsets(nil, c.Schema.Type, 0)
 			for row, id := range t.IDs {
-				if holder = id; size < 0 {
+				holder = id
+				if size < 0 {
 					visit.Row(c.Schema.Type, c.Row(row))
 				}
 				for _, offset := range offsets {
@@ -103,7 +106,8 @@ func entityOffsets(dst []int, t *archive.Type, offset int) []int {
 		dst = entityOffsets(dst, t.Elem, offset+i*t.Elem.Size())
 	}
 	for _, f := range t.Fields {
-		dst, offset = entityOffsets(dst, f.Type, offset), offset+f.Type.Size()
+		dst = entityOffsets(dst, f.Type, offset)
+		offset = offset + f.Type.Size()
 	}
 	return dst
 }

@@ -36,7 +36,8 @@ func NewMerger(b *binding.Binding, a *archive.Archive, mapping map[archive.ID]ar
 		if other := taken[live]; other != 0 {
 			return nil, fmt.Errorf("the mapping takes both %s and %s to entity %s; give each its own", min(saved, other), max(saved, other), live)
 		}
-		r.ids[saved], taken[live] = live, saved
+		r.ids[saved] = live
+		taken[live] = saved
 	}
 	// The new entities keep their order by index, and with it the order of their relations.
 	newcomers := slices.DeleteFunc(Entities(a), func(id archive.ID) bool { return r.ids[id] != 0 })

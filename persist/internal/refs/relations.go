@@ -37,7 +37,8 @@ func Impossible(b *binding.Binding, a *archive.Archive) (found []Reference) {
 func surplus(edges []entities.Edge) (targets []archive.ID) {
 	rising, last := true, uint32(0)
 	for _, e := range edges {
-		rising, last = rising && e.Target().Index() > last, e.Target().Index()
+		rising = rising && e.Target().Index() > last
+		last = e.Target().Index()
 	}
 	if rising {
 		return nil
@@ -58,7 +59,12 @@ type forest []struct{ child, parent archive.ID }
 func (f *forest) set(child, parent archive.ID) {
 	i := int(child.Index())
 	*f = append(*f, make(forest, max(i+1-len(*f), 0))...)
-	(*f)[i].child, (*f)[i].parent = child, parent
+	(*f)[i].child = child
+	(*f)[i].parent = parent
+}
+
+func (f forest) hasParent(id archive.ID) bool {
+	return id != 0 && uint(id.Index()) < uint(len(f)) && f[id.Index()].child == id
 }
 
 func (f *forest) add(t *archive.Table) {
@@ -72,7 +78,7 @@ func (f *forest) add(t *archive.Table) {
 func (f forest) cycles() (cuts []archive.ID) {
 	walks := make([]uint32, len(f)) // where the walk that passed each child began
 	for start := range f {
-		for id := f[start].child; id != 0 && uint(id.Index()) < uint(len(f)) && f[id.Index()].child == id; id = f[id.Index()].parent {
+		for id := f[start].child; f.hasParent(id); id = f[id.Index()].parent {
 			if seen := walks[id.Index()]; seen != 0 {
 				if seen == uint32(start) {
 					cuts = append(cuts, id)

@@ -1,6 +1,7 @@
 package refs
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cairn-ecs/cairn/internal/data/encoded"
@@ -39,7 +40,8 @@ func (r *renumbering) to(old archive.ID) archive.ID {
 	if ok || old == 0 {
 		return id
 	}
-	if id, ok = r.outsiders[old]; !ok {
+	id, ok = r.outsiders[old]
+	if !ok {
 		id = r.outsider(len(r.outsiders))
 		r.outsiders[old] = id
 	}
@@ -51,15 +53,19 @@ func (r *renumbering) to(old archive.ID) archive.ID {
 func (r *renumbering) table(t *archive.Table) error {
 	visit := encoded.Remapper{Kind: archive.Entity, To: func(ref uint64) uint64 { return uint64(r.to(archive.ID(ref))) }}
 	old := slices.Clone(t.IDs)
-	for i := 0; t.Role.OnEntities() && i < len(t.IDs); i++ {
-		t.IDs[i] = r.ids[t.IDs[i]]
+	if t.Role.OnEntities() {
+		for i, id := range t.IDs {
+			t.IDs[i] = r.ids[id]
+		}
 	}
 	for i := range t.Columns {
 		r.column = &t.Columns[i]
 		s := r.column.Schema
-		for row := 0; s.Type.Holds(archive.Entity) && row < len(t.IDs); row++ {
-			r.holder = t.IDs[row]
-			visit.Row(s.Type, r.column.Row(row))
+		if s.Type.Holds(archive.Entity) {
+			for row, id := range t.IDs {
+				r.holder = id
+				visit.Row(s.Type, r.column.Row(row))
+			}
 		}
 		if bound := r.b.Known(s.Name); bound != nil {
 			if err := r.hidden(bound, t.IDs, old); err != nil {
@@ -123,7 +129,7 @@ func pick(t *archive.Table, keep func(archive.ID) bool) *archive.Table {
 	return u
 }
 
-func byIndex(x, y archive.ID) int { return int(int64(x.Index()) - int64(y.Index())) }
+func byIndex(x, y archive.ID) int { return cmp.Compare(x.Index(), y.Index()) }
 
 // Entities returns the living entities of a, in the order of their indices.
 func Entities(a *archive.Archive) []archive.ID {

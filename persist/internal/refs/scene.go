@@ -13,7 +13,7 @@ import (
 )
 
 // parent is the relation that a child has to its parent.
-const parent = "cairn.Parent"
+const parent = storage.ParentName
 
 // Scene returns the roots and their descendants as an archive, and the ID there of each entity that it
 // holds or refers to. Those that it holds are numbered from 1, in the order of their indices.
@@ -39,18 +39,21 @@ func Scene(b *binding.Binding, roots []archive.ID, limits archive.Limits) (*arch
 		if !t.Role.OnEntities() {
 			continue
 		}
-		if t = pick(t, func(id archive.ID) bool { return r.ids[id] != 0 }); len(t.IDs) > 0 {
-			if err := r.table(t); err != nil {
-				return nil, nil, err
-			}
-			a.Tables = append(a.Tables, t)
+		picked := pick(t, func(id archive.ID) bool { return r.ids[id] != 0 })
+		if len(picked.IDs) == 0 {
+			continue
 		}
+		if err := r.table(picked); err != nil {
+			return nil, nil, err
+		}
+		a.Tables = append(a.Tables, picked)
 	}
 	free := &archive.Table{Role: archive.Free}
 	for n := len(r.outsiders) - 1; n >= 0; n-- {
 		free.IDs = append(free.IDs, archive.NewID(r.outsider(n).Index(), 1))
 	}
-	a.Tables, a.Prefabs = append(a.Tables, free), b.PrefabKeys()
+	a.Tables = append(a.Tables, free)
+	a.Prefabs = b.PrefabKeys()
 	b.CompactPrefabs(a)
 	// Edges that leave the scene are kept, since a merge may map their targets.
 	a = mendEdges(a, func(archive.ID) bool { return true })

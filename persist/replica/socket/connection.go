@@ -219,9 +219,11 @@ func (c *connection) writeMessage(message []byte) error {
 	for rest := message; len(rest) > 0; {
 		kind, n := byte(frameMessage), len(rest)
 		if n > pieceBytes {
-			kind, n = framePiece, pieceBytes
+			kind = framePiece
+			n = pieceBytes
 		}
-		frame = append(append(frame[:0], kind), rest[:n]...)
+		frame = append(frame[:0], kind)
+		frame = append(frame, rest[:n]...)
 		if err := c.writeFrame(frame); err != nil {
 			return err
 		}

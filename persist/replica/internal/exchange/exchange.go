@@ -66,7 +66,10 @@ func appendSchema(dst []byte, s *archive.Schema) []byte {
 
 // readSchema returns nil if the reader fails.
 func readSchema(r *wire.Reader) *archive.Schema {
-	name, role, version, expr := r.Text(), archive.Role(r.Uint(1)), r.Int31(), r.Text()
+	name := r.Text()
+	role := archive.Role(r.Uint(1))
+	version := r.Int31()
+	expr := r.Text()
 	if r.Err != nil {
 		return nil
 	}

@@ -63,8 +63,8 @@ func match(b *binding.Binding, schemas []*archive.Schema, limits archive.Limits)
 		if t.checker, err = checkerOf(s.Name, t.Row); err != nil {
 			return nil, err
 		}
-		if t.route.Heir != nil && !staysLocal(t.route.Heir.Schema.Name) {
-			t.Type = t.route.Heir.Type
+		if t.route.Successor != nil && !staysLocal(t.route.Successor.Schema.Name) {
+			t.Type = t.route.Successor.Type
 		}
 		types[i] = t
 	}
@@ -73,7 +73,7 @@ func match(b *binding.Binding, schemas []*archive.Schema, limits archive.Limits)
 
 // staysLocal reports whether a type is one of the runtime's own that no feed sends, such as the switches of systems.
 func staysLocal(name string) bool {
-	return binding.BuiltIn(name) && name != "cairn.Parent" && name != "cairn.Rank"
+	return binding.BuiltIn(name) && name != storage.ParentName && name != storage.RankName
 }
 
 // mismatch turns a failure of evolution into [ErrUpdate].
@@ -156,7 +156,7 @@ func (t *Incoming) Decode(rows *Rows, keys PrefabKeys, number func(key string) s
 	if v.Encoded, err = t.route.Follow(column, ids); err != nil {
 		return nil, mismatch(err)
 	}
-	if v.Decoded, err = t.b.Decode(t.route.Heir, &v.Encoded, ids, t.limits); err != nil {
+	if v.Decoded, err = t.b.Decode(t.route.Successor, &v.Encoded, ids, t.limits); err != nil {
 		return nil, mismatch(err)
 	}
 	return v, nil
