@@ -30,8 +30,8 @@ type Encoder struct {
 var defaultLimits = archive.Limits{}.WithDefaults()
 
 type sliceHeader struct {
-	data     raw.Pointer
-	len, cap int
+	data   raw.Pointer
+	len, _ int
 }
 
 // Column replaces the rows of c, reusing its memory, with the n values at base. With an error it

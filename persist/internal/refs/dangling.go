@@ -107,7 +107,7 @@ func entityOffsets(dst []int, t *archive.Type, offset int) []int {
 	}
 	for _, f := range t.Fields {
 		dst = entityOffsets(dst, f.Type, offset)
-		offset = offset + f.Type.Size()
+		offset += f.Type.Size()
 	}
 	return dst
 }
