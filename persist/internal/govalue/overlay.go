@@ -2,6 +2,7 @@ package govalue
 
 import (
 	"bytes"
+	"reflect"
 
 	"github.com/cairn-ecs/cairn/internal/storage/raw"
 	"github.com/cairn-ecs/cairn/persist/archive"
@@ -29,9 +30,46 @@ func (e *Encoder) Overlay(p *Plan, dst, src raw.Pointer) {
 		}
 	case p.Kind == archive.Pointer && !to.IsNil() && !from.IsNil():
 		e.Overlay(p.Elem, raw.Target(to), raw.Target(from))
+	case p.Kind == archive.Map && !to.IsNil() && !from.IsNil():
+		e.overlayMap(p, to, from)
+	case p.Kind == archive.Union && !to.IsNil() && !from.IsNil() && to.Elem().Type() == from.Elem().Type():
+		e.overlayVariant(p, to, from)
 	default:
 		to.Set(from)
 	}
+}
+
+// overlayMap gives a map the entries of another. Those whose keys it had already are overlaid.
+func (e *Encoder) overlayMap(p *Plan, to, from reflect.Value) {
+	for _, key := range from.MapKeys() {
+		if had := to.MapIndex(key); had.IsValid() {
+			from.SetMapIndex(key, e.overlaid(p.Elem, had, from.MapIndex(key)))
+		}
+	}
+	to.Clear()
+	for entry := from.MapRange(); entry.Next(); {
+		to.SetMapIndex(entry.Key(), entry.Value())
+	}
+}
+
+// overlayVariant is Overlay for two interfaces that hold the same type.
+func (e *Encoder) overlayVariant(p *Plan, to, from reflect.Value) {
+	for _, variant := range p.Fields {
+		if variant.Plan.Go == from.Elem().Type() {
+			to.Set(e.overlaid(variant.Plan, to.Elem(), from.Elem()))
+			return
+		}
+	}
+	to.Set(from)
+}
+
+// overlaid is Overlay for values that have no address. It returns the new value of to.
+func (e *Encoder) overlaid(p *Plan, to, from reflect.Value) reflect.Value {
+	dst, src := reflect.New(to.Type()).Elem(), reflect.New(to.Type()).Elem()
+	dst.Set(to)
+	src.Set(from)
+	e.Overlay(p, raw.Address(dst), raw.Address(src))
+	return dst
 }
 
 func (e *Encoder) sameEncoding(p *Plan, a, b raw.Pointer) bool {
