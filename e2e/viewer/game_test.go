@@ -118,8 +118,12 @@ func TestARunningServerIsPausedSteppedEditedAndRewound(t *testing.T) {
 	p.expect(valueAt("Position.X"), "101")
 
 	p.show("Timeline")
+	p.expect(changesHeading, "Changed since the commit at tick 13, up to tick 13")
 	p.filter("Treasury.Gold < 0")
 	p.expect(".position b", "Tick 7")
+	p.show("Summary")
+	p.expect(".banner h2", "The past of a running game")
+	p.show("Timeline")
 	p.WaitText(".gamebar", "Edits change a copy")
 	p.audit("live-timeline")
 	p.press("Go back to here")

@@ -294,6 +294,11 @@ const sampleLimit = 200
 
 // Series returns the value at a path for one ID, as [World.Cell] takes it, at every commit.
 func (h *History) Series(ctx context.Context, id archive.ID, path string) ([]Sample, error) {
+	return h.SeriesBy(ctx, path, func(*World) archive.ID { return id })
+}
+
+// SeriesBy is [History.Series] for a row whose ID differs between commits, as that of a prefab can.
+func (h *History) SeriesBy(ctx context.Context, path string, idIn func(*World) archive.ID) ([]Sample, error) {
 	var samples []Sample
 	err := h.walk(ctx, 0, func(i int, w *World) (bool, error) {
 		samples = append(samples, Sample{Commit: i, Tick: h.Commits[i].Tick, Number: math.NaN()})
@@ -301,7 +306,7 @@ func (h *History) Series(ctx context.Context, id archive.ID, path string) ([]Sam
 		if err != nil {
 			return true, err
 		}
-		if c, row := w.search(id, p.Schema); c != nil {
+		if c, row := w.search(idIn(w), p.Schema); c != nil {
 			s := &samples[len(samples)-1]
 			s.Text, s.Present = p.textIn(c.Row(row), sampleLimit)
 			if n, ok := p.settled(false).first(c.Row(row)); ok && encoded.IsNumber(n.Type) {

@@ -16,6 +16,7 @@ var (
 	errDetached = errors.New("the game has detached the inspector")
 	errReadOnly = errors.New("this game can only be looked at; attach the inspector with AllowEdits to pause or change it")
 	errNoSlot   = errors.New("the game has no open slot")
+	errLapsed   = errors.New("the edit took so long that the game has moved on, and was not made; pause the game, and edit again")
 	errNoStep   = errors.New("the game did not call Update, so it made no step; a browser holds still a page that is hidden")
 )
 
@@ -57,10 +58,22 @@ func (a *Attachment) carryOut(ctx context.Context, r *link.Request, reply *link.
 	if !a.editable {
 		return errReadOnly
 	}
-	if r.Op == link.Step {
+	switch r.Op {
+	case link.Step:
 		return a.step(ctx, r, reply)
+	case link.Hold:
+		return a.look(ctx, r, reply)
+	case link.EndHold:
+		return a.withWorld(ctx, r, reply, func() error {
+			p.pages[r.Page].endHold()
+			return nil
+		})
+	default:
 	}
 	return a.withWorld(ctx, r, reply, func() error {
+		if r.Held && !p.pages[r.Page].endHold() {
+			return errLapsed
+		}
 		if err := p.change(ctx, r, reply); err != nil {
 			return err
 		}
@@ -86,7 +99,7 @@ func (a *Attachment) withWorld(ctx context.Context, r *link.Request, reply *link
 			failure = errDetached
 			return
 		}
-		p.greet(r.Page)
+		p.greet(r.Page, a.editable)
 		p.catchUp()
 		failure = f()
 		reply.Status = a.status()
@@ -112,11 +125,14 @@ func (a *Attachment) status() link.Status {
 	return status
 }
 
-// look holds the world only to copy it.
+// look answers [link.Look] and [link.Hold]. It takes the world only to copy it, and encodes the copy afterwards.
 func (a *Attachment) look(ctx context.Context, r *link.Request, reply *link.Reply) error {
 	var copied *archive.Archive
 	err := a.withWorld(ctx, r, reply, func() (err error) {
 		reply.Frame, copied, err = a.probe.look()
+		if err == nil && r.Op == link.Hold {
+			a.probe.pages[r.Page].heldUntil = time.Now().Add(longestHold)
+		}
 		return err
 	})
 	if err != nil {
@@ -134,10 +150,14 @@ func (a *Attachment) step(ctx context.Context, r *link.Request, reply *link.Repl
 		p.steps++
 		return nil
 	})
+	if err != nil {
+		return err
+	}
 	deadline := time.Now().Add(patience)
-	for stepped := false; err == nil && !stepped; {
+	stepped := false
+	for !stepped {
 		time.Sleep(5 * time.Millisecond)
-		err = a.withWorld(ctx, r, reply, func() error {
+		err := a.withWorld(ctx, r, reply, func() error {
 			stepped = p.steps == 0
 			if !stepped && time.Now().After(deadline) {
 				p.steps = 0
@@ -145,8 +165,11 @@ func (a *Attachment) step(ctx context.Context, r *link.Request, reply *link.Repl
 			}
 			return nil
 		})
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 func (p *probe) change(ctx context.Context, r *link.Request, reply *link.Reply) error {

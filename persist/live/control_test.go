@@ -72,6 +72,18 @@ func TestAPauseEndsWithTheLastPage(t *testing.T) {
 	})
 }
 
+func TestAPageThatCannotResumeTheGameDoesNotKeepItPaused(t *testing.T) {
+	g := newGame()
+	editor, onlooker := inspect(t, g.World, live.AllowEdits()), inspect(t, g.World)
+	ask[message.Done](onlooker, message.Request{Op: "release"})
+	onlooker.name = "onlooker"
+	editor.control("pause", true)
+	equal(t, "the onlooker sees the pause", onlooker.control("game", false).Paused, true)
+	ask[message.Done](editor, message.Request{Op: "release"})
+	g.tick()
+	equal(t, "tick", g.Tick(), 1)
+}
+
 func TestDetachEndsAPauseAndAllAnswers(t *testing.T) {
 	g := newGame()
 	p := inspect(t, g.World, live.AllowEdits())

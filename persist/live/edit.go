@@ -53,8 +53,9 @@ func (p *probe) editOf(r *link.Request) (*edit, error) {
 }
 
 func (p *probe) living(r *link.Request, id archive.ID) (storage.Entity, error) {
-	e := storage.Entity(numbering(r.Base).actual(uint64(id)))
-	if p.world.Find(e) == nil {
+	actual, possible := numbering(r.Base).actual(uint64(id))
+	e := storage.Entity(actual)
+	if !possible || p.world.Find(e) == nil {
 		return 0, fmt.Errorf("entity %s is no longer alive", id)
 	}
 	return e, nil
@@ -110,8 +111,9 @@ func (e *edit) decode(r *link.Request) (raw.Pointer, error) {
 		return nil, fmt.Errorf("that is no value of %s: %w", r.Name, err)
 	}
 	row.Schema = e.bound.Schema
-	ids := encoded.Remapper{Kind: archive.Entity, To: numbering(r.Base).actual}
-	ids.Column(&row, 1)
+	if err := restoreIDs(&row, numbering(r.Base)); err != nil {
+		return nil, err
+	}
 	prefabs := encoded.Remapper{Kind: archive.Prefab, To: func(n uint64) uint64 { return uint64(e.world.Prefab(r.Prefabs[n-1])) }}
 	prefabs.Column(&row, 1)
 	values, err := e.binding.Decode(e.bound, &row, r.Entities, archive.Limits{}.WithDefaults())
@@ -119,6 +121,19 @@ func (e *edit) decode(r *link.Request) (raw.Pointer, error) {
 		return nil, err
 	}
 	return values.At(0), nil
+}
+
+// restoreIDs turns the references in a column of one row from those of a frame into those of the world.
+func restoreIDs(row *archive.Column, n numbering) (err error) {
+	ids := encoded.Remapper{Kind: archive.Entity, To: func(id uint64) uint64 {
+		actual, possible := n.actual(id)
+		if !possible {
+			err = fmt.Errorf("there can be no entity %s in this game", archive.ID(id))
+		}
+		return actual
+	}}
+	ids.Column(row, 1)
+	return err
 }
 
 // putEdges makes the edges of a row the entity's own.

@@ -1,10 +1,15 @@
 package live_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/cairn-ecs/cairn/ecs"
+	"github.com/cairn-ecs/cairn/internal/viewer/link"
 	"github.com/cairn-ecs/cairn/internal/viewer/message"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/live"
@@ -132,4 +137,112 @@ func TestAnEditThatTheGameCannotTakeIsRefusedAndTheGameGoesOn(t *testing.T) {
 	equal(t, "digest", must(persist.Digest(g.World)), before)
 	g.tick()
 	equal(t, "tick", g.Tick(), 1)
+}
+
+func TestAnEditOfPrefabStateFindsItsPrefabAfterOthersCameIntoUse(t *testing.T) {
+	g := newGame()
+	ash := g.Prefabs().Define("ash")
+	g.stock.Get(g.oak).Left = 3
+	p := inspect(t, g.World, live.AllowEdits())
+	oak := ask[message.Prefabs](p, message.Request{Op: "prefabs"}).Prefabs[1].Parts[0]
+	g.stock.Get(ash).Left = 5 // It sorts before the oak.
+	p.set(oak.Entity, "Stock.Left", "1")
+	equal(t, "ash and oak", fmt.Sprint(g.stock.Get(ash).Left, g.stock.Get(g.oak).Left), "5 1")
+}
+
+func TestAChartOfPrefabStateFollowsItsPrefabThroughTheLog(t *testing.T) {
+	g := newGame()
+	ash := g.Prefabs().Define("ash")
+	g.stock.Get(g.oak).Left = 3
+	slot := g.open(t, mem.New())
+	g.tick()
+	g.stock.Get(ash).Left = 5 // The log numbers it after the oak, and the running world before.
+	g.tick()
+	check(t, slot.Flush(t.Context()))
+	p := inspect(t, g.World)
+	var got []string
+	state := ask[message.Prefabs](p, message.Request{Op: "prefabs"}).Prefabs[0].Parts[0]
+	for _, s := range ask[message.Series](p, message.Request{Op: "series", Entity: state.Entity, Path: "Stock.Left"}).Samples {
+		got = append(got, s.Text)
+	}
+	equal(t, "the stock of ash", fmt.Sprintf("%q", got), `["" "5"]`)
+}
+
+func TestAnEditInsideAMapOrAnInterfaceKeepsWhatIsNotSaved(t *testing.T) {
+	type Atlas struct {
+		Stops map[string]Stop
+		Goal  any
+	}
+	g := newGame()
+	persist.Variant[any, Stop](g.World, "stop")
+	atlas := ecs.Register[Atlas](g.World)
+	stops := map[string]Stop{"north": {"a", 5}, "south": {"b", 6}}
+	atlas.Set(g.hero, Atlas{stops, Stop{"c", 7}})
+	p := inspect(t, g.World, live.AllowEdits())
+	p.set(1, `Atlas.Stops["north"].Name`, "x")
+	goal := ask[message.Value](p, message.Request{Op: "value", Entity: "1", Path: "Atlas.Goal"})
+	p.set(1, goal.Children[0].Path+".Name", "y")
+	equal(t, "the component", fmt.Sprint(*atlas.Get(g.hero)), "{map[north:{x 5} south:{b 6}] {y 7}}")
+	equal(t, "the map that the game shares", stops["north"].Name, "x")
+}
+
+func TestAnyReferenceThatAnEditMayMakeCanBeSaved(t *testing.T) {
+	for _, target := range []string{"500", "2v7", "1001v3", "1002", "4000000000"} {
+		g, saves := newGame(), mem.New()
+		p := inspect(t, g.World, live.AllowEdits())
+		if p.try(changeOf(message.Edit{Op: "set", Entity: "1", Path: "Aim.At", Text: target}), nil) == "" {
+			p.follow()
+			equal(t, "the reference", p.text("1", "Aim.At"), target)
+		}
+		check(t, persist.Save(t.Context(), g.World, saves, "w"))
+		must(persist.Load(t.Context(), register().World, saves, "w"))
+	}
+}
+
+// cutOff makes the game seem to stop answering once it has given its world for an edit.
+func cutOff(game link.Game, cut *bool) link.Game {
+	return func(ctx context.Context, request []byte) ([]byte, error) {
+		var r link.Request
+		if err := link.Decode(request, &r); err != nil {
+			return nil, err
+		}
+		if r.Op == link.Put {
+			*cut = true
+		}
+		if *cut {
+			return nil, errors.New("the game does not answer")
+		}
+		return game(ctx, request)
+	}
+}
+
+func TestAnEditThatIsCutOffLeavesTheGameRunning(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, cut := newGame(), false
+		p := inspectThrough(t, g.World, cutOff(link.Of(live.Attach(g.World, "test", live.AllowEdits())), &cut))
+		p.refuses(changeOf(message.Edit{Op: "set", Entity: "1", Path: "Position.X", Text: "0"}), "does not answer")
+		cut = false
+		time.Sleep(time.Minute)
+		equal(t, "paused", p.control("game", false).Paused, false)
+		g.tick()
+		equal(t, "tick", g.Tick(), 1)
+	})
+}
+
+func TestAnEditIsNoPauseAndOneThatComesTooLateIsRefused(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newGame()
+		game := link.Of(live.Attach(g.World, "test", live.AllowEdits()))
+		p := inspectThrough(t, g.World, func(ctx context.Context, request []byte) ([]byte, error) {
+			var r link.Request
+			if link.Decode(request, &r) == nil && r.Op == link.Put {
+				equal(t, "another page sees a pause", must(game.Ask(ctx, link.Request{Page: "other"})).Status.Paused, false)
+				time.Sleep(31 * time.Second)
+			}
+			return game(ctx, request)
+		})
+		p.idle = g.tick
+		p.refuses(changeOf(message.Edit{Op: "set", Entity: "1", Path: "Position.Y", Text: "0"}), "took so long")
+		equal(t, "position", *g.position.Get(g.hero), Position{10 + int(g.Tick()), 20})
+	})
 }

@@ -44,8 +44,8 @@ func AllowEdits() Option { return option(func(a *Attachment) { a.editable = true
 // Attach opens a world to the viewer, under a name. Call it on the world's goroutine. In a browser, any page of the
 // game's origin can then read the world and its slot. Natively only web.Live can.
 //
-// The viewer works between ticks. While it has paused the game, [ecs.World.Update] returns without a tick. The
-// pause ends when the last page of the viewer closes.
+// The viewer works between ticks. While it has paused the game, and for the moment that an edit takes,
+// [ecs.World.Update] returns without a tick. A pause ends when the last page that could end it closes.
 func Attach(w *ecs.World, name string, opts ...Option) *Attachment {
 	if name == "" {
 		panic("live: Attach needs a name, by which the viewer finds the game")
@@ -65,8 +65,8 @@ func (a *Attachment) Detach() {
 		return
 	}
 	a.stopListening()
-	for page := range a.probe.pages {
-		a.probe.leave(page)
+	for name := range a.probe.pages {
+		a.probe.leave(name)
 	}
 }
 

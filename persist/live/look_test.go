@@ -84,6 +84,40 @@ func TestADownloadIsTheSaveOfTheWorldAndLookingChangesNothing(t *testing.T) {
 	equal(t, "the slot's digest", must(persist.Digest(loaded.World)), must(persist.Digest(alone.World)))
 }
 
+func TestEveryKindOfRowKeepsItsOwnReferenceBesideTransientEntities(t *testing.T) {
+	type (
+		Focus  Aim
+		Keeper Aim
+		Marked Aim
+		Order  Aim
+	)
+	g := newGame()
+	focus, keeper := ecs.RegisterResource[Focus](g.World), ecs.RegisterPrefabState[Keeper](g.World)
+	marked, order := ecs.Register[Marked](g.World, ecs.Sparse()), ecs.RegisterCommand[Order](g.World)
+	ash := g.Prefabs().Define("ash")
+	focus.Get().At = g.spark
+	keeper.Get(g.oak).At = g.hero
+	keeper.Get(ash).At = g.spark
+	marked.Set(g.house, Marked{g.spark})
+	marked.Set(g.hero, Marked{g.house})
+	order.Submit(Order{g.house})
+	order.Submit(Order{g.hero})
+	check(t, persist.Save(t.Context(), g.World, mem.New(), "w")) // which queues the commands
+	p := inspect(t, g.World)
+
+	got := []string{p.text("1", "Marked.At"), p.text("2", "Marked.At")}
+	parts := ask[message.Resources](p, message.Request{Op: "resources"}).Parts
+	for _, prefab := range ask[message.Prefabs](p, message.Request{Op: "prefabs"}).Prefabs {
+		parts = append(parts, prefab.Parts...)
+	}
+	for _, part := range parts {
+		if part.Short != "Score" {
+			got = append(got, part.Short, p.text(part.Entity, part.Short+".At"))
+		}
+	}
+	equal(t, "references", strings.Join(got, " "), "2 1001 Focus 1001 Order 2 Order 1 Keeper 1001 Keeper 1")
+}
+
 type explosive struct{}
 
 func (explosive) MarshalText() ([]byte, error) { panic("boom") }

@@ -34,10 +34,14 @@ func (n numbering) shown(e uint64) uint64 {
 	return e - firstTransient + uint64(n)
 }
 
-// actual is the reverse of shown.
-func (n numbering) actual(id uint64) uint64 {
-	if archive.ID(id).Index() <= uint32(n) {
-		return id
+// actual is the reverse of shown. It returns false for an id that no entity can be shown under.
+func (n numbering) actual(id uint64) (uint64, bool) {
+	index := archive.ID(id).Index()
+	if index <= uint32(n) {
+		return id, true
 	}
-	return id - uint64(n) + firstTransient
+	if index-uint32(n) >= firstTransient {
+		return 0, false
+	}
+	return id - uint64(n) + firstTransient, true
 }

@@ -28,7 +28,11 @@ type page struct {
 }
 
 func inspect(t *testing.T, w *ecs.World, opts ...live.Option) *page {
-	config := engine.Config{Formats: all.Formats(), Outputs: all.Outputs(), Game: link.Of(live.Attach(w, "test", opts...))}
+	return inspectThrough(t, w, link.Of(live.Attach(w, "test", opts...)))
+}
+
+func inspectThrough(t *testing.T, w *ecs.World, game link.Game) *page {
+	config := engine.Config{Formats: all.Formats(), Outputs: all.Outputs(), Game: game}
 	p := &page{t: t, name: "first", engine: engine.New(config), idle: func() { live.Poll(w) }}
 	p.follow()
 	return p

@@ -13,6 +13,16 @@ import (
 // lease is how long a page counts as open after its last request. A browser lets a hidden page ask once a minute.
 const lease = 90 * time.Second
 
+// longestHold is how long a page may keep the game from ticking for one edit, which takes a copy of the world.
+const longestHold = 30 * time.Second
+
+// A page is one that is open on the game.
+type page struct {
+	asked     time.Time // when it last did
+	mayEdit   bool
+	heldUntil time.Time // the game does not tick before then; see [link.Hold]
+}
+
 // A probe is the inspector's part of a world, which all of the world's attachments share. It implements [storage.Gate].
 // Except for stored, its fields are used only while the world is at rest; see [turns].
 type probe struct {
@@ -21,8 +31,8 @@ type probe struct {
 	turns
 	stored atomic.Pointer[slot.Slot] // of the open slot, as of the last request
 
-	pages   map[string]time.Time // when each last asked
-	profile *profile             // nil while no page is open
+	pages   map[string]*page
+	profile *profile // nil while no page is open
 	paused  bool
 	steps   int  // how many ticks may still run in the pause
 	ticked  bool // a tick was let through, and the profile has not heard of it
@@ -36,7 +46,7 @@ func probeOf(w *ecs.World) *probe {
 	if p, ok := world.Gate.(*probe); ok {
 		return p
 	}
-	p := &probe{owner: w, world: world, pages: map[string]time.Time{}, transient: map[*storage.Type]*binding.Bound{}}
+	p := &probe{owner: w, world: world, pages: map[string]*page{}, transient: map[*storage.Type]*binding.Bound{}}
 	p.turns.init(world)
 	world.Gate = p
 	return p
@@ -51,7 +61,7 @@ func (p *probe) BeforeTick() bool {
 		return true
 	}
 	p.catchUp()
-	if p.paused && p.steps == 0 {
+	if p.paused && p.steps == 0 || p.held() {
 		return false
 	}
 	p.steps = max(p.steps-1, 0)
@@ -68,16 +78,55 @@ func (p *probe) catchUp() {
 			p.commit()
 		}
 	}
-	for page, asked := range p.pages {
-		if time.Since(asked) > lease {
-			p.leave(page)
+	for name, open := range p.pages {
+		if time.Since(open.asked) > lease {
+			p.leave(name)
 		}
+	}
+	if p.paused && !p.canBeResumed() {
+		p.resume()
 	}
 }
 
+// canBeResumed reports whether a page is open that may end a pause.
+func (p *probe) canBeResumed() bool {
+	for _, open := range p.pages {
+		if open.mayEdit {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *probe) resume() {
+	p.paused = false
+	p.steps = 0
+}
+
+// held reports whether some page is in the middle of an edit.
+func (p *probe) held() bool {
+	for _, open := range p.pages {
+		if time.Now().Before(open.heldUntil) {
+			return true
+		}
+	}
+	return false
+}
+
+// endHold ends the hold of a page, and reports whether it has lasted until now.
+func (p *page) endHold() bool {
+	lasted := time.Now().Before(p.heldUntil)
+	p.heldUntil = time.Time{}
+	return lasted
+}
+
 // greet renews the lease of a page. With the first, measuring starts.
-func (p *probe) greet(page string) {
-	p.pages[page] = time.Now()
+func (p *probe) greet(name string, mayEdit bool) {
+	if p.pages[name] == nil {
+		p.pages[name] = &page{}
+	}
+	p.pages[name].asked = time.Now()
+	p.pages[name].mayEdit = mayEdit
 	if p.profile == nil {
 		p.profile = newProfile()
 		p.world.Inspected = true
@@ -86,14 +135,13 @@ func (p *probe) greet(page string) {
 }
 
 // leave ends the lease of a page. With the last, measuring stops and a paused game goes on.
-func (p *probe) leave(page string) {
-	delete(p.pages, page)
+func (p *probe) leave(name string) {
+	delete(p.pages, name)
 	if len(p.pages) > 0 {
 		return
 	}
+	p.resume()
 	p.profile = nil
-	p.paused = false
-	p.steps = 0
 	p.ticked = false
 	p.world.Inspected = false
 	binding.Declarations(p.owner).Meter = nil

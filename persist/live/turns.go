@@ -52,7 +52,8 @@ func (t *turns) take(ctx context.Context, f func()) error {
 
 // give runs the turns that are waiting now, and reports whether the world is free to tick.
 func (t *turns) give() bool {
-	for range len(t.waiting) {
+	// The game's hooks run in a turn, and one that calls Poll takes the turns after it.
+	for left := len(t.waiting); left > 0 && len(t.waiting) > 0; left-- {
 		next := <-t.waiting
 		if next.settled.CompareAndSwap(false, true) {
 			next.run()

@@ -75,39 +75,6 @@ func (c *call) change(g *game) (result, error) {
 	if len(c.Moment.Edits) != 1 {
 		return nil, errors.New("a running game is changed one edit at a time; reload the page")
 	}
-	before, err := c.ask(g, link.Request{Op: link.Greet})
-	if err != nil {
-		return nil, err
-	}
-	if !before.Status.Paused {
-		defer func() {
-			// If the game cannot be told, the page shows that it is paused.
-			_, _ = g.Ask(context.WithoutCancel(c.ctx), link.Request{Op: link.Pause, Page: c.Page})
-		}()
-	}
-	if _, err := c.ask(g, link.Request{Op: link.Pause, On: true}); err != nil {
-		return nil, err
-	}
-	now, err := c.present(g)
-	if err != nil {
-		return nil, err
-	}
-	r, err := requestFor(now, c.Moment.Edits[0])
-	if err != nil {
-		return nil, err
-	}
-	reply, err := c.ask(g, r)
-	if err != nil {
-		return nil, err
-	}
-	if r.Op == link.Spawn {
-		return message.Edited{Entity: reply.Spawned.String()}, nil
-	}
-	return message.Edited{Entity: c.Moment.Edits[0].Entity}, nil
-}
-
-// present returns the game's world as it is now, if that numbers its entities as the request's moment does.
-func (c *call) present(g *game) (*view, error) {
 	shown, err := c.view(message.Moment{Save: c.Moment.Save, At: c.Moment.At})
 	if err != nil {
 		return nil, err
@@ -115,14 +82,39 @@ func (c *call) present(g *game) (*view, error) {
 	if shown.frame == nil {
 		return nil, errors.New("a moment of the past cannot be changed in the game; go back to it first")
 	}
-	reply, err := c.ask(g, link.Request{Op: link.Look})
+	edit := c.Moment.Edits[0]
+	reply, err := c.holdAndEdit(g, edit, shown.frame.Base)
+	if err != nil {
+		// A game that does not hear of this ends the hold after a while.
+		_, _ = g.Ask(context.WithoutCancel(c.ctx), link.Request{Op: link.EndHold, Page: c.Page})
+		return nil, err
+	}
+	if edit.Op == "spawn" {
+		return message.Edited{Entity: reply.Spawned.String()}, nil
+	}
+	return message.Edited{Entity: edit.Entity}, nil
+}
+
+// holdAndEdit makes an edit, whose transient entities are numbered from base, to the game's world as it is now. After an
+// error, the game may still be held.
+func (c *call) holdAndEdit(g *game, edit message.Edit, base uint64) (*link.Reply, error) {
+	held, err := c.ask(g, link.Request{Op: link.Hold})
 	if err != nil {
 		return nil, err
 	}
-	if reply.Frame.Base != shown.frame.Base {
+	if held.Frame.Base != base {
 		return nil, errors.New("the world has grown, and its transient entities have new numbers; press Live, and edit again")
 	}
-	return c.viewOfFrame(reply.Frame)
+	now, err := c.viewOfFrame(held.Frame)
+	if err != nil {
+		return nil, err
+	}
+	r, err := requestFor(now, edit)
+	if err != nil {
+		return nil, err
+	}
+	r.Held = true
+	return c.ask(g, r)
 }
 
 // requestFor checks an edit on a copy of a frame, and returns the request that makes it in the game.

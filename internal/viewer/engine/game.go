@@ -79,7 +79,8 @@ func (c *call) readGame(g *game) (result, error) {
 	if reply, err = c.ask(g, link.Request{Op: link.Look}); err != nil {
 		return nil, err
 	}
-	distinction := frameMark + strconv.FormatUint(xxhash.Sum64(reply.Frame.Archive), 36)
+	// A world that the game has gone back to is the same archive as before, but may have another base.
+	distinction := frameMark + strconv.FormatUint(xxhash.Sum64(reply.Frame.Archive)+reply.Frame.Base, 36)
 	s.stamp = key(distinction, g.stamp, s.Trouble)
 	if known := c.reading(s); known != nil {
 		return known.Save, nil

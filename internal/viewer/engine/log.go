@@ -95,13 +95,19 @@ func (c *call) first() (result, error) {
 		return nil, c.blame(err)
 	}
 	r := message.Match{Last: s.tick(len(s.keys) - 1)}
-	for _, mark := range s.Marks {
-		if mark.Kind == "gap" && (commit < 0 || mark.To <= commit) {
-			r.Gaps++
-		}
-	}
+	passed := s.history.Commits
 	if commit >= 0 {
 		r.Commit = new(s.commit(commit))
+		passed = passed[:commit]
+	}
+	for i, earlier := range passed {
+		switch earlier.Link {
+		case inspect.Gap:
+			r.Gaps++
+		case inspect.Coarse:
+			r.Coarse = s.tick(i)
+		default:
+		}
 	}
 	if len(ids) > 0 && ids[0] != 0 {
 		r.Entity = ids[0].String()

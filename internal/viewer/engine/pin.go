@@ -59,16 +59,19 @@ func (c *call) locate(v *view) (result, error) {
 
 func (s *save) locate(v *view) message.Pin {
 	r := message.Pin{Key: v.key, Tick: v.tick(), Time: v.Archive.Envelope.Time, Running: v.frame != nil}
-	if i := slices.Index(s.keys, v.key); i >= 0 {
+	switch i := slices.Index(s.keys, v.key); {
+	case i >= 0:
 		r.Commit = new(s.commit(i))
 		r.Before = i
-		return r
-	}
-	if r.Running && v.key == s.Newest {
+	case r.Running && v.key == s.Newest:
 		r.Before = len(s.keys)
+	default:
+		for r.Before < len(s.keys) && s.history.Commits[r.Before].Time <= r.Time {
+			r.Before++
+		}
 	}
-	for r.Before < len(s.keys) && s.history.Commits[r.Before].Time <= r.Time {
-		r.Before++
+	if r.Before > 0 {
+		r.After = s.tick(r.Before - 1)
 	}
 	return r
 }
@@ -87,6 +90,7 @@ func (c *call) moment(s *save, at string) (*view, error) {
 	if at == "" {
 		at = s.Newest
 	}
+	at = s.keyOfTick(at)
 	pinned, _ := c.pages.find(c.Page)
 	for _, v := range pinned {
 		if v.origin == s.origin && names(at, v.key) {
@@ -116,6 +120,20 @@ func (c *call) moment(s *save, at string) (*view, error) {
 		return nil, fmt.Errorf("the log holds no commit at tick %s; a running game thins out and drops old commits", tick)
 	}
 	return nil, fmt.Errorf("the log holds no commit at tick %s", tick)
+}
+
+// keyOfTick returns the key of the commit that cairn's --tick chooses, if at is the tick of a commit before the newest
+// state. After going back, several have one tick. Any other text is returned as it is.
+func (s *save) keyOfTick(at string) string {
+	tick, err := strconv.ParseUint(at, 10, 64)
+	if err != nil || s.history == nil || names(at, s.Newest) {
+		return at
+	}
+	i, err := s.history.Find(tick)
+	if err != nil || s.history.Commits[i].Tick != tick {
+		return at
+	}
+	return s.keys[i]
 }
 
 // momentKey names a world by its tick, and by text that tells it from any other world of that tick.

@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/cairn-ecs/cairn/internal/inspect"
 	"github.com/cairn-ecs/cairn/internal/viewer/message"
@@ -16,11 +17,14 @@ func (c *call) series() (result, error) {
 	if err != nil {
 		return nil, err
 	}
-	id, err := archive.ParseID(c.Entity)
-	if err != nil {
+	// A prefab that the newest state lacks may still be in the log.
+	if _, err := rowID(s.head.World, c.Entity); err != nil && !strings.HasPrefix(c.Entity, prefabPrefix) {
 		return nil, err
 	}
-	samples, err := s.history.Series(c.ctx, id, c.Path)
+	samples, err := s.history.SeriesBy(c.ctx, c.Path, func(w *inspect.World) archive.ID {
+		id, _ := rowID(w, c.Entity) // 0 for a prefab that the moment lacks, and no prefab state has that
+		return id
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -92,12 +92,12 @@ func clipped(text string) string {
 
 func (v *view) part(id archive.ID, s *archive.Schema) message.Part {
 	root, _ := v.Root(id, s)
-	return message.Part{Schema: s.Name, Short: v.Name(s), Role: s.Role.String(), Entity: id.String(), Value: v.describe(root, 0, 3)}
+	return message.Part{Schema: s.Name, Short: v.Name(s), Role: s.Role.String(), Entity: v.rowName(s.Role, id), Value: v.describe(root, 0, 3)}
 }
 
 // node finds the value that the request names.
 func (c *call) node(v *view) (inspect.Node, error) {
-	id, err := archive.ParseID(c.Entity)
+	id, err := rowID(v.World, c.Entity)
 	if err != nil {
 		return inspect.Node{}, err
 	}

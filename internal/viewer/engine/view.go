@@ -82,7 +82,7 @@ func apply(w *inspect.World, e message.Edit) (*inspect.World, archive.ID, error)
 	if e.Op == "spawn" {
 		return w.Spawn()
 	}
-	id, err := archive.ParseID(e.Entity)
+	id, err := rowID(w, e.Entity)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -100,6 +100,7 @@ func (r *Request) fields(c *coder) {
 	c.number(&r.Base)
 	c.bytes(&r.Row)
 	list(c, &r.Prefabs, c.text)
+	c.flag(&r.Held)
 	c.number(&r.Tick)
 	c.number(&r.Time)
 	c.number(&r.Nth)

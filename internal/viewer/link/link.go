@@ -51,6 +51,11 @@ const (
 	Spawn                   // an entity without components
 	Despawn                 // Entities
 	GoBack                  // to the Nth commit with the Tick and the Time
+
+	// Hold is Look, after which the game does not tick until the Page's next edit or EndHold. It is no pause: nobody is
+	// shown it, and it ends by itself if neither comes.
+	Hold
+	EndHold
 )
 
 // A Request asks a game for something.
@@ -65,6 +70,7 @@ type Request struct {
 	Base     uint64
 	Row      []byte
 	Prefabs  []string
+	Held     bool // the edit was made from the frame of a Hold, and is refused if that has ended
 
 	Tick, Time, Nth uint64
 }

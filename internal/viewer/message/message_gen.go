@@ -3858,6 +3858,12 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage27(in *jle
 			} else {
 				out.Running = bool(in.Bool())
 			}
+		case "after":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.After = string(in.String())
+			}
 		default:
 			in.SkipRecursive()
 		}
@@ -3905,6 +3911,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage27(out *jw
 		const prefix string = ",\"running\":"
 		out.RawString(prefix)
 		out.Bool(bool(in.Running))
+	}
+	{
+		const prefix string = ",\"after\":"
+		out.RawString(prefix)
+		out.String(string(in.After))
 	}
 	out.RawByte('}')
 }
@@ -4164,6 +4175,12 @@ func easyjson75e0fb53DecodeGithubComCairnEcsCairnInternalViewerMessage30(in *jle
 			} else {
 				out.Gaps = int(in.Int())
 			}
+		case "coarse":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Coarse = string(in.String())
+			}
 		default:
 			in.SkipRecursive()
 		}
@@ -4201,6 +4218,11 @@ func easyjson75e0fb53EncodeGithubComCairnEcsCairnInternalViewerMessage30(out *jw
 		const prefix string = ",\"gaps\":"
 		out.RawString(prefix)
 		out.Int(int(in.Gaps))
+	}
+	{
+		const prefix string = ",\"coarse\":"
+		out.RawString(prefix)
+		out.String(string(in.Coarse))
 	}
 	out.RawByte('}')
 }

@@ -29,7 +29,7 @@ type Request struct {
 	Offset     int
 	Limit      int
 
-	Entity string // or the ID of any other row: "none" for a resource
+	Entity string // or the owner of any other row, as [Part.Entity]
 	Path   string
 
 	X, Y, Color   string

@@ -73,6 +73,7 @@ type Pin struct {
 	Before int     // how many commits of the log come before it
 	// Running means that it is the world of a running game, with all that is transient.
 	Running bool
+	After   string // the tick of the last of the commits before it, if there is one
 }
 
 // A Format is one that can be written.
@@ -190,8 +191,9 @@ type Entity struct {
 
 // A Part is the row of one schema.
 type Part struct {
-	Schema, Short, Role, Entity string
-	Value                       Value
+	Schema, Short, Role string
+	Entity              string // or "none" for a resource, "prefab" and its quoted key, or "command" and its position
+	Value               Value
 }
 
 // A Value is a node of a row's tree. It has Count children, of which a page may be included.
@@ -330,7 +332,10 @@ type Match struct {
 	Commit *Commit
 	Entity string
 	Last   string // the tick at which the log ended when it was searched
-	Gaps   int    // how many damaged stretches the search had to pass over
+	Gaps   int    // how many damaged stretches the search passed over, before the commit that the match follows
+	// Coarse is the tick up to which history is thinned out, before the commit that the match follows. It is empty if
+	// the search met no such place.
+	Coarse string
 }
 
 // Edited names the entity of the last edit.

@@ -52,7 +52,8 @@ export function gameBar() {
   const step = button("Step", () => press("step"));
   const rewind = button("Go back to here", () => press("rewind"), { icon: "undo" });
   step.title = "Run one tick, and pause";
-  rewind.title = "Take the game back to the moment on show. The present stays in the timeline.";
+  rewind.title =
+    "Take the game back to the moment on show. Unless the slot is manual, the present stays in the timeline.";
   const status = h("b", { class: "game-status" });
   const note = span("detail");
   const trouble = span("");

@@ -63,7 +63,7 @@
  * @property {string[]} [toggled] branches of the tree that are not as they start
  * @property {number} [offset]
  * @property {number} [limit]
- * @property {string} [entity] or the ID of any other row: "none" for a resource
+ * @property {string} [entity] or the owner of any other row, as [Part.Entity]
  * @property {string} [path]
  * @property {string} [x]
  * @property {string} [y]
@@ -215,6 +215,7 @@
  * @property {Commit | null} commit nil if the log does not hold it, or no longer does
  * @property {number} before how many commits of the log come before it
  * @property {boolean} running Running means that it is the world of a running game, with all that is transient.
+ * @property {string} after the tick of the last of the commits before it, if there is one
  */
 
 /**
@@ -385,7 +386,7 @@
  * @property {string} schema
  * @property {string} short
  * @property {string} role
- * @property {string} entity
+ * @property {string} entity or "none" for a resource, "prefab" and its quoted key, or "command" and its position
  * @property {Value} value
  */
 
@@ -571,7 +572,8 @@
  * @property {Commit | null} commit
  * @property {string} entity
  * @property {string} last the tick at which the log ended when it was searched
- * @property {number} gaps how many damaged stretches the search had to pass over
+ * @property {number} gaps how many damaged stretches the search passed over, before the commit that the match follows
+ * @property {string} coarse Coarse is the tick up to which history is thinned out, before the commit that the match follows. It is empty if the search met no such place.
  */
 
 /**

@@ -19,7 +19,7 @@ const keys = /** @type {const} */ ([
   "flip", // the map's Y grows downwards
   "field", // of the histogram
   "plot", // the field that the timeline charts
-  "of", // and its entity
+  "of", // and its entity, prefab or command
 ]);
 
 /**

@@ -25,6 +25,7 @@ import { go, route } from "./route.js";
  * @property {number} time
  * @property {import("./protocol.js").Commit | null} commit null if the log does not hold the moment
  * @property {number} before how many commits come before it
+ * @property {string} after the tick of the last of those, if there is one
  * @property {boolean} running it is the world of a running game, and no commit
  */
 
@@ -102,9 +103,9 @@ export function pin(opened) {
   // What is on show stays so until the answer comes, and the user may pause at it meanwhile.
   if (pinned?.opened === opened) keep.push(pinned.at);
   askAbout({ opened, at: route.at, edits: [] }, "pin", { keep }, signal).then(
-    ({ key, tick, time, commit, before, running }) => {
+    ({ key, tick, time, commit, before, after, running }) => {
       const edits = key === draft.at ? draft.edits : [];
-      settle({ opened, save, at: key, edits, tick, time, commit, before, running });
+      settle({ opened, save, at: key, edits, tick, time, commit, before, after, running });
     },
     (error) => settle(undefined, error),
   );

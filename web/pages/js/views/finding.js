@@ -27,10 +27,18 @@ function onset({ link, after }) {
   }
 }
 
+/** Names the places that the search could not see into. @param {import("../protocol.js").Match} match */
+function caveatOf({ commit, gaps, coarse }) {
+  const places = [];
+  if (gaps > 0) places.push(`in ${plural(gaps, "gap")} ${commit ? "earlier " : ""}in the log`);
+  if (coarse) places.push(`between two commits before tick ${coarse}, where history is coarse`);
+  return places.length > 0 && `. It may have held ${places.join(", or ")}`;
+}
+
 /** @param {import("../protocol.js").Match} match */
-function sentence({ commit, entity, last, gaps }) {
-  const unseen = gaps - (commit?.link === "gap" ? 1 : 0);
-  const caveat = unseen > 0 && `. It may have held in ${plural(unseen, "gap")} ${commit ? "earlier " : ""}in the log`;
+function sentence(match) {
+  const { commit, entity, last } = match;
+  const caveat = caveatOf(match);
   if (!commit) return [`It holds at no commit in this log, up to tick ${last}`, caveat];
   return [
     "It first holds at ",

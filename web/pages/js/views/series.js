@@ -129,7 +129,7 @@ export function seriesChart() {
       fill(
         title,
         h("b", { class: "mono" }, route.plot),
-        route.of !== "none" && span("", "of ", entityLink(route.of)),
+        route.of !== "none" && span("", "of ", /^\d/.test(route.of) ? entityLink(route.of) : route.of),
         span("detail", problem || never || "by tick; click to go there"),
         span("spacer"),
         iconButton("close", "Close the chart", () => go({ plot: "", of: "" })),

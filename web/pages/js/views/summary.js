@@ -18,6 +18,11 @@ function integrity({ opened, save, running }) {
     const text = `This is the world in its memory, with the transient entities and components.${log}`;
     return div("banner good", icon("check"), div("", h("h2", {}, "A running game"), h("p", {}, text)));
   }
+  if (damage.length === 0 && save.game) {
+    // Only the list of a running game's commits is read, so the slot cannot be called intact.
+    const text = "This is what its slot saved at this tick. Live shows the world in its memory.";
+    return div("banner good", icon("check"), div("", h("h2", {}, "The past of a running game"), h("p", {}, text)));
+  }
   if (damage.length === 0) {
     const log = commits > 1 ? ` Its log holds ${plural(commits, "commit")}.` : "";
     const change = edited ? " Its values were changed after a game wrote it, by hand or by another program." : "";

@@ -25,8 +25,8 @@ function commitRow({ tick, time, link, checkpoint, bytes: size, generation }) {
 }
 
 /** Says over what the changes of a commit are counted. @param {import("../session.js").Shown} shown */
-function headingOf({ tick, commit, running }) {
-  if (running) return `Changed since the last commit, up to tick ${tick}`;
+function headingOf({ tick, commit, after, running }) {
+  if (running && after) return `Changed since the commit at tick ${after}, up to tick ${tick}`;
   if (!commit?.after || !commit.link) return `Changed at tick ${tick}`;
   if (commit.link === "generation") return `Changed when tick ${tick} replaced tick ${commit.after}`;
   if (commit.link === "rewind") return `Changed by going back, from tick ${commit.after} to tick ${tick}`;
@@ -34,8 +34,8 @@ function headingOf({ tick, commit, running }) {
 }
 
 /** What to show where a commit has no changes. @param {import("../session.js").Shown} shown */
-function vacancyOf({ commit, running }) {
-  if (running) return empty("Nothing changed", "The last commit holds all that a save would. Choose a commit.");
+function vacancyOf({ commit, after, running }) {
+  if (running && after) return empty("Nothing changed", "That commit holds all that a save would. Choose a commit.");
   if (!commit) return empty("This moment is not in the log", "The page keeps its world, but not what led to it.");
   if (!commit.after)
     return empty("The log starts here", "There is nothing earlier to compare with. Choose a later commit.");
@@ -78,7 +78,7 @@ export function timelineView(query) {
     "One file holds one moment. To travel in time, open the slot's folder, its files together, or an export.",
     button("Open another save", () => go({ view: "open" })),
   );
-  const young = empty("The game has no history yet", "It gets one from a slot, which persist.Open gives it.");
+  const young = empty("The game has no history yet", "That takes a slot from persist.Open, and two commits in it.");
   const el = div("column", body, none, young);
   query.el.addEventListener("query", () => el.isConnected && (session.main?.save.commits ?? 0) > 1 && search.find());
 
