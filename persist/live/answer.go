@@ -153,7 +153,7 @@ func (a *Attachment) step(ctx context.Context, r *link.Request, reply *link.Repl
 	if err != nil {
 		return err
 	}
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(turnTimeout)
 	stepped := false
 	for !stepped {
 		time.Sleep(5 * time.Millisecond)

@@ -204,15 +204,15 @@ func (p *probe) remove(r *link.Request) error {
 
 // despawn ends the entities that the request names, and no other saved one.
 func (p *probe) despawn(r *link.Request) error {
-	var doomed []storage.Entity
+	var entities []storage.Entity
 	for _, id := range r.Entities {
 		e, err := p.living(r, id)
 		if err != nil {
 			return err
 		}
-		doomed = append(doomed, e)
+		entities = append(entities, e)
 	}
-	for _, e := range doomed {
+	for _, e := range entities {
 		p.world.DespawnAlone(e)
 	}
 	return nil

@@ -84,19 +84,26 @@ func (f *framer) restoreReferences() error {
 			if bound == nil || !c.Schema.Type.Holds(archive.Entity) {
 				continue
 			}
-			values := bound.Type.Set.Base
-			if t.Role == archive.Resource {
-				values = bound.Type.Value
-			} else if t.Role == archive.Component {
-				values = bound.Type.Base(f.world.Find(storage.Entity(t.IDs[0])).Table)
-			}
 			t.Columns[i] = archive.Column{Schema: c.Schema}
-			if err := f.appendRows(&t.Columns[i], bound, values, t.IDs); err != nil {
+			if err := f.appendRows(&t.Columns[i], bound, f.valuesOf(bound.Type, t), t.IDs); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// valuesOf returns the world's array of the values of a type that a saved table was made from.
+func (f *framer) valuesOf(ty *storage.Type, t *archive.Table) raw.Pointer {
+	switch t.Role {
+	case archive.Resource:
+		return ty.Value
+	case archive.Component:
+		first := f.world.Find(storage.Entity(t.IDs[0]))
+		return ty.Base(first.Table)
+	default:
+		return ty.Set.Base
+	}
 }
 
 // addEntities adds the transient entities, each with its tag and with the components that live in tables.
@@ -145,7 +152,8 @@ func (f *framer) addFree() {
 // addSets adds the rows of a sparse component or a relation that a save leaves out.
 func (f *framer) addSets(t *storage.Type) error {
 	bound := f.boundOf(f.binding, t)
-	if bound == nil || t.Role != storage.Sparse && t.Role != storage.Relation {
+	inSets := t.Role == storage.Sparse || t.Role == storage.Relation
+	if bound == nil || !inSets {
 		return nil
 	}
 	t.GatherEdges()

@@ -16,9 +16,9 @@ const lease = 90 * time.Second
 // longestHold is how long a page may keep the game from ticking for one edit, which takes a copy of the world.
 const longestHold = 30 * time.Second
 
-// A page is one that is open on the game.
+// A page is a page of the viewer that has the game open.
 type page struct {
-	asked     time.Time // when it last did
+	asked     time.Time // when its last request came
 	mayEdit   bool
 	heldUntil time.Time // the game does not tick before then; see [link.Hold]
 }

@@ -15,7 +15,7 @@ const window = 240
 
 // A profile measures a game while a page is open. It implements [binding.Meter].
 type profile struct {
-	count    int // of the ticks so far; tick n is at n%window
+	count    int // how many ticks have been noted; the arrays hold the nth at n%window
 	ticks    [window]uint64
 	captures [window]time.Duration
 	systems  map[*ecs.System]*[window]time.Duration
@@ -23,7 +23,7 @@ type profile struct {
 
 	lastTick time.Time
 	slot     binding.OpenSlot
-	written  int64 // by that slot, when the last tick was noted
+	written  int64 // the bytes that the slot had written when the last tick was noted
 	seconds  []link.Second
 	second   link.Second // the one that is under way
 	total    link.Second
@@ -123,7 +123,10 @@ func (p *profile) report(w *ecs.World) link.Profile {
 func (p *profile) inOrder(times *[window]time.Duration) []uint64 {
 	first := max(0, p.count-window)
 	ordered := make([]uint64, p.count-first)
-	for i := 0; times != nil && i < len(ordered); i++ {
+	if times == nil {
+		return ordered
+	}
+	for i := range ordered {
 		ordered[i] = microseconds(times[(first+i)%window])
 	}
 	return ordered

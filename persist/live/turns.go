@@ -11,8 +11,8 @@ import (
 	"github.com/cairn-ecs/cairn/internal/storage"
 )
 
-// patience is how long a request waits for the game.
-const patience = 5 * time.Second
+// turnTimeout is how long a request waits for the game.
+const turnTimeout = 5 * time.Second
 
 var errNoTurn = errors.New("the game has not called Update for five seconds; a game that does not tick can answer with live.Poll")
 
@@ -31,7 +31,7 @@ func (t *turns) init(*storage.World) { t.waiting = make(chan *turn, 64) }
 
 // take has f run with the world, and waits until it has. After an error, f is never run.
 func (t *turns) take(ctx context.Context, f func()) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, errNoTurn)
+	ctx, cancel := context.WithTimeoutCause(ctx, turnTimeout, errNoTurn)
 	defer cancel()
 	mine := &turn{run: f, done: make(chan struct{})}
 	select {

@@ -8,8 +8,8 @@ import (
 	"github.com/cairn-ecs/cairn/internal/storage"
 )
 
-// patience is how long a request waits for the game.
-const patience = 3 * time.Second
+// turnTimeout is how long a request waits for the game.
+const turnTimeout = 3 * time.Second
 
 var errNoTurn = errors.New("the game has been in one tick for three seconds")
 
@@ -29,7 +29,7 @@ func (t *turns) take(ctx context.Context, f func()) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if !t.taken && time.Since(start) > patience {
+		if !t.taken && time.Since(start) > turnTimeout {
 			return errNoTurn
 		}
 	}

@@ -29,8 +29,10 @@ func (c *call) resources(v *view) (result, error) {
 		if t.Role == archive.Resource {
 			r.Parts = append(r.Parts, v.part(0, t.Columns[0].Schema))
 		}
-		for i := 0; i < len(t.IDs) && t.Role == archive.Command; i++ {
-			queue = append(queue, command{t.IDs[i], t.Columns[0].Schema})
+		if t.Role == archive.Command {
+			for _, position := range t.IDs {
+				queue = append(queue, command{position, t.Columns[0].Schema})
+			}
 		}
 	}
 	r.Total = len(r.Parts) + len(queue)
@@ -44,9 +46,10 @@ func (c *call) resources(v *view) (result, error) {
 func (c *call) prefabs(v *view) (result, error) {
 	prefabs := make([]message.Prefab, len(v.Archive.Prefabs))
 	holders := make([][]*archive.Schema, len(prefabs))
-	var holder *archive.Schema
+	var holder *archive.Schema // of the column that is being counted
 	counter := encoded.Remapper{Kind: archive.Prefab, To: func(ref uint64) uint64 {
-		if prefabs[ref-1].Uses++; !slices.Contains(holders[ref-1], holder) {
+		prefabs[ref-1].Uses++
+		if !slices.Contains(holders[ref-1], holder) {
 			holders[ref-1] = append(holders[ref-1], holder)
 		}
 		return ref
@@ -58,18 +61,24 @@ func (c *call) prefabs(v *view) (result, error) {
 				counter.Column(&t.Columns[i], len(t.IDs))
 				pause()
 			}
-			for i := 0; i < len(t.IDs) && t.Role == archive.PrefabState; i++ {
-				if p := &prefabs[t.IDs[i]-1]; holder.Name == missingPrefab {
+			if t.Role != archive.PrefabState {
+				continue
+			}
+			state := t.Columns[0].Schema
+			for _, id := range t.IDs {
+				p := &prefabs[id-1]
+				if state.Name == missingPrefab {
 					p.Missing = true
 				} else {
-					p.Parts = append(p.Parts, v.part(t.IDs[i], holder))
+					p.Parts = append(p.Parts, v.part(id, state))
 				}
 			}
 		}
 		return nil
 	})
 	for i, key := range v.Archive.Prefabs {
-		prefabs[i].Key, prefabs[i].Query = key, v.usersOf(key, holders[i])
+		prefabs[i].Key = key
+		prefabs[i].Query = v.usersOf(key, holders[i])
 	}
 	slices.SortFunc(prefabs, func(a, b message.Prefab) int { return strings.Compare(a.Key, b.Key) })
 	return message.Prefabs{Prefabs: prefabs}, err

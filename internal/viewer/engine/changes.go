@@ -36,14 +36,10 @@ func (c *call) sides(shown *view) (before, after *view, err error) {
 		return c.sinceLastCommit(s, shown)
 	}
 	i := slices.Index(s.keys, shown.key)
-	if i < 0 {
-		return nil, nil, nil
+	if i <= 0 {
+		return nil, nil, nil // It is no commit, or the first.
 	}
-	_, parent := s.link(i)
-	if parent < 0 {
-		return nil, nil, nil
-	}
-	if before, err = c.moment(s, s.keys[parent]); err != nil {
+	if before, err = c.moment(s, s.keys[i-1]); err != nil {
 		return nil, nil, err
 	}
 	after, err = c.moment(s, shown.key)
@@ -74,8 +70,15 @@ func (c *call) changes(shown *view) (result, error) {
 	if err != nil || before == nil {
 		return message.Changes{}, err
 	}
-	d := &diff{from: max(c.Offset, 0) / (diffWindow / 2) * (diffWindow / 2)}
-	d, err = after.diffs.get(key(before.origin, before.key, c.Against, strconv.Itoa(d.from)), func() (*diff, error) {
+	// Windows overlap by half, so that any page lies wholly in one.
+	offset := max(c.Offset, 0)
+	start := offset - offset%(diffWindow/2)
+	var baseline []message.Moment
+	if c.Against != nil {
+		baseline = append(baseline, *c.Against)
+	}
+	d, err := after.diffs.get(key(before.origin, before.key, baseline, strconv.Itoa(start)), func() (*diff, error) {
+		d := &diff{from: start}
 		return d, inspect.Diff(c.ctx, before.World, after.World, func(change inspect.Change) bool {
 			// In the list of one commit's changes, the tick is the heading.
 			if c.Against != nil || change.Subject != "world" || change.Path != "tick" {

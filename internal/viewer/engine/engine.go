@@ -173,8 +173,8 @@ func failure(err error) message.Failure {
 	return message.Failure{Code: "failed", Message: advise(err.Error())}
 }
 
-// blame marks the place of a fault in the request's query.
-func (c *call) blame(err error) error {
+// placeFault marks the place of a fault in the request's query.
+func (c *call) placeFault(err error) error {
 	if e, ok := errors.AsType[*inspect.SyntaxError](err); ok {
 		return &refusal{Code: "query", Message: e.Message, From: units(c.Query, e.Start), To: units(c.Query, e.End)}
 	}
@@ -190,7 +190,8 @@ func units(text string, offset int) (n int) {
 }
 
 func (c *call) complete(v *view) (result, error) {
-	cursor, n := len(c.Query), 0
+	cursor := len(c.Query) // in bytes, where the request counts UTF-16 units
+	n := 0
 	for i, r := range c.Query {
 		if n >= c.Cursor {
 			cursor = i

@@ -24,11 +24,11 @@ type game struct {
 	link.Game
 	origin string // as [save.origin]
 
-	slot    link.Status // of which Slot and HasLog describe source
-	source  *inspect.Source
-	stamp   string
-	history *inspect.History
-	rest    time.Time // until when the history is not read again
+	slot     link.Status // the status that source was made for; only its Slot and HasLog are used
+	source   *inspect.Source
+	stamp    string
+	history  *inspect.History
+	nextRead time.Time // the history is not read again before then
 }
 
 // slowHistory is how long reading a history may take before the engine follows it less closely than the world.
@@ -45,7 +45,7 @@ func (c *call) running() link.Game {
 	return nil
 }
 
-// game is running, with what the engine keeps of it.
+// game returns what the engine keeps of the request's running game, or nil if the source is a save.
 func (c *call) game() *game {
 	running := c.running()
 	if running == nil {
@@ -104,12 +104,13 @@ func (c *call) readHistory(g *game, status link.Status) error {
 		*g = game{Game: g.Game, origin: g.origin, slot: status}
 	}
 	start := time.Now()
-	if status.Slot == "" || start.Before(g.rest) && !status.Paused {
+	tooSoon := start.Before(g.nextRead) && !status.Paused
+	if status.Slot == "" || tooSoon {
 		return nil
 	}
 	defer func() {
 		if took := time.Since(start); took > slowHistory {
-			g.rest = time.Now().Add(3 * took)
+			g.nextRead = time.Now().Add(3 * took)
 		}
 	}()
 	if g.source == nil {
@@ -157,7 +158,8 @@ func (v *view) saved(limits archive.Limits) (*inspect.World, error) {
 	var scrubber encoded.Scrubber
 	for _, t := range v.Archive.Tables {
 		rows := v.savedRows(t)
-		if rows == 0 || len(t.Columns) == 1 && transient(t.Columns[0].Schema) {
+		ofTransientType := len(t.Columns) == 1 && transient(t.Columns[0].Schema)
+		if rows == 0 || ofTransientType {
 			continue
 		}
 		kept := &archive.Table{Role: t.Role, IDs: t.IDs[:rows]}

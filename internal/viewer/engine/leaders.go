@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/inspect"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
@@ -17,39 +18,50 @@ const leaders = 2000
 // for other fields. A sample gives a bound, and only the values within it are sorted. Rounding to
 // float64 never reverses two values, so those are a true start.
 func (c *call) leading(v *view, p *inspect.Path, ids []archive.ID) ([]archive.ID, error) {
-	kind, size := p.Type.Kind, p.Schema.Type.Size()
-	if kind < archive.Int8 || kind > archive.Float64 || size < 0 || !p.Schema.Role.OnEntities() || strings.ContainsAny(p.String(), "*(") {
+	kind := p.Type.Kind
+	size := p.Schema.Type.Size() // negative if rows differ in size
+	computed := strings.ContainsAny(p.String(), "*(")
+	if !encoded.IsNumber(p.Type) || size < 0 || !p.Schema.Role.OnEntities() || computed {
 		return nil, nil
 	}
+	stride := len(ids)/1000 | 1 // odd, so that entities of two kinds that alternate are both sampled
 	var sample []float64
-	stride, offset := len(ids)/1000|1, 0
+	offset := 0 // of the number in a row
 	for i := 0; i < len(ids); i += stride {
-		if n, ok := p.Get(ids[i]); ok {
-			for row, _ := v.Cell(ids[i], p.Schema); &row[offset] != &n.Data[0]; { // a node shares its row's bytes
-				offset++
-			}
-			if x := number(kind, n.Data); !math.IsNaN(x) {
-				sample = append(sample, x)
-			}
+		n, ok := p.Get(ids[i])
+		if !ok {
+			continue
+		}
+		// A node shares the bytes of its row.
+		row, _ := v.Cell(ids[i], p.Schema)
+		for &row[offset] != &n.Data[0] {
+			offset++
+		}
+		if x := number(kind, n.Data); !math.IsNaN(x) {
+			sample = append(sample, x)
 		}
 	}
-	if slices.Sort(sample); c.Descending {
+	slices.Sort(sample)
+	if c.Descending {
 		slices.Reverse(sample)
 	}
 	rank := leaders/stride + 2
 	if rank >= len(sample) {
 		return nil, nil
 	}
-	bound, within := sample[rank], make([]bool, v.Index().Top()+1)
+	bound := sample[rank]
+	within := make([]bool, v.Index().Top()+1)
 	for _, t := range v.Archive.Tables {
 		for _, column := range t.Columns {
 			if !column.Schema.Equal(p.Schema) {
 				continue
 			}
 			for row, id := range t.IDs {
-				// NaN sorts above every number, and is less than none.
-				if x := number(kind, column.Data[row*size+offset:]); c.Descending && !(x < bound) || !c.Descending && x <= bound {
-					within[id.Index()] = true
+				x := number(kind, column.Data[row*size+offset:])
+				if c.Descending {
+					within[id.Index()] = !(x < bound) // true for NaN too, which sorts above every number
+				} else {
+					within[id.Index()] = x <= bound
 				}
 			}
 		}
@@ -69,7 +81,8 @@ func (c *call) leading(v *view, p *inspect.Path, ids []archive.ID) ([]archive.ID
 // number is one call for each row, where [inspect.Path.Numbers] makes several. In wasm, calls are most
 // of the cost of reading a column.
 func number(kind archive.Kind, data []byte) float64 {
-	switch le := binary.LittleEndian; kind {
+	le := binary.LittleEndian
+	switch kind {
 	case archive.Float64:
 		return math.Float64frombits(le.Uint64(data))
 	case archive.Float32:

@@ -24,34 +24,39 @@ func (c *call) listing(v *view, n int) (*listing, error) {
 		schemas, err := v.layouts.get(c.Query, func() ([]*archive.Schema, error) { return v.layout(c.Query, ids), nil })
 		return &listing{total: len(ids), schemas: schemas}, err
 	})
-	if n = min(n, len(ids)); len(l.ids) >= n {
+	n = min(n, len(ids))
+	if len(l.ids) >= n {
 		return l, nil
 	}
 	// A field to sort by may not exist at every moment, and that is no reason to show nothing.
 	p, unknown := v.Path(c.Sort)
 	if unknown != nil {
-		if l.ids = ids; c.Descending {
+		l.ids = ids
+		if c.Descending {
 			l.ids = slices.Clone(ids)
 			slices.Reverse(l.ids)
 		}
 		return l, nil
 	}
 	if l.ids == nil && n <= leaders && len(ids) > 10*leaders {
-		if l.ids, err = c.leading(v, p, ids); err != nil || len(l.ids) >= n {
+		l.ids, err = c.leading(v, p, ids)
+		if err != nil || len(l.ids) >= n {
 			return l, err
 		}
 	}
 	sorted := slices.Clone(ids)
-	if err = p.Sort(c.ctx, sorted, c.Descending); err == nil {
-		l.ids = sorted
+	if err := p.Sort(c.ctx, sorted, c.Descending); err != nil {
+		return nil, err
 	}
-	return l, err
+	l.ids = sorted
+	return l, nil
 }
 
 // layout orders the components of some entities: their names, those in the query, those of the first
 // entities, so that the top of the table is not blank, and then the rest from the commonest down.
 func (v *view) layout(query string, ids []archive.ID) []*archive.Schema {
-	schemas, first := v.Present(ids), v.Mentions(query)
+	schemas := v.Present(ids)
+	first := v.Mentions(query)
 	if len(v.names) > 0 {
 		first = slices.Insert(first, 0, v.names[0].Schema)
 	}

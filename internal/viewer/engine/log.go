@@ -26,24 +26,18 @@ func commitKeys(commits []inspect.Commit) []string {
 	return keys
 }
 
-// link says how commit i follows the one before, as [message.Commit] does, and gives the position of the
-// commit that its changes are counted from, or -1.
-func (s *save) link(i int) (kind string, parent int) {
-	return string(s.history.Commits[i].Link), i - 1
-}
-
 // marks returns the stretches of the log in which commits do not follow each other directly.
 func (s *save) marks() []message.Mark {
 	var marks []message.Mark
 	for i := 1; i < len(s.keys); i++ {
-		kind, _ := s.link(i)
+		kind := s.history.Commits[i].Link
 		last := len(marks) - 1
 		switch {
-		case kind == "":
-		case kind == "coarse" && last >= 0 && marks[last].Kind == kind && marks[last].To == i-1:
+		case kind == inspect.Direct:
+		case kind == inspect.Coarse && last >= 0 && marks[last].Kind == string(kind) && marks[last].To == i-1:
 			marks[last].To = i
 		default:
-			marks = append(marks, message.Mark{Kind: kind, From: i - 1, To: i})
+			marks = append(marks, message.Mark{Kind: string(kind), From: i - 1, To: i})
 		}
 	}
 	return marks
@@ -53,13 +47,12 @@ func (s *save) tick(i int) string { return strconv.FormatUint(s.history.Commits[
 
 func (s *save) commit(i int) message.Commit {
 	c := s.history.Commits[i]
-	kind, parent := s.link(i)
 	r := message.Commit{
 		Key: s.keys[i], Index: i, Tick: s.tick(i), Time: c.Time, Bytes: c.Bytes, Checkpoint: c.Checkpoint,
-		Generation: c.Generation, Link: kind,
+		Generation: c.Generation, Link: string(c.Link),
 	}
-	if parent >= 0 {
-		r.After = s.tick(parent)
+	if i > 0 {
+		r.After = s.tick(i - 1)
 	}
 	return r
 }
@@ -79,7 +72,8 @@ func (c *call) commits() (result, error) {
 		return nil, err
 	}
 	r := message.Commits{Total: len(s.keys)}
-	for i, to := c.page(r.Total); i < to; i++ {
+	from, to := c.page(r.Total)
+	for i := from; i < to; i++ {
 		r.Commits = append(r.Commits, s.commit(i))
 	}
 	return r, nil
@@ -92,7 +86,7 @@ func (c *call) first() (result, error) {
 	}
 	commit, ids, err := s.history.First(c.ctx, c.Query)
 	if err != nil {
-		return nil, c.blame(err)
+		return nil, c.placeFault(err)
 	}
 	r := message.Match{Last: s.tick(len(s.keys) - 1)}
 	passed := s.history.Commits

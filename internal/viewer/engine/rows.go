@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/inspect"
 	"github.com/cairn-ecs/cairn/internal/viewer/message"
 	"github.com/cairn-ecs/cairn/persist/archive"
@@ -42,8 +43,8 @@ func (c *call) rows(v *view) (result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, paths := message.Rows{Total: l.total}, c.columns(v, l)
-	r.Position = -1
+	r := message.Rows{Total: l.total, Position: -1}
+	paths := c.columns(v, l)
 	if id, err := archive.ParseID(c.Entity); err == nil {
 		r.Position = slices.Index(l.ids, id)
 	}
@@ -58,7 +59,8 @@ func (c *call) rows(v *view) (result, error) {
 		for i, p := range paths {
 			if n, ok := p.Get(id); ok {
 				cell := v.cell(n, cellBytes)
-				cell.Column, cell.Text = i, strings.ReplaceAll(cell.Text, "\n", "↵")
+				cell.Column = i
+				cell.Text = strings.ReplaceAll(cell.Text, "\n", "↵")
 				row.Cells = append(row.Cells, cell)
 				r.Columns[i].Width = max(r.Columns[i].Width, min(width(cell), cellWidth))
 			}
@@ -69,10 +71,13 @@ func (c *call) rows(v *view) (result, error) {
 	for _, id := range l.ids[from:to] {
 		r.Rows = append(r.Rows, row(id))
 	}
-	// The first rows of each table show how wide the columns of other pages are.
+	// The last rows of each table show how wide the columns of other pages are.
 	for _, t := range v.Archive.Tables[:min(len(v.Archive.Tables), 100)] {
-		for i := 0; i < min(len(t.IDs), 3) && t.Role.OnEntities(); i++ {
-			row(t.IDs[len(t.IDs)-1-i])
+		if !t.Role.OnEntities() {
+			continue
+		}
+		for _, id := range t.IDs[max(0, len(t.IDs)-3):] {
+			row(id) // which widens the columns
 		}
 	}
 	fitGroups(r.Columns)
@@ -94,7 +99,8 @@ func fitGroups(columns []message.Field) {
 	used := 0
 	for i := range columns {
 		f := &columns[i]
-		if used += f.Width; i+1 == len(columns) || columns[i+1].Group != f.Group {
+		used += f.Width
+		if i+1 == len(columns) || columns[i+1].Group != f.Group {
 			f.Width += max(0, utf8.RuneCountInString(f.Group)+1-used)
 			used = 0
 		}
@@ -124,11 +130,12 @@ func (c *call) fields(v *view) (result, error) {
 // spread takes vectors and complex numbers apart.
 func (v *view) spread(p *inspect.Path) (paths []*inspect.Path) {
 	var suffixes []string
-	if k := p.Type.Kind; k == archive.Complex64 || k == archive.Complex128 {
+	switch {
+	case encoded.IsComplex(p.Type):
 		suffixes = []string{".Real", ".Imag"}
-	} else if k == archive.Array && p.Type.Len <= 4 {
+	case p.Type.Kind == archive.Array && p.Type.Len <= 4:
 		suffixes = []string{"[0]", "[1]", "[2]", "[3]"}[:p.Type.Len]
-	} else {
+	default:
 		return []*inspect.Path{p}
 	}
 	for _, suffix := range suffixes {

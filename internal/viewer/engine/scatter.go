@@ -56,7 +56,8 @@ func (c *call) coloring(v *view, ids []archive.ID) (*coloring, error) {
 
 // categorise gives the commonest values a colour each, and the rest one together.
 func (r *coloring) categorise(v *view, p *inspect.Path, ids []archive.ID, pause func()) {
-	texts, counts := make([]string, len(ids)), map[string]int{}
+	texts := make([]string, len(ids))
+	counts := map[string]int{}
 	for i, id := range ids {
 		if n, ok := p.Get(id); ok {
 			texts[i] = cmp.Or(v.cell(n, 40).Text, `""`)

@@ -14,7 +14,7 @@ import (
 type forest struct {
 	parents        []uint32
 	first, sibling []uint32 // link the children of each entity, by rising index
-	children       []uint32 // counts them
+	children       []uint32 // how many children each entity has
 	states         []state
 	nested         bool
 }
@@ -78,7 +78,9 @@ type outlineLine struct {
 // newOutline walks without recursion, since a chain of parents may be as long as the world is large.
 func newOutline(f *forest, open func(index uint32) bool) *outline {
 	o := &outline{forest: f}
-	for i, depth := f.first[0], uint32(0); i != 0; {
+	depth := uint32(0)
+	i := f.first[0]
+	for i != 0 {
 		line := outlineLine{i, depth, f.first[i] != 0 && open(i)}
 		o.lines = append(o.lines, line)
 		if line.open {

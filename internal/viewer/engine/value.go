@@ -24,7 +24,8 @@ func (v *view) cell(n inspect.Node, limit int) message.Cell {
 	case len(t.Members) > 0:
 		c.Kind = "enum"
 	case t.Kind == archive.Struct && len(t.Fields) == 0:
-		c.Kind, c.Text = "tag", "✓"
+		c.Kind = "tag"
+		c.Text = "✓"
 	case n.IsTime():
 		c.Kind = "time"
 	case t.Kind == archive.Entity:
@@ -40,9 +41,9 @@ func (v *view) cell(n inspect.Node, limit int) message.Cell {
 // describe makes the tree of a value, with a page of children from offset on, down to depth more
 // levels. Below the top, only structs come with their children: the rest start folded.
 func (v *view) describe(n inspect.Node, offset, depth int) message.Value {
-	limit := valueBytes
-	if n.Type.Kind > archive.String {
-		limit = cellBytes
+	limit := cellBytes
+	if encoded.IsScalar(n.Type) {
+		limit = valueBytes
 	}
 	cell := v.cell(n, limit)
 	r := message.Value{Name: n.Name, Path: n.Path, Type: clipped(n.Type.String()), Text: cell.Text, Kind: cell.Kind, Ref: cell.Ref}
@@ -60,7 +61,7 @@ func (v *view) describe(n inspect.Node, offset, depth int) message.Value {
 		r.Options = v.Archive.Prefabs[:min(len(v.Archive.Prefabs), maxPage)]
 	default:
 	}
-	list := n.Type.Kind >= archive.Array && n.Type.Kind <= archive.Map
+	list := n.Type.Kind == archive.Array || n.Type.Kind == archive.Slice || n.Type.Kind == archive.Map
 	if list {
 		r.Count = max(0, encoded.Len(&wire.Reader{Data: n.Data}, n.Type))
 	}

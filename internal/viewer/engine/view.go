@@ -63,7 +63,8 @@ func (c *call) view(m message.Moment) (*view, error) {
 	if done == len(m.Edits) {
 		return v, nil
 	}
-	w, id := v.World, archive.ID(0)
+	w := v.World
+	var id archive.ID
 	for _, e := range m.Edits[done:] {
 		if w, id, err = apply(w, e); err != nil {
 			return nil, err
@@ -94,19 +95,22 @@ func apply(w *inspect.World, e message.Edit) (*inspect.World, archive.ID, error)
 	case "despawn-family":
 		w, err = w.Despawn(append(w.Hierarchy().Descendants(id), id)...)
 	case "add", "remove":
-		s, unknown := w.Schema(e.Schema)
-		switch {
-		case unknown != nil:
-			err = unknown
-		case e.Op == "add":
-			w, err = w.Add(id, s)
-		default:
-			w, err = w.Remove(id, s)
-		}
+		w, err = addOrRemove(w, id, e)
 	default:
 		err = fmt.Errorf("there is no edit %q; reload the page", e.Op)
 	}
 	return w, id, err
+}
+
+func addOrRemove(w *inspect.World, id archive.ID, e message.Edit) (*inspect.World, error) {
+	s, err := w.Schema(e.Schema)
+	if err != nil {
+		return nil, err
+	}
+	if e.Op == "add" {
+		return w.Add(id, s)
+	}
+	return w.Remove(id, s)
 }
 
 // edit has nothing left to do: making the view tried the edits.
@@ -119,7 +123,7 @@ func (c *call) matching(v *view) ([]archive.ID, error) {
 		if len(ids) == 1 && ids[0] == 0 { // a condition on resources holds for every entity
 			return v.Query(c.ctx, "")
 		}
-		return ids, c.blame(err)
+		return ids, c.placeFault(err)
 	})
 }
 
@@ -128,7 +132,8 @@ func (c *call) matching(v *view) ([]archive.ID, error) {
 func namePaths(w *inspect.World) []*inspect.Path {
 	var components, fields, prefabs []*inspect.Path
 	for _, s := range w.Archive.Schemas {
-		if !s.Role.OnEntities() || !s.Type.Holds(archive.String) && !s.Type.Holds(archive.Prefab) {
+		mayName := s.Type.Holds(archive.String) || s.Type.Holds(archive.Prefab)
+		if !s.Role.OnEntities() || !mayName {
 			continue
 		}
 		paths := w.Fields(s)
@@ -148,7 +153,9 @@ func namePaths(w *inspect.World) []*inspect.Path {
 
 func (v *view) label(id archive.ID) string {
 	for _, p := range v.names {
-		if text, ok := p.Text(id, 60); ok && text != "" && (p.Type.Kind != archive.Prefab || text != "none") {
+		text, ok := p.Text(id, 60)
+		noPrefab := p.Type.Kind == archive.Prefab && text == "none"
+		if ok && text != "" && !noPrefab {
 			return text
 		}
 	}

@@ -48,12 +48,13 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if name == "api" {
 		method = http.MethodPost
 	}
+	allowed := r.Method == method || (r.Method == http.MethodHead && method == http.MethodGet)
 	switch {
 	case !loopback(r.Host) && !h.named(r.Host):
 		http.Error(w, "this viewer does not answer to that host name; use localhost, or list the name in web.Hosts", http.StatusForbidden)
 	case !h.ownOrigin(r):
 		http.Error(w, "this viewer answers only its own pages; open its address directly", http.StatusForbidden)
-	case r.Method != method && (r.Method != http.MethodHead || method != http.MethodGet):
+	case !allowed:
 		w.Header().Set("Allow", method)
 		http.Error(w, "use "+method, http.StatusMethodNotAllowed)
 	case name == "api":
@@ -80,7 +81,13 @@ func (h *Handler) ownOrigin(r *http.Request) bool {
 		return true
 	}
 	origin, err := url.Parse(r.Header.Get("Origin"))
-	return err == nil && (strings.EqualFold(origin.Host, r.Host) || h.named(origin.Host) && r.Header.Get("Sec-Fetch-Site") == "same-origin")
+	if err != nil {
+		return false
+	}
+	if strings.EqualFold(origin.Host, r.Host) {
+		return true
+	}
+	return h.named(origin.Host) && r.Header.Get("Sec-Fetch-Site") == "same-origin"
 }
 
 func (h *Handler) page(w http.ResponseWriter, r *http.Request, name string) {
@@ -117,7 +124,8 @@ func (h *Handler) api(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "a request starts with one line of JSON, of 32 MiB at most", http.StatusBadRequest)
 		return
 	}
-	limited.N = max(h.Upload, h.Upload+1) // one more shows that there is too much
+	// One byte more shows that there is too much. The max guards against overflow.
+	limited.N = max(h.Upload, h.Upload+1)
 	input, err := io.ReadAll(body)
 	if err != nil {
 		http.Error(w, "the files did not arrive whole; choose them again", http.StatusBadRequest)

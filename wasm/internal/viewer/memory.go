@@ -42,9 +42,11 @@ func (m *memory) List(ctx context.Context, prefix string) ([]store.Info, error) 
 		if _, ok := slot.ParseBlob(info.Name); !ok {
 			continue
 		}
-		if listed[info.Name] = m.listed[info.Name]; listed[info.Name] == nil || listed[info.Name].version != info.Version {
-			listed[info.Name] = &blob{version: info.Version}
+		b := m.listed[info.Name]
+		if b == nil || b.version != info.Version {
+			b = &blob{version: info.Version}
 		}
+		listed[info.Name] = b
 	}
 	m.listed = listed
 	return infos, nil
@@ -57,7 +59,8 @@ func (m *memory) Get(ctx context.Context, name string) ([]byte, store.Version, e
 	}
 	data, version, err := m.Store.Get(ctx, name)
 	if err == nil && b != nil {
-		b.data, b.version = slices.Clone(data), version
+		b.data = slices.Clone(data)
+		b.version = version
 	}
 	return data, version, err
 }

@@ -19,8 +19,11 @@ func Run(readers slot.Formats, outputs formats.Outputs) {
 	cancels := map[int]context.CancelFunc{} // wasm has one thread, so this needs no lock
 
 	bridge.Set("serve", js.FuncOf(func(_ js.Value, args []js.Value) any {
-		id, request, input, send := args[0].Int(), args[1].String(), make([]byte, args[2].Length()), args[3]
+		id := args[0].Int()
+		request := args[1].String()
+		input := make([]byte, args[2].Length())
 		js.CopyBytesToGo(input, args[2])
+		send := args[3]
 		reply := func(line, output []byte) {
 			data := js.Global().Get("Uint8Array").New(len(output))
 			js.CopyBytesToJS(data, output)

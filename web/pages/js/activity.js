@@ -5,7 +5,7 @@ import { h, span } from "./dom.js";
 
 /** @typedef {{progress: import("./protocol.js").Progress, since: number, controller: AbortController}} Task */
 
-const patience = 250; // milliseconds before work is worth showing
+const showAfter = 250; // milliseconds before work is worth showing
 
 /** @type {Set<Task>} */
 const tasks = new Set();
@@ -38,7 +38,7 @@ export const activity = h("div", { class: "activity", role: "status", hidden: tr
 
 function draw() {
   const [oldest] = tasks;
-  activity.hidden = !oldest || performance.now() - oldest.since < patience;
+  activity.hidden = !oldest || performance.now() - oldest.since < showAfter;
   if (activity.hidden) return;
   const { label: text, done, total } = oldest.progress;
   if (label.textContent !== `${text}…`) label.textContent = `${text}…`;
@@ -55,7 +55,7 @@ function draw() {
 export async function track(label, signal, work) {
   const controller = new AbortController();
   const task = { progress: { label, done: 0, total: 0 }, since: performance.now(), controller };
-  const timer = setTimeout(draw, patience + 10);
+  const timer = setTimeout(draw, showAfter + 10);
   tasks.add(task);
   try {
     return await work({

@@ -94,7 +94,9 @@ export function picker(label, choose, { action = false } = {}) {
   /** @type {HTMLSelectElement} */
   const select = h("select", {
     "aria-label": label,
-    change: () => browsing || choose(select.value),
+    change() {
+      if (!browsing) choose(select.value);
+    },
     pointerdown() {
       browsing = false;
     },

@@ -60,8 +60,9 @@ export class Opened {
    * @param {Save} save
    */
   constructor(origin, save) {
+    count++;
     /** Tells it from every other save that this page has opened. */
-    this.number = ++count;
+    this.number = count;
     this.origin = origin;
     /** The latest reading. */
     this.save = save;

@@ -12,7 +12,7 @@
  */
 
 /** Milliseconds to wait for answers to a roll call, for a sign that a call has arrived, and for its reply. */
-const patience = { roll: 150, arrival: 4000, reply: 120_000 };
+const timeouts = { roll: 150, arrival: 4000, reply: 120_000 };
 const replyTo = `cairn.live.${crypto.getRandomValues(new Uint32Array(2)).join("-")}`;
 
 /** @type {Map<number, (answer: Answer) => void>} */
@@ -46,7 +46,7 @@ function ask(message, listener) {
 }
 
 /** Lists the games that answer within some milliseconds. */
-export async function runningGames(wait = patience.roll) {
+export async function runningGames(wait = timeouts.roll) {
   /** @type {Running[]} */
   const games = [];
   const stop = ask({ kind: "roll" }, (game) => games.push(game));
@@ -57,7 +57,7 @@ export async function runningGames(wait = patience.roll) {
 
 /** Of several tabs with one game, the one that saves is the one that is being played. @param {string} name */
 async function find(name) {
-  for (const wait of [patience.roll, 10 * patience.roll]) {
+  for (const wait of [timeouts.roll, 10 * timeouts.roll]) {
     const named = (await runningGames(wait)).filter((game) => game.name === name);
     const best = named.find(({ saving }) => saving) ?? named[0];
     if (best) return best.instance;
@@ -80,11 +80,11 @@ export async function callGame(name, request) {
       chosen.delete(name); // it may have been reloaded
       reject(new Error("the game does not answer; its page may have been closed"));
     }
-    let timer = setTimeout(giveUp, patience.arrival);
+    let timer = setTimeout(giveUp, timeouts.arrival);
     const stop = ask({ kind: "call", instance, request }, ({ reply }) => {
       clearTimeout(timer);
       if (!reply) {
-        timer = setTimeout(giveUp, patience.reply);
+        timer = setTimeout(giveUp, timeouts.reply);
         return;
       }
       stop();

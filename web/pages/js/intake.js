@@ -102,7 +102,8 @@ export function acceptDrops(take) {
     const found = dropped.map((item) => {
       const entry = item.webkitGetAsEntry();
       const blob = item.getAsFile();
-      return entry?.isDirectory ? gather(entry) : blob ? [{ name: blob.name, blob }] : [];
+      if (entry?.isDirectory) return gather(entry);
+      return blob ? [{ name: blob.name, blob }] : [];
     });
     Promise.all(found).then((items) => take(bundle(items.flat())), report);
   });

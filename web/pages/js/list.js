@@ -23,7 +23,8 @@ let lists = 0;
  * @param {(event: KeyboardEvent, item: T) => void} [options.key]
  */
 export function virtualList({ label, role, head, render, selected, choose, locate, key }) {
-  const prefix = `list${++lists}-`;
+  lists++;
+  const prefix = `list${lists}-`;
   const body = h("div", { class: "list-body", role: role === "grid" ? "rowgroup" : "none" });
   const el = h("div", { class: "list", role, tabindex: 0, "aria-label": label, scroll: draw, keydown }, head, body);
   /** @type {Map<number, T[]>} */
@@ -209,7 +210,8 @@ export function virtualList({ label, role, head, render, selected, choose, locat
       if (next < content.total && (returning ?? el.scrollTop * scale()) + height > (next - 3) * rowHeight) {
         fresh.set(next / pageSize, await content.more(next));
       }
-      ({ total, more: fetchPage } = content);
+      total = content.total;
+      fetchPage = content.more;
       current = signal;
       pages.clear();
       rows.clear();

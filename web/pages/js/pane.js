@@ -30,7 +30,9 @@ export function pane(view, onQuery) {
   /** The save that the view's elements were made from. */
   let source = session.main;
   let controller = new AbortController();
-  el.addEventListener("redraw", () => drawn && !view.el.hidden && refresh(true));
+  el.addEventListener("redraw", () => {
+    if (drawn && !view.el.hidden) refresh(true);
+  });
 
   /** @param {HTMLElement} [state] */
   function show(state) {

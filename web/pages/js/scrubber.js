@@ -31,6 +31,13 @@ function resume() {
   if (session.main?.save.live) session.main.renew().catch(report);
 }
 
+/** Waits until the views have started on a new address, and have finished. */
+async function caughtUp() {
+  do {
+    await new Promise((resolve) => setTimeout(resolve, 50));
+  } while (busy());
+}
+
 export function scrubber() {
   /** @type {HTMLInputElement} */
   const slider = h("input", {
@@ -56,14 +63,14 @@ export function scrubber() {
     if (seeking || !main) return;
     el.setAttribute("aria-busy", "true");
     try {
-      for (let reached = -1; reached !== wanted; ) {
+      let reached = -1;
+      while (reached !== wanted) {
         reached = wanted;
         const page = { offset: reached, limit: 1 };
         const { commits } = await askAbout({ opened: main, at: "", edits: [] }, "commits", page);
         if (session.main !== main) return;
         go({ at: commits[0]?.key ?? "" }, { replace: performance.now() - lastSeek < 1000 });
-        do await new Promise((resolve) => setTimeout(resolve, 50));
-        while (busy());
+        await caughtUp();
         lastSeek = performance.now();
       }
     } catch (error) {

@@ -58,9 +58,9 @@ onReading(change);
 let pinned;
 /** @type {unknown} why nothing is pinned */
 let failure;
-/** What the last call of pin wanted, and its request while that is under way. */
-let wish = "";
-/** @type {AbortController | undefined} */
+/** What the last call of pin wanted. */
+let lastWanted = "";
+/** @type {AbortController | undefined} the request to pin it, while that is under way */
 let pinning;
 
 /** Returns what is on show, or throws the reason why nothing is. */
@@ -73,7 +73,7 @@ export function shown() {
 export const shownIfAny = () => pinned;
 
 /** Text that changes whenever the world on show does. */
-export const shownKey = () => JSON.stringify(pinned ? [pinned.opened.number, pinned.at, pinned.edits] : wish);
+export const shownKey = () => JSON.stringify(pinned ? [pinned.opened.number, pinned.at, pinned.edits] : lastWanted);
 
 /**
  * Brings what is on show in line with the address and the session. It returns true if it already is.
@@ -85,8 +85,8 @@ export function pin(opened) {
   const compared = route.vs === "file" || route.vs === "source" ? "" : route.vs;
   const keep = [draft.at, compared].filter(Boolean);
   const wanted = JSON.stringify([opened.number, opened.save.id, route.at, keep, draft.edits]);
-  if (wanted === wish) return !pinning;
-  wish = wanted;
+  if (wanted === lastWanted) return !pinning;
+  lastWanted = wanted;
   pinning?.abort();
   pinning = new AbortController();
   const { signal } = pinning;
@@ -114,7 +114,7 @@ export function pin(opened) {
 
 /** Tries again to pin a moment, after a failure. */
 export function pinAgain() {
-  wish = "";
+  lastWanted = "";
   change();
 }
 

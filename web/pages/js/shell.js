@@ -82,13 +82,15 @@ export function shell() {
     const typing = /** @type {Element} */ (event.target).matches?.("input[type=text], textarea, select");
     if (!el.isConnected || typing || event.defaultPrevented || document.querySelector("dialog")) return;
     const command = event.ctrlKey || event.metaKey;
-    if (command && event.key.toLowerCase() === "z") (event.shiftKey ? redo : undo)();
+    const commandZ = command && event.key.toLowerCase() === "z";
+    if (commandZ && event.shiftKey) redo();
+    else if (commandZ) undo();
     else if (command || event.altKey) return;
     else if (event.key === "/") {
       if (!current.queried) go({ view: "entities" });
       query.focus();
     } else if (event.key === "Escape" && route.e) go({ e: "" });
-    else if (/^\d$/.test(event.key)) go({ view: tabs[(Number(event.key) + 9) % 10].key });
+    else if (/^\d$/.test(event.key)) go({ view: tabs["1234567890".indexOf(event.key)].key });
     else if (event.key === "s" && session.main?.save.game) go({ view: "systems" });
     else if (event.key === "[") time.step(-1);
     else if (event.key === "]") time.step(1);

@@ -25,8 +25,8 @@ export function onTheme(listener) {
 
 export const themeButton = () =>
   iconButton("theme", "Switch between light and dark", () => {
-    const usual = system.matches ? "dark" : "light";
-    const theme = root.dataset.theme && root.dataset.theme !== usual ? "" : system.matches ? "light" : "dark";
+    const opposite = system.matches ? "light" : "dark";
+    const theme = root.dataset.theme === opposite ? "" : opposite; // empty to follow the system again
     root.dataset.theme = theme;
     withStorage(() => localStorage.setItem(storageKey, theme));
   });

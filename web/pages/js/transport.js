@@ -149,7 +149,8 @@ function stop(code, message) {
  */
 function tell(request, options) {
   warmUp();
-  const id = ++lastID;
+  lastID++;
+  const id = lastID;
   const { signal } = options;
   /** @type {Promise<Answer>} */
   const answer = new Promise((resolve, reject) => pending.set(id, { resolve, reject, options }));

@@ -90,7 +90,10 @@ function editInPlace(place, entity, value, text) {
   input.focus();
   input.select();
   // The field keeps the focus while the whole window has lost it.
-  input.addEventListener("blur", () => setTimeout(() => document.activeElement !== input && submit()));
+  const submitIfLeft = () => {
+    if (document.activeElement !== input) submit();
+  };
+  input.addEventListener("blur", () => setTimeout(submitIfLeft));
 }
 
 /**
@@ -143,9 +146,9 @@ function node(entity, value, top) {
   const place = div("value");
   const children = div("children");
   const begin = () => startEditing(entity, value, place).catch(report);
-  const isOpen = () =>
-    unfolded.get(path) ??
-    ((Boolean(top) && value.kind !== "time") || (value.kind === "struct" && value.count <= 4 && !path.includes("[")));
+  const wholeComponent = Boolean(top) && value.kind !== "time";
+  const smallStruct = value.kind === "struct" && value.count <= 4 && !path.includes("[");
+  const isOpen = () => unfolded.get(path) ?? (wholeComponent || smallStruct);
   const editButton = iconButton("edit", `Edit ${path}`, begin);
   editButton.dataset.key = `edit ${entity} ${path}`;
   const chart = () => go({ view: "timeline", plot: path, of: entity });
@@ -188,7 +191,9 @@ function node(entity, value, top) {
     value.count > 0
       ? h("button", { type: "button", class: "twisty", "data-key": `fold ${entity} ${path}`, click }, name)
       : undefined;
-  place.addEventListener("dblclick", () => value.kind !== "tag" && !place.querySelector(".editor") && begin());
+  place.addEventListener("dblclick", () => {
+    if (value.kind !== "tag" && !place.querySelector(".editor")) begin();
+  });
   draw();
   return h(
     "div",

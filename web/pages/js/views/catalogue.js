@@ -29,11 +29,12 @@ const nothing = (title, advice) =>
   );
 
 /**
- * @param {string[]} titles one that starts with a space heads numbers
+ * @param {string[]} titles
+ * @param {string[]} numeric the titles of the columns that hold numbers
  * @param {HTMLElement[]} rows
  */
-function table(titles, rows) {
-  const head = titles.map((title) => h("th", { class: title.startsWith(" ") && "number" }, title.trim()));
+function table(titles, numeric, rows) {
+  const head = titles.map((title) => h("th", { class: numeric.includes(title) && "number" }, title));
   return h("table", { class: "plain catalogue" }, h("thead", {}, h("tr", {}, head)), h("tbody", {}, rows));
 }
 
@@ -83,7 +84,7 @@ export const prefabsView = () =>
         ),
       ),
     );
-    return table(["Key", " References", "Saved state"], rows);
+    return table(["Key", "References", "Saved state"], ["References"], rows);
   });
 
 /** A type expression, with a line for each of its outermost fields if it is long. @param {string} type */
@@ -125,5 +126,5 @@ export const schemasView = () =>
           h("td", { class: "grow" }, typeText(schema.type)),
         ),
       );
-    return table(["Name", "Role", " Version", " Rows", " Size", "Type"], rows);
+    return table(["Name", "Role", "Version", "Rows", "Size", "Type"], ["Version", "Rows", "Size"], rows);
   });

@@ -32,6 +32,12 @@ function likelyAxes(fields) {
  */
 const screenY = (y, height) => (route.flip ? y : height - y);
 
+/** Points get smaller as there are more of them. @param {number} total */
+function radiusFor(total) {
+  if (total < 400) return 4.5;
+  return total < 4000 ? 3 : 2;
+}
+
 /** @returns {import("../pane.js").View} */
 export function mapView() {
   const pickers = {
@@ -61,7 +67,8 @@ export function mapView() {
   function projection() {
     const { width, height } = plot.size();
     const [from, to] = /** @type {Bounds[]} */ ([fetched?.bounds, bounds]);
-    const [sx, sy] = [width / (to.right - to.left), height / (to.top - to.bottom)];
+    const sx = width / (to.right - to.left);
+    const sy = height / (to.top - to.bottom);
     return {
       x: (/** @type {number} */ u) => (from.left - to.left + u * (from.right - from.left)) * sx,
       y: (/** @type {number} */ v) => screenY((from.bottom - to.bottom + v * (from.top - from.bottom)) * sy, height),
@@ -78,7 +85,7 @@ export function mapView() {
     canvas.height = height * devicePixelRatio;
     styled(canvas, { width: `${width}px`, height: `${height}px` });
     context.scale(devicePixelRatio, devicePixelRatio);
-    const radius = all.length < 400 ? 4.5 : all.length < 4000 ? 3 : 2;
+    const radius = radiusFor(all.length);
     const plain = getComputedStyle(canvas).color;
     let brush = "";
     for (let i = 0; i < all.length; i++) {
@@ -157,7 +164,8 @@ export function mapView() {
    */
   function zoom(factor, u = 0.5, v = 0.5) {
     if (!bounds) return;
-    const [dx, dy] = [(bounds.right - bounds.left) * (1 - factor), (bounds.top - bounds.bottom) * (1 - factor)];
+    const dx = (bounds.right - bounds.left) * (1 - factor);
+    const dy = (bounds.top - bounds.bottom) * (1 - factor);
     move({
       left: bounds.left + dx * u,
       right: bounds.right - dx * (1 - u),
@@ -173,10 +181,8 @@ export function mapView() {
   function pan(right, down) {
     if (!bounds) return;
     const { width, height } = plot.size();
-    const [dx, dy] = [
-      ((bounds.right - bounds.left) * right) / width,
-      ((bounds.top - bounds.bottom) * (route.flip ? -down : down)) / height,
-    ];
+    const dx = ((bounds.right - bounds.left) * right) / width;
+    const dy = ((bounds.top - bounds.bottom) * (route.flip ? -down : down)) / height;
     move({ left: bounds.left - dx, right: bounds.right - dx, bottom: bounds.bottom + dy, top: bounds.top + dy });
   }
 
@@ -251,7 +257,8 @@ export function mapView() {
   });
   const wheel = (/** @type {WheelEvent} */ event) => {
     event.preventDefault();
-    const [{ x, y }, { width, height }] = [plot.locate(event), plot.size()];
+    const { x, y } = plot.locate(event);
+    const { width, height } = plot.size();
     zoom(Math.exp(event.deltaY * (event.deltaMode ? 0.05 : 0.002)), x / width, screenY(y, height) / height);
   };
   canvas.addEventListener("wheel", wheel, { passive: false });

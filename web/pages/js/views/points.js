@@ -40,8 +40,10 @@ export function points({ data, legend, low, high }) {
   const length = floats.length / words;
 
   /** @param {number} colour */
-  const paint = (colour) =>
-    Number.isNaN(colour) ? absent : legend.length > 0 ? categories[colour] : ramp[Math.round(colour * 31)];
+  function paint(colour) {
+    if (Number.isNaN(colour)) return absent;
+    return legend.length > 0 ? categories[colour] : ramp[Math.round(colour * (ramp.length - 1))];
+  }
 
   return {
     length,

@@ -27,8 +27,31 @@ const order = () => ({
 const spawn = () => edit({ op: "spawn" }).then((e) => go({ e }), report);
 
 /** The query, with one more condition. @param {string} condition */
-export const and = (condition) =>
-  route.q ? `${/\|\||\bor\b/i.test(route.q) ? `(${route.q})` : route.q} && ${condition}` : condition;
+export function and(condition) {
+  if (!route.q) return condition;
+  const hasOr = /\|\||\bor\b/i.test(route.q);
+  return hasOr ? `(${route.q}) && ${condition}` : `${route.q} && ${condition}`;
+}
+
+/** @param {import("../protocol.js").Cell} cell */
+function cellContent({ text, kind, ref }) {
+  if (!ref) return kind === "dangling" ? `#${text} (dead)` : text;
+  const anchor = link({ e: ref }, "entity-link", `#${ref}`);
+  anchor.tabIndex = -1;
+  return anchor;
+}
+
+/** How the table is sorted by a column, if it is. @param {string} key */
+function directionOf(key) {
+  if (route.sort === key) return "ascending";
+  return route.sort === `-${key}` ? "descending" : undefined;
+}
+
+/** A click on a header sorts up, then down, then by entity again. @param {string} key */
+function nextSort(key) {
+  if (route.sort === key) return `-${key}`;
+  return route.sort === `-${key}` ? "" : key;
+}
 
 /** What to show when a query finds nothing. */
 export const noMatch = () =>
@@ -101,19 +124,14 @@ export function tableView() {
         "div",
         { role: "row", "aria-rowindex": index + 2, "data-id": id },
         h("div", { role: "rowheader", class: "id" }, `#${id}`),
-        cells.map(({ column, text, kind, ref }) => {
-          const content = ref
-            ? link({ e: ref }, "entity-link", `#${ref}`)
-            : kind === "dangling"
-              ? `#${text} (dead)`
-              : text;
-          if (typeof content !== "string") content.tabIndex = -1;
+        cells.map((cell) => {
+          const { column, text, kind } = cell;
           const title = text.length * characterWidth > places[column].width - 16 && text;
           return placed(
             h(
               "div",
               { role: "gridcell", class: `cell ${valueClass(kind, text)}`, "aria-colindex": column + 2, title },
-              content,
+              cellContent(cell),
             ),
             column,
           );
@@ -130,8 +148,7 @@ export function tableView() {
    * @param {string} name
    */
   function header(key, group, name) {
-    const sort = route.sort === key ? "ascending" : route.sort === `-${key}` ? "descending" : undefined;
-    const click = () => go({ sort: sort === "ascending" ? `-${key}` : sort && key ? "" : key });
+    const click = () => go({ sort: nextSort(key) });
     const focus = () => {
       tabStop = key;
       for (const other of head.querySelectorAll("button")) other.tabIndex = other === label ? 0 : -1;
@@ -150,7 +167,7 @@ export function tableView() {
       span("group", group),
       span("field", name),
     );
-    return h("div", { role: "columnheader", "aria-sort": sort, class: key ? "cell" : "id" }, label);
+    return h("div", { role: "columnheader", "aria-sort": directionOf(key), class: key ? "cell" : "id" }, label);
   }
 
   /** @param {KeyboardEvent} event */
@@ -207,8 +224,10 @@ export function tableView() {
       sorted = route.sort;
       const offset = list.offset();
       const page = await ask("rows", { ...params, offset }, signal);
-      ({ columns, groups } = page);
-      status.textContent = `${entities(page.total)}${route.q ? ` match${page.total === 1 ? "es" : ""}` : ""}`;
+      columns = page.columns;
+      groups = page.groups;
+      const verb = page.total === 1 ? "matches" : "match";
+      status.textContent = route.q ? `${entities(page.total)} ${verb}` : entities(page.total);
       narrow.set([["", "any"], ...groups.map(({ short }) => [short]).sort()], "");
       drawHead();
       const more = async (/** @type {number} */ offset) => (await ask("rows", { ...params, offset }, signal)).rows;

@@ -80,7 +80,9 @@ export function timelineView(query) {
   );
   const young = empty("The game has no history yet", "That takes a slot from persist.Open, and two commits in it.");
   const el = div("column", body, none, young);
-  query.el.addEventListener("query", () => el.isConnected && (session.main?.save.commits ?? 0) > 1 && search.find());
+  query.el.addEventListener("query", () => {
+    if (el.isConnected && (session.main?.save.commits ?? 0) > 1) search.find();
+  });
 
   return {
     el,

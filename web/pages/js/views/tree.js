@@ -58,7 +58,10 @@ export function treeView() {
     },
     async locate() {
       const { entities: ancestors } = await ask("ancestors", { entity: route.e }, view);
-      for (const entity of ancestors) toggled[route.q ? "delete" : "add"](entity);
+      for (const entity of ancestors) {
+        if (route.q) toggled.delete(entity);
+        else toggled.add(entity);
+      }
       return draw();
     },
     selected: ({ id }) => id === route.e,
