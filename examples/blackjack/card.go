@@ -34,7 +34,8 @@ func (c Card) String() string {
 func total(cards []Card) int {
 	sum, ace := 0, false
 	for _, c := range cards {
-		sum, ace = sum+min(c.Rank, 10), ace || c.Rank == 1
+		sum += min(c.Rank, 10)
+		ace = ace || c.Rank == 1
 	}
 	if ace && sum <= 11 {
 		return sum + 10

@@ -132,21 +132,23 @@ func (g *game) deal(hands ...ecs.Entity) {
 	g.table.MarkModified()
 }
 
-// allow returns ok, and otherwise tells the player why not.
-func (g *game) allow(ok bool, why Refusal) bool {
-	if !ok {
-		g.refusal.Set(why)
-	}
-	return ok
-}
-
+// playing reports whether it is the player's turn, and tells the player if it is not.
 func (g *game) playing() bool {
-	return g.allow(g.table.Get().Phase == PlayersTurn, "Place a bet first.")
+	if g.table.Get().Phase != PlayersTurn {
+		g.refusal.Set("Place a bet first.")
+		return false
+	}
+	return true
 }
 
 func (g *game) onBet(b Bet) {
 	t := g.table.Get()
-	if !g.allow(t.Phase == Betting, "Finish this hand first.") || !g.allow(b.Chips > 0 && b.Chips <= t.Chips, "Bet at least 1, and no more than you have.") {
+	if t.Phase != Betting {
+		g.refusal.Set("Finish this hand first.")
+		return
+	}
+	if b.Chips < 1 || b.Chips > t.Chips {
+		g.refusal.Set("Bet at least 1, and no more than you have.")
 		return
 	}
 	g.world.DespawnBatch(ecs.Entities{t.Player, t.Dealer}) // which frees their cards
@@ -171,10 +173,20 @@ func (g *game) onStand(Stand) {
 
 func (g *game) onDouble(Double) {
 	t := g.table.Get()
-	if g.playing() && g.allow(len(g.hand(t.Player)) == 2, "Double only on your first two cards.") && g.allow(t.Stake <= t.Chips, "You have too few chips to double.") {
-		t.Chips, t.Stake, t.Phase = t.Chips-t.Stake, 2*t.Stake, DealersTurn
-		g.deal(t.Player)
+	switch {
+	case !g.playing():
+		return
+	case len(g.hand(t.Player)) != 2:
+		g.refusal.Set("Double only on your first two cards.")
+		return
+	case t.Stake > t.Chips:
+		g.refusal.Set("You have too few chips to double.")
+		return
 	}
+	t.Chips -= t.Stake
+	t.Stake *= 2
+	t.Phase = DealersTurn
+	g.deal(t.Player)
 }
 
 // onCard ends the player's turn when a card leaves nothing to decide.
@@ -196,8 +208,10 @@ func (g *game) finishRound(*ecs.World) {
 		g.deal(t.Dealer)
 	}
 	t.Payout = payout(t.Stake, mine, g.hand(t.Dealer))
-	if t.Chips += t.Payout; t.Chips == 0 {
-		t.Chips, t.Rescued = startingChips, true
+	t.Chips += t.Payout
+	if t.Chips == 0 {
+		t.Chips = startingChips
+		t.Rescued = true
 	}
 	t.Phase = Betting
 	g.table.MarkModified()
@@ -206,7 +220,8 @@ func (g *game) finishRound(*ecs.World) {
 func decided(mine, dealers []Card) bool { return total(mine) >= 21 || blackjack(dealers) }
 
 func payout(stake int, mine, dealers []Card) int {
-	switch me, dealer := total(mine), total(dealers); {
+	me, dealer := total(mine), total(dealers)
+	switch {
 	case blackjack(mine) && !blackjack(dealers):
 		return stake + stake*3/2
 	case me > 21, blackjack(dealers) && !blackjack(mine), me < dealer && dealer <= 21:

@@ -44,7 +44,8 @@ func (g *game) describe(t *Table) string {
 
 // obey turns a line of input into a command.
 func (g *game) obey(line string) {
-	switch chips, err := strconv.Atoi(strings.TrimPrefix(line, "bet ")); {
+	chips, err := strconv.Atoi(strings.TrimPrefix(line, "bet "))
+	switch {
 	case err == nil:
 		g.bet.Send(Bet{chips})
 	case line == "hit", line == "h":

@@ -15,8 +15,12 @@ const (
 )
 
 func (a *app) attachThumbnail(ctx context.Context) {
-	if jpeg, err := a.canvas.thumbnail(); err == nil && a.session.Slot() != nil {
-		_ = persist.Attach(ctx, a.saves, game.SlotName, thumbnailKey, jpeg) // a list can do without
+	if a.session.Slot() == nil {
+		return
+	}
+	// A failure is not worth telling: the list of earlier colonies can do without a picture.
+	if jpeg, err := a.canvas.thumbnail(); err == nil {
+		_ = persist.Attach(ctx, a.saves, game.SlotName, thumbnailKey, jpeg)
 	}
 }
 

@@ -5,7 +5,6 @@ package main
 import (
 	"bytes"
 	"embed"
-	"errors"
 	"fmt"
 	"io/fs"
 	"net"
@@ -49,7 +48,7 @@ func startHost(g *game.Game, slot *persist.Slot, address string) (*host, error) 
 	if err != nil {
 		return nil, err
 	}
-	h := &host{g, players, &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}}
+	h := &host{game: g, players: players, web: &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}}
 	go func() { _ = h.web.Serve(listener) }()
 	fmt.Printf("hosting at http://%s/\n", listener.Addr())
 	return h, nil
@@ -112,7 +111,10 @@ func buildWasm() (program, support []byte, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	program, noProgram := os.ReadFile(output)
-	support, noSupport := os.ReadFile(filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "wasm_exec.js"))
-	return program, support, errors.Join(noProgram, noSupport)
+	program, err = os.ReadFile(output)
+	if err != nil {
+		return nil, nil, err
+	}
+	support, err = os.ReadFile(filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "wasm_exec.js"))
+	return program, support, err
 }

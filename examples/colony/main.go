@@ -34,8 +34,9 @@ func main() {
 		log.Fatal(err)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err = run(ctx, s, settings{*seed, *pace, *ticks, *listen})
-	if stop(); err != nil {
+	err = run(ctx, s, settings{seed: *seed, pace: *pace, lastTick: *ticks, listen: *listen})
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }

@@ -90,7 +90,8 @@ func (a *app) tick() {
 // paused reports whether time stands still. Play that nobody sees would make this device diverge from
 // the one that the player has moved to, and so would play before the cloud's first answer.
 func (a *app) paused() bool {
-	return document.Call("querySelector", "dialog[open]").Truthy() || document.Get("hidden").Bool() || a.session.Status().Wait
+	inDialog := document.Call("querySelector", "dialog[open]").Truthy()
+	return inDialog || document.Get("hidden").Bool() || a.session.Status().Wait
 }
 
 // animationFrames signals each frame that the browser draws.

@@ -17,7 +17,10 @@ import (
 func newSession(g *game.Game, saves store.Store) *cloud.Session {
 	quiet := persist.OnError(func(error) {}) // the page shows the slot's status, which has any failure
 	return &cloud.Session{
-		World: g.World, Local: saves, Name: game.SlotName, Options: append(g.Options(), persist.AlsoRead(jsoncodec.Codec), quiet),
+		World:    g.World,
+		Local:    saves,
+		Name:     game.SlotName,
+		Options:  append(g.Options(), persist.AlsoRead(jsoncodec.Codec), quiet),
 		SameGame: func(local, remote persist.Summary) bool { return game.SameColony(local.Label, remote.Label) },
 	}
 }
@@ -30,9 +33,10 @@ func (a *app) playing() bool {
 
 // open resumes the colony, or founds one. The session's status has any failure.
 func (a *app) open(ctx context.Context, more ...persist.Option) {
-	if a.session.Open(ctx, more...) == nil && a.session.Slot().Report().Salvaged != nil {
-		loss := a.session.Slot().Report().Salvaged
-		a.news = notice{text: fmt.Sprintf("The colony goes on from tick %d. %d later ticks could not be salvaged.", loss.Tick, loss.Ticks)}
+	if err := a.session.Open(ctx, more...); err == nil {
+		if loss := a.session.Slot().Report().Salvaged; loss != nil {
+			a.news = notice{text: fmt.Sprintf("The colony goes on from tick %d. %d later ticks could not be salvaged.", loss.Tick, loss.Ticks)}
+		}
 	}
 	if a.playing() && a.game.Len() == 0 {
 		a.game.Found(uint64(time.Now().UnixNano()))

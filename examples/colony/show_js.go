@@ -97,7 +97,8 @@ func (a *app) showNotices() {
 		setShown("salvage", errors.Is(trouble, persist.ErrCorrupt) || errors.Is(trouble, persist.ErrDiverged))
 	}
 	// That something failed for want of room is no news once there is room again.
-	if errors.Is(a.news.cause, persist.ErrFull) && slot != nil && slot.Status().Err == nil && slot.Status().Time.After(a.news.time) {
+	savedSince := slot != nil && slot.Status().Err == nil && slot.Status().Time.After(a.news.time)
+	if errors.Is(a.news.cause, persist.ErrFull) && savedSince {
 		a.news = notice{}
 	}
 	// A colony that does not load can still be looked into.
@@ -199,8 +200,8 @@ func explain(err error) string {
 func (a *app) explainRequest(err error) string {
 	slot := a.session.Slot()
 	storageWorks := slot != nil && slot.Status().Err == nil
-	cloudIsAway := storageWorks && a.session.Status().Connected && (errors.Is(err, persist.ErrUnavailable) || errors.Is(err, context.DeadlineExceeded))
-	if cloudIsAway {
+	noAnswer := errors.Is(err, persist.ErrUnavailable) || errors.Is(err, context.DeadlineExceeded)
+	if noAnswer && storageWorks && a.session.Status().Connected {
 		return explainCloud(persist.ErrUnavailable)
 	}
 	if errors.Is(err, remote.ErrUnauthorized) {

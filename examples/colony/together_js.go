@@ -14,14 +14,16 @@ import (
 // playTogether shows the colony of the server at a path, and sends it the player's orders. It never returns.
 // The rules run only on the server, so this world never ticks.
 func playTogether(path string) {
-	g, c := game.New(), newCanvas()
+	g := game.New()
+	c := newCanvas()
 	mirror := replica.NewMirror(g.World)
 	address := js.Global().Get("URL").New(path, document.Get("baseURI")).Get("href").String()
 	client := socket.Dial(mirror, strings.Replace(address, "http", "ws", 1), socket.ClientConfig{})
 	lastOrder := "Everyone who opens this page builds in the same colony."
 	on(element("map"), "click", func(click js.Value) {
 		lastOrder = "Your order is on its way."
-		if err := socket.Send(client, g.Orders, c.order(click), func(r socket.Receipt) { lastOrder = describeReceipt(r) }); err != nil {
+		onReceipt := func(r socket.Receipt) { lastOrder = describeReceipt(r) }
+		if err := socket.Send(client, g.Orders, c.order(click), onReceipt); err != nil {
 			lastOrder = "Your order was not sent, since there is no connection."
 		}
 	})

@@ -81,8 +81,8 @@ func newGame() *Game {
 	g.sprites = ecs.NewQuery2(g.position, g.sprite)
 	g.clippings = ecs.NewQuery1(g.clipping)
 	g.step.Handle(g.walk)
-	w.AddSystem("dress", g.dress)
-	w.AddSystem("scatter", g.scatter)
+	w.AddSystem("sprites", g.addSprites)
+	w.AddSystem("clippings", g.moveClippings)
 	return g
 }
 
@@ -104,7 +104,8 @@ func (g *Game) walk(s Step) {
 		if *tile == Water {
 			continue
 		}
-		if *at = to; *tile == Grass {
+		*at = to
+		if *tile == Grass {
 			*tile = Mown
 			g.field.Mown++
 			g.throwClippings(to)
@@ -122,8 +123,8 @@ func (g *Game) throwClippings(at Position) {
 	}
 }
 
-// dress gives a sprite to each entity whose look is new, as all are after a load.
-func (g *Game) dress(*ecs.World) {
+// addSprites gives a sprite to each entity whose look is new, as all are after a load.
+func (g *Game) addSprites(*ecs.World) {
 	for e, row := range g.newLooks.All() {
 		if image := g.images[row.Get().Image]; image != nil {
 			g.sprite.Set(e, Sprite{image})
@@ -131,12 +132,13 @@ func (g *Game) dress(*ecs.World) {
 	}
 }
 
-func (g *Game) scatter(w *ecs.World) {
+func (g *Game) moveClippings(w *ecs.World) {
 	for e, row := range g.clippings.All() {
 		c := row.Get()
 		c.X += c.DX
 		c.Y += c.DY
-		if c.TicksLeft--; c.TicksLeft == 0 {
+		c.TicksLeft--
+		if c.TicksLeft == 0 {
 			w.Despawn(e)
 		}
 	}

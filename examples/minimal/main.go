@@ -16,7 +16,8 @@ import (
 type counter struct{ N int }
 
 func main() {
-	body, w := js.Global().Get("document").Get("body"), ecs.NewWorld()
+	body := js.Global().Get("document").Get("body")
+	w := ecs.NewWorld()
 	counters := ecs.Register[counter](w)
 	slot, err := persist.Open(context.Background(), w, idb.New("minimal"), "world.cairn")
 	if err != nil {

@@ -22,7 +22,9 @@ type game struct {
 func newGame() *game {
 	w := ecs.NewWorld()
 	g := &game{Types: RegisterTypes(w), world: w}
-	g.players, g.cells, g.free = ecs.NewQuery1(g.Player), ecs.NewQuery1(g.Cell), ecs.NewQuery1(g.Cell, ecs.Without(g.ClaimedBy))
+	g.players = ecs.NewQuery1(g.Player)
+	g.cells = ecs.NewQuery1(g.Cell)
+	g.free = ecs.NewQuery1(g.Cell, ecs.Without(g.ClaimedBy))
 	g.Place.Handle(g.place)
 	g.NewRound.Handle(g.newRound)
 	g.ClaimedBy.Observe(g.judge)
@@ -49,7 +51,12 @@ func (g *game) player(mark Mark) ecs.Entity {
 	return ecs.Entity{}
 }
 
-func (g *game) opponent(player ecs.Entity) ecs.Entity { return g.player(1 - g.Player.Get(player).Mark) }
+func (g *game) opponent(player ecs.Entity) ecs.Entity {
+	if g.Player.Get(player).Mark == X {
+		return g.player(O)
+	}
+	return g.player(X)
+}
 
 // owners returns who has each cell, by its number.
 func (g *game) owners() map[int]ecs.Entity {
@@ -69,7 +76,11 @@ func (g *game) newRound(NewRound) {
 	g.world.Despawn(round.Board) // and its cells, and their claims
 	board := g.world.Spawn()
 	g.world.SpawnBatch(9, func(i int, e ecs.Entity) { g.Cell.Set(e, Cell{i + 1}) }, g.Cell.With(Cell{}), g.world.ChildOf(board))
-	g.Round.Set(Round{Number: round.Number + 1, Board: board, Turn: g.player(Mark(round.Number % 2))})
+	starter := X
+	if round.Number%2 == 1 {
+		starter = O
+	}
+	g.Round.Set(Round{Number: round.Number + 1, Board: board, Turn: g.player(starter)})
 }
 
 func (g *game) place(p Place) {

@@ -27,7 +27,11 @@ func (g *game) board() string {
 		if player := g.Player.Get(owners[cell]); player != nil {
 			label = player.Mark.String()
 		}
-		b.WriteString(" " + label + [...]string{"\n", " |", " |"}[cell%3])
+		separator := " |"
+		if cell%3 == 0 {
+			separator = "\n"
+		}
+		b.WriteString(" " + label + separator)
 	}
 	return b.String()
 }

@@ -22,7 +22,7 @@ type Earlier struct {
 	persist.Summary
 	Remote bool // it is kept in the remote store
 
-	keeper store.Store // nil for a moment
+	keeper store.Store // It holds the kept slot, and is nil for a game in the history.
 	moment persist.Moment
 }
 
@@ -41,7 +41,8 @@ func (s *Session) Earlier(ctx context.Context) ([]Earlier, error) {
 	replaced, historyErr := s.replaced(ctx)
 	for _, game := range replaced {
 		// A game that was kept may be in the history too. The kept one lasts longer.
-		if !slices.ContainsFunc(all, func(e Earlier) bool { return e.keeper != nil && e.Label == game.Label && e.Tick == game.Tick }) {
+		keepsIt := func(e Earlier) bool { return e.keeper != nil && e.Label == game.Label && e.Tick == game.Tick }
+		if !slices.ContainsFunc(all, keepsIt) {
 			all = append(all, game)
 		}
 	}
@@ -68,7 +69,7 @@ func (s *Session) replaced(ctx context.Context) ([]Earlier, error) {
 	_ = s.slot.Flush(ctx) // If this fails, the stored history is still there.
 	moments, err := persist.History(ctx, s.Local, s.Name, s.Options...)
 	var games []Earlier
-	listed := map[int]bool{0: true}
+	listed := map[int]bool{0: true} // Generation 0 is the game that is being played.
 	for _, m := range slices.Backward(moments) {
 		if !listed[m.Generation] {
 			listed[m.Generation] = true

@@ -60,11 +60,14 @@ func (t *transaction) head(name string, step func(store.Info)) {
 	t.then(t.heads.Call("get", name), func(head js.Value) {
 		if head.IsUndefined() {
 			step(store.Info{})
-		} else if info, err := parseHead(head.String()); err != nil {
-			t.fail(err)
-		} else {
-			step(info)
+			return
 		}
+		info, err := parseHead(head.String())
+		if err != nil {
+			t.fail(err)
+			return
+		}
+		step(info)
 	})
 }
 
@@ -82,7 +85,8 @@ func (d *database) stat(ctx context.Context, name string) (store.Info, error) {
 func (d *database) find(ctx context.Context, name string, more func(*transaction, store.Info)) (info store.Info, err error) {
 	err = d.run(ctx, "readonly", func(t *transaction) {
 		t.head(name, func(found store.Info) {
-			if info = found; info.Version != "" {
+			info = found
+			if info.Version != "" {
 				more(t, info)
 			}
 		})
@@ -122,13 +126,19 @@ func (d *database) list(ctx context.Context, prefix string) (infos []store.Info,
 		names := keyRange(prefix, prefix+strings.Repeat("\uffff", 301))
 		t.then(t.heads.Call("getAll", names), func(all js.Value) { text = all.Call("join", "\n").String() })
 	})
+	if err != nil {
+		return nil, err
+	}
 	for line := range strings.Lines(text) {
-		info, bad := parseHead(strings.TrimSuffix(line, "\n"))
-		if err = cmp.Or(err, bad); strings.HasPrefix(info.Name, prefix) {
+		info, err := parseHead(strings.TrimSuffix(line, "\n"))
+		if err != nil {
+			return nil, err
+		}
+		if strings.HasPrefix(info.Name, prefix) {
 			infos = append(infos, info)
 		}
 	}
-	return infos, err
+	return infos, nil
 }
 
 func (d *database) put(ctx context.Context, name string, data []byte, cond store.Condition) (store.Version, error) {

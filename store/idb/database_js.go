@@ -51,6 +51,7 @@ func (d *database) begin(ctx context.Context, mode string) (tx js.Value, err err
 	case <-ctx.Done():
 		return tx, ctx.Err()
 	}
+	// Another goroutine may have connected meanwhile.
 	if d.connection.Truthy() && jsawait.Try(start) == nil {
 		return tx, nil
 	}
@@ -84,7 +85,8 @@ func (d *database) open(ctx context.Context) (js.Value, error) {
 	if err := jsawait.Try(func() { request = factory.Call("open", d.name, 1) }); err != nil {
 		return js.Undefined(), classify(err)
 	}
-	done, abandoned := make(chan error, 1), false
+	done := make(chan error, 1)
+	abandoned := false // Nobody waits any longer, so a connection that comes now is closed.
 	var listener js.Func
 	listener = js.FuncOf(func(_ js.Value, args []js.Value) any {
 		switch args[0].Get("type").String() {
@@ -118,7 +120,8 @@ func (d *database) open(ctx context.Context) (js.Value, error) {
 	case <-time.After(openDeadline):
 		err = classify(fmt.Errorf("database %q did not open in %v; another tab may be blocking it", d.name, openDeadline))
 	}
-	if abandoned = err != nil; abandoned {
+	if err != nil {
+		abandoned = true
 		return js.Undefined(), err
 	}
 	return request.Get("result"), nil

@@ -111,10 +111,17 @@ func (l *webLock) regain() {
 // untouched reports whether each blob of the slot was there at first, or was written by this page.
 func (l *webLock) untouched(ctx context.Context) bool {
 	now, err := l.db.list(ctx, l.name)
-	return err == nil && !slices.ContainsFunc(now, func(blob store.Info) bool {
+	if err != nil {
+		return false
+	}
+	for _, blob := range now {
 		old := slices.ContainsFunc(l.found, func(found store.Info) bool { return found.Version == blob.Version })
-		return l.covers(blob.Name) && !old && !strings.HasPrefix(string(blob.Version), thisPage)
-	})
+		ours := strings.HasPrefix(string(blob.Version), thisPage)
+		if l.covers(blob.Name) && !old && !ours {
+			return false
+		}
+	}
+	return true
 }
 
 // take waits a little for the browser's lock.
@@ -153,7 +160,8 @@ func (l *webLock) try(ctx context.Context) (taken bool, err error) {
 		l.release = func() { release.Invoke() }
 		return true, nil
 	}
-	if release.Invoke(); err == nil || ctx.Err() != nil {
+	release.Invoke() // The browser may yet grant the lock.
+	if err == nil || ctx.Err() != nil {
 		return false, ctx.Err()
 	}
 	return false, classify(err)

@@ -54,10 +54,11 @@ func (d *database) run(ctx context.Context, mode string, first func(*transaction
 	tx.Set("oncomplete", t.listener)
 	tx.Set("onabort", t.listener)
 	t.do(func() { first(t) })
-	for stall := time.NewTimer(stallDeadline); ; stall.Reset(stallDeadline - time.Since(t.progress)) {
+	stall := time.NewTimer(stallDeadline)
+	defer stall.Stop()
+	for {
 		select {
 		case <-done:
-			stall.Stop()
 			return t.err
 		case <-ctx.Done():
 			t.fail(ctx.Err())
@@ -68,13 +69,15 @@ func (d *database) run(ctx context.Context, mode string, first func(*transaction
 				d.disconnect()
 				return t.err
 			}
+			stall.Reset(stallDeadline - time.Since(t.progress))
 		}
 	}
 }
 
 // do runs a step, unless the transaction has failed: by then the caller may have its buffers back.
 func (t *transaction) do(step func()) {
-	if t.progress = time.Now(); t.err != nil {
+	t.progress = time.Now()
+	if t.err != nil {
 		return
 	}
 	if err := jsawait.Try(step); err != nil {

@@ -139,7 +139,8 @@ func (s *Store) send(ctx context.Context, r *request) (*response, error) {
 func (s *Store) attempt(ctx context.Context, r *request) (answer *response, again bool, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	limit := s.timeout * time.Duration(1+len(r.body)>>20)
+	mebibytes := len(r.body) >> 20
+	limit := s.timeout * time.Duration(1+mebibytes)
 	watchdog := time.AfterFunc(limit, cancel)
 	defer watchdog.Stop()
 

@@ -133,7 +133,8 @@ func (c suite) conditions() {
 			c.is("delete", c.s.Delete(c.ctx, "a"), nil)
 			cond = store.IfAbsent()
 		}
-		if v = c.put("a", []byte{i}, cond); slices.Contains(seen, v) {
+		v = c.put("a", []byte{i}, cond)
+		if slices.Contains(seen, v) {
 			c.t.Fatalf("version %q was used for other contents", v)
 		}
 		_, err = c.s.Put(c.ctx, "a", []byte{99}, store.IfVersion(seen[len(seen)-1]))

@@ -21,7 +21,9 @@ func (t target) licences(packages []string) ([]byte, error) {
 		return nil, err
 	}
 	var text []byte
-	for _, line := range slices.Compact(slices.Sorted(strings.SplitSeq("Go "+goroot+"\n"+list, "\n"))) {
+	modules := strings.Split("Go "+goroot+"\n"+list, "\n") // Each line has a name and a folder.
+	slices.Sort(modules)
+	for _, line := range slices.Compact(modules) {
 		name, dir, _ := strings.Cut(line, " ")
 		notices, err := noticesIn(dir)
 		if err != nil {
@@ -52,7 +54,8 @@ func noticesIn(dir string) (text []byte, err error) {
 		if err != nil {
 			return nil, err
 		}
-		text = append(append(text, data...), '\n')
+		text = append(text, data...)
+		text = append(text, '\n')
 	}
 	return text, nil
 }

@@ -2,7 +2,6 @@
 package main
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"errors"
 	"flag"
@@ -61,7 +60,8 @@ func (r *release) addCommand(platform string) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	t, path := target{system, arch}, filepath.Join(dir, program)
+	t := target{system, arch}
+	path := filepath.Join(dir, program)
 	if _, err := t.goCommand("build", "-trimpath", "-ldflags=-s -w", "-o", path, "./cmd/cairn"); err != nil {
 		return err
 	}
@@ -82,12 +82,16 @@ func (r *release) addViewer(site string) error {
 
 // add writes an archive of files, with the licences of what the packages link.
 func (r *release) add(kind, ending string, files fstest.MapFS, t target, packages ...string) error {
-	own, missing := os.ReadFile("LICENSE")
-	others, err := t.licences(packages)
-	if err = cmp.Or(missing, err); err != nil {
+	own, err := os.ReadFile("LICENSE")
+	if err != nil {
 		return err
 	}
-	files["LICENSE"], files["THIRD-PARTY-LICENSES"] = &fstest.MapFile{Data: own}, &fstest.MapFile{Data: others}
+	others, err := t.licences(packages)
+	if err != nil {
+		return err
+	}
+	files["LICENSE"] = &fstest.MapFile{Data: own}
+	files["THIRD-PARTY-LICENSES"] = &fstest.MapFile{Data: others}
 	name := "cairn-" + r.version + "-" + kind
 	data, err := pack(name, ending, files)
 	if err != nil {
@@ -104,7 +108,8 @@ type target struct{ system, arch string }
 // goCommand builds without cgo, so that a program needs no library of the machine that built it.
 func (t target) goCommand(args ...string) (string, error) {
 	cmd := exec.Command("go", args...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+t.system, "GOARCH="+t.arch), os.Stderr
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+t.system, "GOARCH="+t.arch)
+	cmd.Stderr = os.Stderr
 	out, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("go %s: %w", args[0], err)

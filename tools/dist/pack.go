@@ -14,14 +14,17 @@ import (
 )
 
 func readFolder(dir string) (fstest.MapFS, error) {
-	folder, files := os.DirFS(dir), fstest.MapFS{}
-	return files, fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			files[name] = &fstest.MapFile{}
-			files[name].Data, err = fs.ReadFile(folder, name)
+	folder := os.DirFS(dir)
+	files := fstest.MapFS{}
+	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
 		}
+		data, err := fs.ReadFile(folder, name)
+		files[name] = &fstest.MapFile{Data: data}
 		return err
 	})
+	return files, err
 }
 
 // pack returns an archive that unpacks to one folder. It has nothing of the builder's clock, user or

@@ -20,6 +20,8 @@ import (
 // respond runs the handler for the arguments that worker.mjs passes: the method, the address, the headers, the body, and a
 // function that takes the status, the headers and the body of the response.
 func respond(handler http.Handler, args []js.Value) {
+	method, address, header := args[0].String(), args[1].String(), args[2].String()
+	body, reply := args[3], args[4]
 	w := &response{header: http.Header{}, status: http.StatusOK}
 	defer func() {
 		// A panic would end the instance, and with it every other request.
@@ -27,9 +29,9 @@ func respond(handler http.Handler, args []js.Value) {
 			log.Print("a request panicked: ", cause)
 			w = &response{status: http.StatusInternalServerError}
 		}
-		args[4].Invoke(w.status, joinHeader(w.header), w.body())
+		reply.Invoke(w.status, joinHeader(w.header), w.body())
 	}()
-	r, err := requestOf(args[0].String(), args[1].String(), args[2].String(), args[3])
+	r, err := requestOf(method, address, header, body)
 	if err != nil {
 		http.Error(w, "the address is malformed", http.StatusBadRequest)
 		return
@@ -48,8 +50,9 @@ func requestOf(method, address, header string, body js.Value) (*http.Request, er
 	}
 	if body.Truthy() {
 		r.Body = jsstream.NewReader(ctx, body)
-		if r.ContentLength, err = strconv.ParseInt(r.Header.Get("Content-Length"), 10, 64); err != nil {
-			r.ContentLength = -1
+		r.ContentLength, err = strconv.ParseInt(r.Header.Get("Content-Length"), 10, 64)
+		if err != nil {
+			r.ContentLength = -1 // It is unknown.
 		}
 	}
 	return r, nil

@@ -52,12 +52,15 @@ func configure(env js.Value) (http.Handler, error) {
 	for name, limit := range map[string]*int64{
 		"CAIRN_MAX_BLOB_BYTES": &config.MaxBlobBytes, "CAIRN_MAX_PLAYER_BYTES": &config.MaxPlayerBytes, "CAIRN_MAX_PLAYER_BLOBS": &blobs,
 	} {
-		if text := variable(name); text != "" {
-			var err error
-			if *limit, err = strconv.ParseInt(text, 10, 64); err != nil {
-				return nil, fmt.Errorf(`%s must be a whole number, such as "1000"`, name)
-			}
+		text := variable(name)
+		if text == "" {
+			continue
 		}
+		n, err := strconv.ParseInt(text, 10, 64)
+		if err != nil {
+			return nil, fmt.Errorf(`%s must be a whole number, such as "1000"`, name)
+		}
+		*limit = n
 	}
 	config.MaxPlayerBlobs = int(blobs)
 	return server.New(r2.New(env.Get("SAVES")), config)

@@ -64,7 +64,8 @@ func (b *Browser) Restart() {
 		b.t.Fatalf("starting Chromium: %v", err)
 	}
 	process := chromedp.FromContext(ctx).Browser.Process()
-	b.ctx, b.stop = ctx, sync.OnceFunc(func() {
+	b.ctx = ctx
+	b.stop = sync.OnceFunc(func() {
 		killGroup(process)
 		cancel()
 		cancelAllocator()

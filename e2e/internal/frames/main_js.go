@@ -59,7 +59,8 @@ func fewMoving() *refworld.World {
 
 func main() {
 	window := js.Global()
-	mode, build := window.Get("location").Get("search").String(), allMoving
+	mode := window.Get("location").Get("search").String()
+	build := allMoving
 	if mode == "?tracked" {
 		build = fewMoving
 	}

@@ -21,8 +21,11 @@ const name = "probe.cairn"
 type step struct{ Ballast []byte }
 
 func main() {
-	ctx, w, saves := context.Background(), ecs.NewWorld(), idb.New("probe")
-	steps, ballast := ecs.Register[step](w), 0
+	ctx := context.Background()
+	w := ecs.NewWorld()
+	saves := idb.New("probe")
+	steps := ecs.Register[step](w)
+	ballast := 0 // how many random bytes the next tick adds
 	w.AddSystem("spawn", func(*ecs.World) {
 		s := step{make([]byte, ballast)}
 		_, _ = rand.Read(s.Ballast)
@@ -93,8 +96,14 @@ func kind(err error) string {
 	return "other"
 }
 
+// immediate makes a function for JavaScript, whose one argument is 0 if it is left out.
 func immediate(f func(arg js.Value) any) js.Func {
-	return js.FuncOf(func(_ js.Value, args []js.Value) any { return f(append(args, js.ValueOf(0))[0]) })
+	return js.FuncOf(func(_ js.Value, args []js.Value) any {
+		if len(args) == 0 {
+			return f(js.ValueOf(0))
+		}
+		return f(args[0])
+	})
 }
 
 func waiting(f func(arg js.Value) (any, error)) js.Func {

@@ -69,8 +69,10 @@ func New() *Game {
 	persist.Enum(w, persist.Member("Idle", Idle), persist.Member("Gathering", Gathering), persist.Member("Hauling", Hauling), persist.Member("Building", Building))
 	g.Shared = []ecs.Handle{g.position, g.kind, g.marked, g.colonist, g.site, g.plan, stock, w.Hierarchy()}
 	g.dice = rand.New(&g.colony.dice)
-	g.colonists, g.deposits = ecs.NewQuery2(g.position, g.colonist), ecs.NewQuery2(g.position, g.deposit)
-	g.sites, g.things = ecs.NewQuery2(g.position, g.site), ecs.NewQuery2(g.position, g.kind)
+	g.colonists = ecs.NewQuery2(g.position, g.colonist)
+	g.deposits = ecs.NewQuery2(g.position, g.deposit)
+	g.sites = ecs.NewQuery2(g.position, g.site)
+	g.things = ecs.NewQuery2(g.position, g.kind)
 	g.definePrefabs()
 	g.Orders.Handle(g.obey)
 	w.AddSystem("pay", g.pay)
@@ -112,10 +114,10 @@ func (g *Game) Found(seed uint64) {
 	g.colony.Camp = g.spawn("camp", centre)
 	g.obey(Order{At: Position{centre.X + 80, centre.Y - 30}, Plan: "house"})
 	for i := range 4 {
-		g.welcome(Position{centre.X - 30 + 20*i, centre.Y + 30})
+		g.addColonist(Position{centre.X - 30 + 20*i, centre.Y + 30})
 	}
-	for range wilderness {
-		g.sprout()
+	for range maxDeposits {
+		g.addDeposit()
 	}
 }
 
@@ -125,6 +127,6 @@ func (g *Game) spawn(key string, at Position, more ...ecs.Part) ecs.Entity {
 
 var names = []string{"Alder", "Bramble", "Clover", "Dock", "Elder", "Fern", "Gorse", "Hazel", "Ivy", "Juniper", "Larch", "Moss"}
 
-func (g *Game) welcome(at Position) {
+func (g *Game) addColonist(at Position) {
 	g.spawn("colonist", at, g.colonist.With(Colonist{Name: names[g.colonists.Count()%len(names)]}))
 }

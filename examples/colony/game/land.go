@@ -3,7 +3,7 @@ package game
 import "github.com/cairn-ecs/cairn/ecs"
 
 const (
-	wilderness     = 70  // trees and rocks, when none is gathered
+	maxDeposits    = 70  // trees and rocks, when none is gathered
 	clearing       = 140 // nothing grows this near the camp
 	housesForTower = 3
 )
@@ -14,19 +14,22 @@ func (p Position) distance2(q Position) int { return (p.X-q.X)*(p.X-q.X) + (p.Y-
 
 func (p Position) within(radius int, q Position) bool { return p.distance2(q) <= radius*radius }
 
+func (p Position) onMap() bool { return p.X >= 0 && p.X < Width && p.Y >= 0 && p.Y < Height }
+
 // thingAt returns what stands nearest to a point, within a radius. Colonists are never in the way.
 func (g *Game) thingAt(at Position, radius int) (found ecs.Entity) {
 	best := radius * radius
 	for e, row := range g.things.All() {
 		p, _ := row.Get()
 		if d := p.distance2(at); d < best && !g.colonist.Has(e) && g.Parent(e).IsZero() {
-			found, best = e, d
+			found = e
+			best = d
 		}
 	}
 	return found
 }
 
-func (g *Game) sprout() {
+func (g *Game) addDeposit() {
 	key := "tree"
 	if g.dice.IntN(4) == 0 {
 		key = "rock"
@@ -41,8 +44,8 @@ func (g *Game) sprout() {
 }
 
 func (g *Game) regrow(*ecs.World) {
-	if g.Tick()%(2*TicksPerSecond) == 0 && g.deposits.Count() < wilderness {
-		g.sprout()
+	if g.Tick()%(2*TicksPerSecond) == 0 && g.deposits.Count() < maxDeposits {
+		g.addDeposit()
 	}
 }
 
@@ -61,7 +64,7 @@ func (g *Game) obey(o Order) {
 			g.stock.Stone += g.costOf(site).Stone
 		}
 		g.Despawn(clicked)
-	case known && g.plan.Get(plan).Unlocked && g.thingAt(o.At, 36).IsZero() && o.At.X >= 0 && o.At.X < Width && o.At.Y >= 0 && o.At.Y < Height:
+	case known && g.plan.Get(plan).Unlocked && o.At.onMap() && g.thingAt(o.At, 36).IsZero():
 		g.spawn("site", o.At, g.site.With(Site{Plan: plan}))
 	}
 }
@@ -96,8 +99,9 @@ func (g *Game) finish(*ecs.World) {
 			g.colony.Towers++
 			continue
 		}
-		g.welcome(*at)
-		if g.colony.Houses++; g.colony.Houses >= housesForTower {
+		g.addColonist(*at)
+		g.colony.Houses++
+		if g.colony.Houses >= housesForTower {
 			g.plan.Get(g.Prefabs().Ref("tower")).Unlocked = true
 		}
 	}

@@ -26,7 +26,8 @@ func (g *Game) Sprites() []Sprite {
 		if site := g.site.Get(e); site != nil {
 			s.Done = min(float64(site.Work)/float64(max(g.costOf(site).Work, 1)), 1)
 		}
-		if sprites = append(sprites, s); g.marked.Has(e) {
+		sprites = append(sprites, s)
+		if g.marked.Has(e) {
 			sprites = append(sprites, Sprite{Name: "mark", At: s.At})
 		}
 	}

@@ -34,7 +34,8 @@ func (g *Game) labour(e ecs.Entity, c *Colonist) {
 	case c.Task == Building && site != nil:
 		site.Work++
 	case c.Task == Gathering && deposit != nil && deposit.Left > 0:
-		if c.Effort++; c.Effort < gatherTicks {
+		c.Effort++
+		if c.Effort < gatherTicks {
 			return
 		}
 		key := "wood"
@@ -42,11 +43,12 @@ func (g *Game) labour(e ecs.Entity, c *Colonist) {
 			key = "stone"
 		}
 		g.spawn(key, Position{Y: 1}, g.ChildOf(e))
-		if deposit.Left--; deposit.Left == 0 {
+		deposit.Left--
+		if deposit.Left == 0 {
 			g.Despawn(c.Target)
 		}
 		*c = Colonist{Name: c.Name, Task: Hauling, Target: g.colony.Camp}
-	default:
+	default: // It has reached the camp, or a target that needs no more work.
 		for child := range g.Children(e) {
 			if load := g.load.Get(child); load != nil && load.Material == Wood {
 				g.stock.Wood++
@@ -62,11 +64,13 @@ func (g *Game) labour(e ecs.Entity, c *Colonist) {
 // choose finds a colonist work: a site that is paid for, a marked deposit, or the scarcer material.
 func (g *Game) choose(from Position, c *Colonist) {
 	*c = Colonist{Name: c.Name}
+	// short is how much of each material the sites need beyond the stock.
 	short := Stock{-g.stock.Wood, -g.stock.Stone}
 	for e, row := range g.sites.All() {
 		_, site := row.Get()
 		if site.Paid {
-			c.Task, c.Target = Building, e
+			c.Task = Building
+			c.Target = e
 			return
 		}
 		short.Wood += g.costOf(site).Wood
@@ -76,6 +80,7 @@ func (g *Game) choose(from Position, c *Colonist) {
 	if short.Stone > short.Wood {
 		wanted = Stone
 	}
+	// The lowest score wins. A mark or the wrong material counts for more than any distance.
 	const anywhere = Width*Width + Height*Height
 	best := math.MaxInt
 	for e, row := range g.deposits.All() {
@@ -87,7 +92,9 @@ func (g *Game) choose(from Position, c *Colonist) {
 			score += 2 * anywhere
 		}
 		if score < best {
-			best, c.Task, c.Target = score, Gathering, e
+			best = score
+			c.Task = Gathering
+			c.Target = e
 		}
 	}
 }

@@ -37,7 +37,8 @@ func (g Game) Play(ctx context.Context, s store.Store, in io.Reader, out io.Writ
 		g.Start()
 		g.World.Update(0)
 	}
-	for lines := bufio.NewScanner(in); ; {
+	lines := bufio.NewScanner(in)
+	for {
 		if err := slot.Flush(ctx); err != nil {
 			return err
 		}

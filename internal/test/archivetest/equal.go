@@ -44,7 +44,9 @@ func Diff(got, want *archive.Archive) error {
 		}
 	}
 	g, w := got.Envelope, want.Envelope
-	g.Earlier, w.Earlier = append([]archive.Earlier{}, g.Earlier...), append([]archive.Earlier{}, w.Earlier...)
+	// Copying makes a nil list equal to an empty one.
+	g.Earlier = append([]archive.Earlier{}, g.Earlier...)
+	w.Earlier = append([]archive.Earlier{}, w.Earlier...)
 	if !reflect.DeepEqual(g, w) {
 		return fmt.Errorf("got envelope %+v, want %+v", g, w)
 	}

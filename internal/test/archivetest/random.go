@@ -64,8 +64,10 @@ func some[T any](g *generator, n int, choices ...T) []T {
 
 func (g *generator) header() {
 	a := g.a
-	a.Game, a.GameVersion = pick(g, "", "colony", `a "game"`), pick(g, 0, 3, math.MaxInt32)
-	a.Tick, a.Scene = pick(g, 0, 600, g.Uint64()), g.IntN(4) == 0
+	a.Game = pick(g, "", "colony", `a "game"`)
+	a.GameVersion = pick(g, 0, 3, math.MaxInt32)
+	a.Tick = pick(g, 0, 600, g.Uint64())
+	a.Scene = g.IntN(4) == 0
 	if g.IntN(4) > 0 {
 		a.Envelope = archive.Envelope{
 			Lineage: g.Uint64(), Seq: pick(g, 0, 7, g.Uint64()), Hash: g.Uint64(), LogElsewhere: g.IntN(2) == 0,
@@ -191,7 +193,11 @@ func (g *generator) value(t *archive.Type, depth int) Value {
 		if t.Elem.Size() >= 0 && t.Elem.Size() < 4 && t.Kind == archive.Slice && g.IntN(8) == 0 {
 			n = 130 // its count takes two bytes
 		}
-		for v.Nil = n < 0 || depth > 5; n > 0 && !v.Nil; n-- {
+		v.Nil = n < 0 || depth > 5
+		if v.Nil {
+			break
+		}
+		for range n {
 			if t.Key != nil {
 				add(t.Key)
 			}
@@ -201,12 +207,14 @@ func (g *generator) value(t *archive.Type, depth int) Value {
 			v.Elems = distinctKeys(v.Elems)
 		}
 	case archive.Pointer:
-		if v.Nil = depth > 5 || g.IntN(3) == 0; !v.Nil {
+		v.Nil = depth > 5 || g.IntN(3) == 0
+		if !v.Nil {
 			add(t.Elem)
 		}
 	case archive.Union:
 		n := g.IntN(len(t.Fields) + 1)
-		if v.Nil = n == 0; !v.Nil {
+		v.Nil = n == 0
+		if !v.Nil {
 			v.Bits = uint64(n - 1)
 			add(t.Fields[n-1].Type)
 		}
@@ -220,7 +228,8 @@ func distinctKeys(elems []Value) (kept []Value) {
 	seen := map[string]bool{}
 	for pair := range slices.Chunk(elems, 2) {
 		if key := string(pair[0].Append(nil)); !seen[key] {
-			seen[key], kept = true, append(kept, pair...)
+			seen[key] = true
+			kept = append(kept, pair...)
 		}
 	}
 	return kept

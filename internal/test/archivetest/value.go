@@ -48,7 +48,8 @@ func read(r *wire.Reader, t *archive.Type) Value {
 		n := r.Int(len(t.Fields))
 		v.Nil = n == 0
 		if n > 0 {
-			v.Bits, v.Elems = uint64(n-1), []Value{read(r, t.Fields[n-1].Type)}
+			v.Bits = uint64(n - 1)
+			v.Elems = []Value{read(r, t.Fields[n-1].Type)}
 		}
 	default:
 		v.Bits = encoded.Bits(r, t)

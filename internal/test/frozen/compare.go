@@ -40,7 +40,8 @@ func sameLines(got, want string) error {
 			faults = append(faults, strings.TrimSpace(line)+" (expected, not found)")
 		}
 	}
-	if slices.Sort(faults); faults != nil {
+	slices.Sort(faults)
+	if faults != nil {
 		return errors.New(strings.Join(faults, "\n"))
 	}
 	return nil

@@ -43,8 +43,10 @@ func (g *Game) expected(tick uint64) facts {
 // apply removes the facts that a change has as nil.
 func (f facts) apply(change facts) {
 	for key, v := range change {
-		if f[key] = v; v == nil {
+		if v == nil {
 			delete(f, key)
+		} else {
+			f[key] = v
 		}
 	}
 }

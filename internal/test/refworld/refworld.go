@@ -62,7 +62,8 @@ func Specs(n int, f func(Spec)) {
 			s.Health = &Health{r.Int32N(101), 100}
 		}
 		if i%10 == 9 {
-			s.Name, s.Target = &Name{fmt.Sprintf("unit-%07d", i)}, r.IntN(i)
+			s.Name = &Name{fmt.Sprintf("unit-%07d", i)}
+			s.Target = r.IntN(i)
 		}
 		if i%100 == 99 {
 			s.Inventory = &Inventory{make([]Item, 8)}

@@ -81,7 +81,11 @@ func (d *Disk) add(kind, path string, n *node) error {
 // Open implements [vfs.FS].
 func (d *Disk) Open(path string) (vfs.File, error) {
 	f := &file{disk: d, path: path}
-	return f, d.on("open", path, func(n *node) { f.node, f.Reader = n, bytes.NewReader(n.data) })
+	err := d.on("open", path, func(n *node) {
+		f.node = n
+		f.Reader = bytes.NewReader(n.data)
+	})
+	return f, err
 }
 
 // Create implements [vfs.FS].
@@ -188,8 +192,15 @@ type file struct {
 
 // Write writes half of p if it fails.
 func (f *file) Write(p []byte) (n int, err error) {
-	write := func(p []byte) { f.node.data, n = slices.Concat(f.node.data, p), len(p) }
-	err = f.disk.do("write", f.path, func() error { write(p); return nil }, func() { write(p[:len(p)/2]) })
+	write := func(p []byte) {
+		f.node.data = slices.Concat(f.node.data, p)
+		n = len(p)
+	}
+	writeAll := func() error {
+		write(p)
+		return nil
+	}
+	err = f.disk.do("write", f.path, writeAll, func() { write(p[:len(p)/2]) })
 	return n, err
 }
 

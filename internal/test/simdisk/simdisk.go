@@ -73,7 +73,9 @@ func (d *Disk) Crash(r *rand.Rand) *Disk {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	after := New()
-	after.Tick, after.root = d.Tick, d.root.crash(r, []float64{0, 0.5, 0.5, 0.9}[r.IntN(4)])
+	after.Tick = d.Tick
+	chances := []float64{0, 0.5, 0.5, 0.9} // that a change which was not synced survives
+	after.root = d.root.crash(r, chances[r.IntN(len(chances))])
 	return after
 }
 
@@ -95,6 +97,7 @@ func (n *node) crash(r *rand.Rand, luck float64) *node {
 	return &node{entries: entries, durable: maps.Clone(entries)}
 }
 
+// tear returns what a loss of power could leave of a file: what was synced, and the rest lost, cut, partly zeroed or whole.
 func (n *node) tear(r *rand.Rand) []byte {
 	safe, size := len(n.synced), len(n.data)
 	if safe == size {
@@ -120,7 +123,8 @@ func (d *Disk) Kill() *Disk {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	after := New()
-	after.Tick, after.root = d.Tick, d.root.clone(map[*node]*node{nil: nil})
+	after.Tick = d.Tick
+	after.root = d.root.clone(map[*node]*node{nil: nil})
 	return after
 }
 
@@ -130,7 +134,9 @@ func (n *node) clone(copies map[*node]*node) *node {
 	}
 	c := *n
 	copies[n] = &c
-	c.entries, c.durable, c.pending = maps.Clone(n.entries), maps.Clone(n.durable), slices.Clone(n.pending)
+	c.entries = maps.Clone(n.entries)
+	c.durable = maps.Clone(n.durable)
+	c.pending = slices.Clone(n.pending)
 	for _, entries := range []map[string]*node{c.entries, c.durable} {
 		for name, child := range entries {
 			entries[name] = child.clone(copies)

@@ -28,7 +28,7 @@ func (c Call) Later(delay time.Duration) {
 	}
 }
 
-// Wrap returns s with hook in place of each call. Its locks, which it must then have, show only with locks.
+// Wrap returns s with hook in place of each call. If locks is set, s must be a [store.Locker], and so is the result.
 func Wrap(s store.Store, locks bool, hook func(Call) error) store.Store {
 	if locks {
 		return struct {

@@ -76,11 +76,19 @@ func Open(t testing.TB, s store.Store) *Game {
 	t.Helper()
 	w := ecs.NewWorld()
 	persist.Enum(w, persist.Member("Idle", Job(0)), persist.Member("Farmer", Job(1)), persist.Member("Smith", Job(2)))
-	name, position, health := ecs.Register[Name](w), ecs.Register[Position](w), ecs.Register[Health](w)
-	account, bag, friend, job := ecs.Register[Account](w), ecs.Register[Bag](w), ecs.Register[Friend](w), ecs.Register[Job](w)
-	kinds, woods := ecs.Register[kind](w, ecs.Name("village.Kind")), ecs.Register[wood](w, ecs.Name("village.Wood"))
-	sleep, liking := ecs.Register[asleep](w, ecs.Name("village.Asleep"), ecs.Sparse()), ecs.RegisterRelation[likes](w, ecs.Name("village.Likes"))
-	treasury, unlocks := ecs.RegisterResource[Treasury](w), ecs.RegisterPrefabState[unlock](w, ecs.Name("village.Unlock"))
+	name := ecs.Register[Name](w)
+	position := ecs.Register[Position](w)
+	health := ecs.Register[Health](w)
+	account := ecs.Register[Account](w)
+	bag := ecs.Register[Bag](w)
+	friend := ecs.Register[Friend](w)
+	job := ecs.Register[Job](w)
+	kinds := ecs.Register[kind](w, ecs.Name("village.Kind"))
+	woods := ecs.Register[wood](w, ecs.Name("village.Wood"))
+	sleep := ecs.Register[asleep](w, ecs.Name("village.Asleep"), ecs.Sparse())
+	liking := ecs.RegisterRelation[likes](w, ecs.Name("village.Likes"))
+	treasury := ecs.RegisterResource[Treasury](w)
+	unlocks := ecs.RegisterPrefabState[unlock](w, ecs.Name("village.Unlock"))
 	oak := w.Prefabs().Define("oak")
 
 	slot, err := persist.Open(t.Context(), w, s, Slot, persist.Game("village", 3), persist.EveryTick(),
@@ -107,7 +115,8 @@ func Open(t testing.TB, s store.Store) *Game {
 			w.Spawn(position.With(Position{float64(i % 20 * 5), float64(50 + i/20*3)}), kinds.With(kind{oak}), woods.With(wood{int32(i % 10)}), w.ChildOf(forest))
 		}
 		w.Despawn(gone)
-		treasury.Get().Gold, unlocks.Get(oak).Level = 100, 2
+		treasury.Get().Gold = 100
+		unlocks.Get(oak).Level = 2
 		g.Play(0)
 	}
 	walkers := ecs.NewQuery2(position, account)

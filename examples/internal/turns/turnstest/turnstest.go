@@ -29,7 +29,8 @@ func Run(t *testing.T, newGame func() turns.Game, script ...string) {
 	whole, screen := newGame(), &strings.Builder{}
 	var killed []store.Store // what a kill at each prompt would leave
 	s := mem.New()
-	must(t, whole.Play(t.Context(), s, &typist{script, screen, func() { killed = append(killed, clone(t, s)) }}, screen))
+	keyboard := &typist{lines: script, screen: screen, prompted: func() { killed = append(killed, clone(t, s)) }}
+	must(t, whole.Play(t.Context(), s, keyboard, screen))
 	want := text(t, whole)
 
 	t.Run("PlayThrough", func(t *testing.T) { golden(t, "testdata/play.txt", screen.String()+"\n") })
@@ -77,7 +78,8 @@ type typist struct {
 }
 
 func (r *typist) Read(p []byte) (int, error) {
-	if r.prompted(); len(r.lines) == 0 {
+	r.prompted()
+	if len(r.lines) == 0 {
 		return 0, io.EOF
 	}
 	line := r.lines[0]

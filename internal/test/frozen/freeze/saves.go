@@ -18,7 +18,8 @@ import (
 // addSaves adds the end of the story in every format, the scene and the recording.
 func (f folder) addSaves(ctx context.Context) {
 	g := frozen.New()
-	for g.Begin(); g.Tick() < frozen.LastTick; {
+	g.Begin()
+	for g.Tick() < frozen.LastTick {
 		g.Play()
 	}
 	saves := mem.New()

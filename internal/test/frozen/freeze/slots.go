@@ -78,7 +78,8 @@ func play(ctx context.Context, s store.Store, durable func(tick uint64), opts ..
 	for g.Tick() < frozen.LastTick-2 {
 		g.Play()
 		check(slot.Flush(ctx))
-		if durable(g.Tick()); g.Tick() == 2 {
+		durable(g.Tick())
+		if g.Tick() == 2 {
 			check(slot.Close(ctx))
 			slot = must(persist.Open(ctx, g.World, slow, slotName, opts...))
 		}
