@@ -57,6 +57,7 @@ func TestGapsBranchesAndCoarseHistoryAreDrawnAndASearchSaysWhereItsResultLies(t 
 	p.filter("Treasury.Gold >= 777")
 	p.Wait(`((found) => found && found[1] >= 777 && found[2] < 777)(` +
 		`/^It first holds at tick (\d+)\. History is coarse here: it began after tick (\d+)/.exec(` + query(".finding") + `.innerText))`)
+	p.WaitText(changesHeading, "Changed between ticks ")
 	p.Screenshot("marks-coarse")
 	p.filter("Treasury.Gold < 0")
 	p.WaitText(".finding", "up to tick 1000. It may have held between two commits before tick ")

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/cairn-ecs/cairn/internal/inspect"
+	"github.com/cairn-ecs/cairn/internal/slot/history"
 	"github.com/cairn-ecs/cairn/internal/viewer/message"
 )
 
@@ -91,7 +92,9 @@ func (c *call) first() (result, error) {
 	r := message.Match{Last: s.tick(len(s.keys) - 1)}
 	passed := s.history.Commits
 	if commit >= 0 {
-		r.Commit = new(s.commit(commit))
+		if r.Commit, err = c.asSearched(s, commit); err != nil {
+			return nil, err
+		}
 		passed = passed[:commit]
 	}
 	for i, earlier := range passed {
@@ -107,4 +110,23 @@ func (c *call) first() (result, error) {
 		r.Entity = ids[0].String()
 	}
 	return r, nil
+}
+
+// asSearched describes commit i as a search met it. A search passes over the commits that a running game has dropped since
+// the log was read, so the one that i follows is the last that can still be read.
+func (c *call) asSearched(s *save, i int) (*message.Commit, error) {
+	r := s.commit(i)
+	for before := i - 1; before >= 0; before-- {
+		_, err := s.history.At(c.ctx, before)
+		if !errors.Is(err, history.ErrGone) {
+			r.After = s.tick(before)
+			return &r, err
+		}
+		if r.Link == string(inspect.Direct) {
+			r.Link = string(inspect.Coarse)
+		}
+	}
+	r.Link = string(inspect.Start)
+	r.After = ""
+	return &r, nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/internal/test/viewerworld"
 	"github.com/cairn-ecs/cairn/internal/viewer/message"
 	"github.com/cairn-ecs/cairn/store"
@@ -91,5 +92,25 @@ func TestCoarseHistoryIsMarkedJustWhereTicksAreLeftOut(t *testing.T) {
 	missed := ask[message.Match](c, message.Request{Op: "first", Query: fmt.Sprint("Treasury.Gold == ", after+1)})
 	if missed.Commit != nil || missed.Coarse != last.Tick {
 		t.Errorf("a condition that held only at a tick that was left out gives %+v", missed)
+	}
+}
+
+func TestASearchDoesNotVouchForCommitsThatWereDroppedMeanwhile(t *testing.T) {
+	saves := viewerworld.BrokenLog(t)
+	c, _ := openSlot(t, saves)
+	chunks, err := saves.List(t.Context(), viewerworld.Slot+".wal.")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, info := range chunks {
+		if blob, _ := slot.ParseBlob(info.Name); blob.Seq == 2 { // of tick 3
+			if err := saves.Delete(t.Context(), info.Name); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	at := ask[message.Match](c, message.Request{Op: "first", Query: "Treasury.Gold >= 3"}).Commit
+	if at == nil || at.Tick != "6" || at.After != "2" {
+		t.Errorf("got %+v, want tick 6 after tick 2", at)
 	}
 }
