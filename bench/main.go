@@ -20,6 +20,7 @@ func main() {
 	log.SetFlags(0)
 	only := flag.String("run", "", "run only the rows whose work and peer match this `regexp`")
 	budget := flag.Duration("time", time.Second, "how long to spend on each row")
+	runs := flag.Int("runs", 1, "measure each row this often, and give the median ratio with its range")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this `file`")
 	flag.Parse()
 	pattern, err := regexp.Compile(*only)
@@ -42,11 +43,14 @@ func main() {
 			if ours == nil {
 				ours = new(w.ours())
 			}
-			m, err := compare(*ours, p.side(), *budget)
-			if err != nil {
-				log.Panicf("%s, against %s: %v", w.name, p.name, err)
+			theirs := p.side()
+			all := make([]measurement, max(*runs, 1))
+			for i := range all {
+				if all[i], err = compare(*ours, theirs, *budget); err != nil {
+					log.Panicf("%s, against %s: %v", w.name, p.name, err)
+				}
 			}
-			fmt.Printf("| %s | %s | %s |\n", w.name, p.name, m.cells(p.target))
+			fmt.Printf("| %s | %s | %s |\n", w.name, p.name, cells(all, p.target))
 		}
 	}
 }

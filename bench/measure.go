@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"slices"
@@ -105,15 +106,24 @@ func median[T time.Duration | uint64](values []T) T {
 	return values[len(values)/2]
 }
 
-func (m measurement) cells(target float64) string {
-	ratio, goal := float64(m.times[0])/float64(m.times[1]), ""
+func (m measurement) ratio() float64 { return float64(m.times[0]) / float64(m.times[1]) }
+
+// cells describes the run with the median ratio.
+func cells(runs []measurement, target float64) string {
+	slices.SortFunc(runs, func(a, b measurement) int { return cmp.Compare(a.ratio(), b.ratio()) })
+	m := runs[len(runs)/2]
+	ratio := formatRatio(m.ratio())
+	if len(runs) > 1 {
+		ratio += fmt.Sprintf(" (%s to %s)", formatRatio(runs[0].ratio()), formatRatio(runs[len(runs)-1].ratio()))
+	}
+	goal := ""
 	if target > 0 {
 		goal = formatRatio(target)
-		if ratio > target {
+		if m.ratio() > target {
 			goal += " **missed**"
 		}
 	}
-	return fmt.Sprintf("%s | %s | %s | %s | %d : %d", formatTime(m.times[0]), formatTime(m.times[1]), formatRatio(ratio), goal, m.allocs[0], m.allocs[1])
+	return fmt.Sprintf("%s | %s | %s | %s | %d : %d", formatTime(m.times[0]), formatTime(m.times[1]), ratio, goal, m.allocs[0], m.allocs[1])
 }
 
 func formatRatio(r float64) string {
