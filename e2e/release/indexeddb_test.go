@@ -36,13 +36,19 @@ func opener(t *testing.T, args ...string) (p *browser.Page, run func()) {
 }
 
 func TestSlotFrozenInIndexedDBOpensWhole(t *testing.T) {
-	folder := filepath.Join("testdata", "format1")
+	for _, format := range []string{"format1", "format2"} {
+		t.Run(format, func(t *testing.T) { openFrozen(t, format) })
+	}
+}
+
+func openFrozen(t *testing.T, format string) {
+	folder := filepath.Join("testdata", format)
 	noError(t, frozen.CheckSums(os.DirFS(folder)))
 	z, err := gzip.NewReader(bytes.NewReader(read(t, folder, dumpFile)))
 	noError(t, err)
 	dump, err := io.ReadAll(z)
 	noError(t, err)
-	p, check := opener(t)
+	p, check := opener(t, format)
 	p.Exec(`import("./records.js").then((records) => records.restore(` + string(dump) + `))`)
 	check()
 }

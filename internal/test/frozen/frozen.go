@@ -1,8 +1,8 @@
-// Package frozen holds saves that a release wrote, and the small game that they belong to. Every later
+// Package frozen holds saves that a release wrote, and the small games that they belong to. Every later
 // release must open them whole.
 //
-// Nothing under testdata/format1 may change, and neither may the game's types or what [Game.Check]
-// expects. A later format gets a folder of its own from the command in freeze.
+// Nothing under testdata may change, and neither may the games' types or what [Game.Check] and [Saga.Check]
+// expect. A later format gets a folder of its own from the command in freeze.
 package frozen
 
 import (
@@ -16,12 +16,18 @@ import (
 	"github.com/cairn-ecs/cairn/store"
 )
 
-//go:embed testdata/format1
+//go:embed testdata
 var files embed.FS
 
 // Format1 returns the files of format 1.
 func Format1() fs.FS {
 	folder, _ := fs.Sub(files, "testdata/format1") // it fails only on an invalid path
+	return folder
+}
+
+// Format2 returns the files of format 2. Its plain saves would be those of format 1, so it has none.
+func Format2() fs.FS {
+	folder, _ := fs.Sub(files, "testdata/format2")
 	return folder
 }
 
@@ -56,9 +62,9 @@ func CheckSums(folder fs.FS) error {
 	return nil
 }
 
-// Fill puts the files under one folder of [Format1] into a store.
-func Fill(ctx context.Context, s store.Store, folder string) error {
-	return eachFile(Format1(), folder, func(name string, data []byte) error {
+// Fill puts the files under one folder of a format into a store.
+func Fill(ctx context.Context, s store.Store, format fs.FS, folder string) error {
+	return eachFile(format, folder, func(name string, data []byte) error {
 		_, err := s.Put(ctx, strings.TrimPrefix(name, folder+"/"), data, store.IfAbsent())
 		return err
 	})

@@ -97,7 +97,7 @@ func TestLaterCheckpointOrChunkIsTooNew(t *testing.T) {
 				t.Fatalf("the log is %q", chunks)
 			}
 			for _, path := range append(chunks, "world") {
-				refusedWhenLater(t, filled(t, folder), strings.TrimPrefix(path, folder+"/"), "world")
+				refusedWhenLater(t, filled(t, Format1(), folder), strings.TrimPrefix(path, folder+"/"), "world")
 			}
 		})
 	}

@@ -35,10 +35,10 @@ func reading(more ...persist.Option) []persist.Option {
 			manifest.New(parquet), manifest.New(parquet, manifest.AsJSON()), manifest.New(parquet, manifest.Zipped())))
 }
 
-func filled(t *testing.T, folder string) store.Store {
+func filled(t *testing.T, format fs.FS, folder string) store.Store {
 	t.Helper()
 	s := mem.New()
-	noError(t, Fill(t.Context(), s, folder))
+	noError(t, Fill(t.Context(), s, format, folder))
 	return s
 }
 
@@ -57,7 +57,7 @@ func eachSave(t *testing.T, folder, pattern string, n int, test func(t *testing.
 	}
 	for _, path := range paths {
 		name := strings.TrimPrefix(path, folder+"/")
-		t.Run(name, func(t *testing.T) { test(t, filled(t, folder), name) })
+		t.Run(name, func(t *testing.T) { test(t, filled(t, Format1(), folder), name) })
 	}
 }
 
@@ -65,7 +65,15 @@ func eachWorld(t *testing.T, test func(t *testing.T, s store.Store, name string)
 	eachSave(t, "saves", "*.*", 23, test)
 }
 
-func TestFrozenFilesAreUntouched(t *testing.T) { noError(t, CheckSums(Format1())) }
+// eachFormat runs a subtest for what both formats have.
+func eachFormat(t *testing.T, test func(t *testing.T, format fs.FS)) {
+	t.Run("format 1", func(t *testing.T) { test(t, Format1()) })
+	t.Run("format 2", func(t *testing.T) { test(t, Format2()) })
+}
+
+func TestFrozenFilesAreUntouched(t *testing.T) {
+	eachFormat(t, func(t *testing.T, format fs.FS) { noError(t, CheckSums(format)) })
+}
 
 func TestChecksumsNoticeAnEditAnAdditionAndARemoval(t *testing.T) {
 	folder := fstest.MapFS{"a": {Data: []byte("1")}, "b/c": {}}
@@ -130,7 +138,7 @@ func TestRecordingReplays(t *testing.T) {
 	eachSave(t, "parts", "recording.*", 4, func(t *testing.T, s store.Store, name string) {
 		g := New()
 		recording := ecs.NewRecording(g.World)
-		load(t, g.World, filled(t, "saves"), "world.cairn")
+		load(t, g.World, filled(t, Format1(), "saves"), "world.cairn")
 		load(t, recording.World(), s, name)
 		noError(t, recording.Replay())
 		noError(t, g.CheckReplayed())

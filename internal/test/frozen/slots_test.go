@@ -16,11 +16,13 @@ import (
 )
 
 func eachSlot(t *testing.T, test func(t *testing.T, s store.Store, opts []persist.Option)) {
-	for _, folder := range []string{"slot", "slot-gzip", "slot-zstd"} {
-		t.Run(folder, func(t *testing.T) { test(t, filled(t, folder), reading()) })
-	}
-	t.Run("slot-split", func(t *testing.T) {
-		test(t, filled(t, "slot-split"), reading(persist.WithLog(filled(t, "slot-split-log"))))
+	eachFormat(t, func(t *testing.T, format fs.FS) {
+		for _, folder := range []string{"slot", "slot-gzip", "slot-zstd"} {
+			t.Run(folder, func(t *testing.T) { test(t, filled(t, format, folder), reading()) })
+		}
+		t.Run("slot-split", func(t *testing.T) {
+			test(t, filled(t, format, "slot-split"), reading(persist.WithLog(filled(t, format, "slot-split-log"))))
+		})
 	})
 }
 
@@ -99,36 +101,42 @@ func TestLogHasAClaimAWholePatchAndAChunkOfSeveralCommits(t *testing.T) {
 }
 
 func TestExportsImportWithTheirHistory(t *testing.T) {
-	eachSave(t, "exports", "*", 3, func(t *testing.T, _ store.Store, name string) {
-		s := mem.New()
-		noError(t, persist.Import(t.Context(), New().World, s, "world", must(fs.ReadFile(Format1(), "exports/"+name)), Release))
-		checkTicks(t, s)
+	eachFormat(t, func(t *testing.T, format fs.FS) {
+		for _, name := range []string{"world.export", "world.txt", "split.export"} {
+			s := mem.New()
+			noError(t, persist.Import(t.Context(), New().World, s, "world", must(fs.ReadFile(format, "exports/"+name)), Release))
+			checkTicks(t, s)
+		}
 	})
 }
 
 func TestSyncRemembersThatTheRemoteSideIsOnlyBehind(t *testing.T) {
-	local, remote := filled(t, "slot"), filled(t, "remote")
-	for _, step := range []struct {
-		remote  uint64
-		outcome cloud.Outcome
-	}{{3, cloud.Pushed}, {LastTick, cloud.Same}} {
-		g := New()
-		load(t, g.World, remote, "world")
-		noError(t, g.Check(step.remote))
-		if r, err := cloud.Sync(t.Context(), local, remote, "world", Release); err != nil || r.Outcome != step.outcome {
-			t.Fatalf("%s, %v; expected %s", r.Outcome, err, step.outcome)
+	eachFormat(t, func(t *testing.T, format fs.FS) {
+		local, remote := filled(t, format, "slot"), filled(t, format, "remote")
+		for _, step := range []struct {
+			remote  uint64
+			outcome cloud.Outcome
+		}{{3, cloud.Pushed}, {LastTick, cloud.Same}} {
+			g := New()
+			load(t, g.World, remote, "world")
+			noError(t, g.Check(step.remote))
+			if r, err := cloud.Sync(t.Context(), local, remote, "world", Release); err != nil || r.Outcome != step.outcome {
+				t.Fatalf("%s, %v; expected %s", r.Outcome, err, step.outcome)
+			}
 		}
-	}
 
-	local = filled(t, "slot")
-	noError(t, local.Delete(t.Context(), "world.sync"))
-	if r, err := cloud.Sync(t.Context(), local, filled(t, "remote"), "world", Release); err != nil || r.Outcome != cloud.Diverged {
-		t.Errorf("without its record: %s, %v", r.Outcome, err)
-	}
+		local = filled(t, format, "slot")
+		noError(t, local.Delete(t.Context(), "world.sync"))
+		if r, err := cloud.Sync(t.Context(), local, filled(t, format, "remote"), "world", Release); err != nil || r.Outcome != cloud.Diverged {
+			t.Errorf("without its record: %s, %v", r.Outcome, err)
+		}
+	})
 }
 
 func TestHalfDeletedSlotStaysDeleted(t *testing.T) {
-	if _, err := persist.Load(t.Context(), New().World, filled(t, "slot-deleted"), "world", Release); !errors.Is(err, persist.ErrNotFound) {
-		t.Error(err)
-	}
+	eachFormat(t, func(t *testing.T, format fs.FS) {
+		if _, err := persist.Load(t.Context(), New().World, filled(t, format, "slot-deleted"), "world", Release); !errors.Is(err, persist.ErrNotFound) {
+			t.Error(err)
+		}
+	})
 }

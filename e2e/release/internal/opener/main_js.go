@@ -1,5 +1,5 @@
-// Opener is the Go side of the frozen IndexedDB database. With "write" it stores the frozen slot, and
-// otherwise it checks what is there.
+// Opener is the Go side of the frozen IndexedDB databases. With "write" it stores the frozen slots of the newest
+// format, and with the name of a format it checks what is there.
 package main
 
 import (
@@ -19,10 +19,7 @@ import (
 var others = map[string][]byte{"other/größe 1": bytes.Repeat([]byte("seven b"), 160_000), "other/empty": {}}
 
 func main() {
-	run := check
-	if len(os.Args) > 1 && os.Args[1] == "write" {
-		run = write
-	}
+	run := map[string]func(context.Context, store.Store) error{"write": write, "format1": check, "format2": checkWithSaga}[os.Args[1]]
 	if err := run(context.Background(), idb.New("frozen")); err != nil {
 		fmt.Println(err)
 		os.Exit(1)
@@ -35,7 +32,15 @@ func write(ctx context.Context, s store.Store) error {
 			return err
 		}
 	}
-	return frozen.Fill(ctx, s, "slot")
+	return errors.Join(frozen.Fill(ctx, s, frozen.Format2(), "slot"), frozen.Fill(ctx, s, frozen.Format2(), "saga"))
+}
+
+func checkWithSaga(ctx context.Context, s store.Store) error {
+	moments, err := frozen.CheckSagaSlot(ctx, s)
+	if err == nil && moments != frozen.SagaMoments {
+		err = fmt.Errorf("the saga has %d moments", moments)
+	}
+	return errors.Join(err, check(ctx, s))
 }
 
 func check(ctx context.Context, s store.Store) error {

@@ -1,11 +1,12 @@
 // Freeze writes the saves of package frozen, as this build encodes them, into a new folder:
 //
-//	go run ./internal/test/frozen/freeze internal/test/frozen/testdata/format2
+//	go run ./internal/test/frozen/freeze internal/test/frozen/testdata/format3
 package main
 
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"log"
@@ -18,21 +19,28 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) != 2 {
-		log.Fatal("usage: freeze FOLDER")
+	saves := flag.Bool("saves", false, "also write plain saves, for a format that changes those")
+	flag.Parse()
+	if flag.NArg() != 1 {
+		log.Fatal("usage: freeze [-saves] FOLDER")
 	}
-	if err := freeze(context.Background(), os.Args[1]); err != nil {
+	if err := freeze(context.Background(), flag.Arg(0), *saves); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func freeze(ctx context.Context, dir string) error {
+func freeze(ctx context.Context, dir string, saves bool) error {
 	if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s exists, and what is frozen is never written again; name a new folder", dir)
 	}
 	out := folder{}
-	out.addSaves(ctx)
 	out.addSlots(ctx)
+	out.addUpgrade(ctx)
+	out.addSaga(ctx)
+	out.addSagaInput(ctx)
+	if saves {
+		out.addSaves(ctx)
+	}
 	out.add(frozen.SumsFile, []byte(must(frozen.Sums(fstest.MapFS(out)))))
 	return os.CopyFS(dir, fstest.MapFS(out))
 }
