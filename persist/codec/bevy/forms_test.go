@@ -2,9 +2,11 @@ package bevy_test
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/codec/bevy"
@@ -80,5 +82,16 @@ func TestAPathFromTheWorkingFolderIsFoundBesideTheManifest(t *testing.T) {
 	_, err := bevy.Codec.Decode(aurora("file://../b.csv", "csv", nil), env)
 	if !errors.Is(err, archive.ErrCorrupt) || !strings.Contains(err.Error(), "within the manifest's folder") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAStrayFileDoesNotStandInForAMissingTable(t *testing.T) {
+	manifest := "[world]\n[[world.archetypes]]\nsource = 'file://saves/tables/a.csv'\n[[world.archetypes]]\nsource = 'file://saves/tables/b.csv'\n"
+	for _, names := range [][2]string{{"a.csv", "tables/b.csv"}, {"tables/a.csv", "b.csv"}} {
+		files := fstest.MapFS{names[0]: {Data: []byte("id,speed\n1,1\n")}, names[1]: {Data: []byte("id,speed\n2,1\n")}}
+		_, err := bevy.Codec.Decode([]byte(manifest), archive.Env{ReadFile: files.ReadFile})
+		if want := fmt.Sprintf("%q and %q", names[0], names[1]); !errors.Is(err, archive.ErrCorrupt) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
 	}
 }

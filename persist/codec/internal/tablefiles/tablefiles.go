@@ -31,12 +31,15 @@ func Clean(name string) (string, error) {
 
 // Files reads within one limit for them all.
 type Files struct {
-	read func(string) ([]byte, error)
-	left *quota.Quota
+	read  func(string) ([]byte, error)
+	left  *quota.Quota
+	found map[string]string // a file that [Files.Find] has returned, by the folder of the path that it was given
 }
 
 // New returns the files that env can read.
-func New(env archive.Env) *Files { return &Files{env.ReadFile, quota.New(env.Limits, 1)} }
+func New(env archive.Env) *Files {
+	return &Files{read: env.ReadFile, left: quota.New(env.Limits, 1), found: map[string]string{}}
+}
 
 // Read returns the file at a path from a manifest.
 func (f *Files) Read(name string) ([]byte, error) {
@@ -55,23 +58,38 @@ func (f *Files) Read(name string) ([]byte, error) {
 const maxParts = 32
 
 // Find is Read for a path that is absolute, or relative to a working folder that is no longer known. It
-// returns the file at the longest end of the path that exists in the manifest's folder.
+// returns the file at the longest end of the path that exists in the manifest's folder. Files that were
+// written to one folder must be found in one, so that no other file of its name stands in for a lost one.
 func (f *Files) Find(name string) ([]byte, error) {
-	ends := pathEnds(name)
+	cleaned := path.Clean(strings.ReplaceAll(name, `\`, "/"))
+	ends := pathEnds(cleaned)
 	for i, end := range ends {
 		data, err := f.readClean(end)
 		// A store refuses some names, such as those of hidden folders. A shorter end may lack them.
 		refused := errors.Is(err, fault.ErrCorrupt) && i < len(ends)-1
-		if !refused && !errors.Is(err, fs.ErrNotExist) {
-			return data, err
+		if refused || errors.Is(err, fs.ErrNotExist) {
+			continue
 		}
+		if err != nil {
+			return nil, err
+		}
+		return data, f.checkFolder(path.Dir(cleaned), end)
 	}
 	return nil, fault.Corrupt("neither the path %s nor any end of it names a file within the manifest's folder; move the file there", token.Quote(name))
 }
 
-// pathEnds returns the ends of a path that stay within a folder, the longest first.
+// checkFolder verifies that a file is beside the others that were written to a folder.
+func (f *Files) checkFolder(written, file string) error {
+	other, seen := f.found[written]
+	if seen && path.Dir(other) != path.Dir(file) {
+		return fault.Corrupt("%q and %q are in different folders, but were saved in one; put the save's tables together, and remove other files of their names", other, file)
+	}
+	f.found[written] = file
+	return nil
+}
+
+// pathEnds returns the ends of a clean path that stay within a folder, the longest first.
 func pathEnds(name string) []string {
-	name = path.Clean(strings.ReplaceAll(name, `\`, "/"))
 	var ends []string
 	for i := len(name) - 1; i >= 0 && len(ends) < maxParts; i-- {
 		if i > 0 && name[i-1] != '/' {
