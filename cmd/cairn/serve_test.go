@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -35,6 +36,28 @@ func TestServeAndTokenRefuseBadSettingsWithoutShowingSecrets(t *testing.T) {
 		if got.code != exitFailure || got.stdout != "" || !strings.Contains(got.stderr, c.want) || strings.Contains(got.stderr, "hunter2") {
 			t.Errorf("cairn %s: %+v, want %q", c.args, got, c.want)
 		}
+	}
+}
+
+func TestServeFailsIfItsStoreDoes(t *testing.T) {
+	t.Setenv("CAIRN_SECRET", serveSecret)
+	database, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = database.Close() }()
+	go func() {
+		for {
+			connection, err := database.Accept()
+			if err != nil {
+				return
+			}
+			_ = connection.Close()
+		}
+	}()
+	got := cairn(t, "serve", "--addr", "127.0.0.1:0", "postgres://game@"+database.Addr().String()+"/db")
+	if got.code != exitFailure || got.stdout != "" || !strings.Contains(got.stderr, "unavailable") || strings.Contains(got.stderr, "probe") {
+		t.Errorf("got %+v", got)
 	}
 }
 

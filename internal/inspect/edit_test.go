@@ -1,6 +1,7 @@
 package inspect_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -159,5 +160,20 @@ func TestAnyWorldCanBeTakenApart(t *testing.T) {
 			t.Fatalf("seed %d: %d entities are left", seed, w.Archive.Len())
 		}
 		archivetest.Equal(t, first.Archive, archivetest.Random(seed))
+	}
+}
+
+func TestAWorldThatNeedsARaisedDepthCanBeEdited(t *testing.T) {
+	depth := 2 * archive.Limits{}.WithDefaults().Depth
+	chain := must(archive.NewSchema("Chain", archive.Component, 0, "#1={Next *#1}"))
+	column := archive.Column{Schema: chain}
+	column.Append([]byte(strings.Repeat("\x01", depth) + "\x00"))
+	a := &archive.Archive{Schemas: []*archive.Schema{chain}}
+	a.Tables = []*archive.Table{{Role: archive.Component, IDs: []archive.ID{1}, Columns: []archive.Column{column}}}
+	if err := a.Validate(archive.Env{}); !errors.Is(err, archive.ErrLimit) {
+		t.Fatalf("the usual limits gave %v", err)
+	}
+	if _, id, err := inspect.NewWorld(a).Spawn(); id != 2 || err != nil {
+		t.Errorf("got the entity %s, and %v", id, err)
 	}
 }

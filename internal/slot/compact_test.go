@@ -276,3 +276,37 @@ func TestDamageToAnyByteOfACompactedChunkIsFound(t *testing.T) {
 		}
 	}
 }
+
+// A blob that vanishes makes a timeline list the slot again, and so forget which moment each checkpoint holds.
+func TestSalvageOfASlotThatChangesMeanwhileDoesNotPanic(t *testing.T) {
+	for step, reached := 0, true; reached; step++ {
+		r := newRig(t, mem.New(), true, 3)
+		s := r.open(false)
+		ok(t, errors.Join(s.fold(), s.chunk(1), s.Stop(t.Context())))
+		earlier := slot.Blob{Slot: "w", Lineage: r.holds(t, 2).Folded.Lineage}.Name()
+		spoil := func(name string) {
+			_, err := r.base.Put(t.Context(), name, []byte("noise"), store.Always())
+			ok(t, err)
+		}
+		spoil("w")
+		gets := 0
+		reached = false
+		r.trap = func(c storehook.Call) (bool, error) {
+			if c.Op == "get" {
+				gets++
+			}
+			if gets <= step {
+				return false, nil
+			}
+			reached = true
+			spoil(earlier)
+			return true, store.ErrNotFound
+		}
+		st, _, err := history.Salvage(t.Context(), r.Slot, fault.ErrCorrupt)
+		if err == nil {
+			wantDiary(t, st.Archive, 2)
+		} else if !reached || !errors.Is(err, fault.ErrCorrupt) {
+			t.Errorf("step %d: %v", step, err)
+		}
+	}
+}
