@@ -1,6 +1,8 @@
 package encoded
 
 import (
+	"bytes"
+
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
@@ -61,18 +63,33 @@ func (m *Remapper) replace(at []byte) bool {
 }
 
 func (m *Remapper) entries(t *archive.Type, row []byte) (changed bool) {
-	done := func() []byte { return row[:len(row)-len(m.r.Data)] }
-	handle := m.sorter.Open()
+	start := len(row) - len(m.r.Data)
 	for p := Enter(&m.r, t); p.Next(); {
-		if p.IsKey {
-			m.sorter.Mark(done())
-		}
 		changed = m.walk(p.Type, row) || changed
 	}
 	if changed {
-		m.sorter.Sort(done(), handle)
-	} else {
-		m.sorter.Drop(handle)
+		m.sort(t, row[start:len(row)-len(m.r.Data)])
 	}
 	return changed
+}
+
+// sort puts the entries of an encoded map in order. A run of equal entries moves as one, since the
+// sorter takes 16 bytes for each thing that it moves, and an entry may have just one.
+func (m *Remapper) sort(t *archive.Type, data []byte) {
+	r := wire.Reader{Data: data}
+	n := Len(&r, t)
+	handle := m.sorter.Open()
+	m.sorter.Grow(min(n, len(data)/3))
+	var last []byte
+	for range n {
+		from := len(data) - len(r.Data)
+		Skip(&r, t.Key)
+		Skip(&r, t.Elem)
+		entry := data[from : len(data)-len(r.Data)]
+		if !bytes.Equal(entry, last) {
+			m.sorter.Mark(data[:from])
+		}
+		last = entry
+	}
+	m.sorter.Sort(data, handle)
 }

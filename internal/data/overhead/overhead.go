@@ -44,6 +44,13 @@ func New(limit int) *Budget {
 	return &Budget{left: multiple*min(int64(limit), 1<<56) + floor, limit: limit}
 }
 
+// Check is Take on a new budget, for a reader that keeps its own count.
+func Check(limit int, n int64) error {
+	b := New(limit)
+	b.left -= n
+	return b.Err()
+}
+
 // Take charges n bytes, and returns Err. Call it before allocating.
 func (b *Budget) Take(n int) error {
 	b.Charge(n)

@@ -17,6 +17,9 @@ type span struct{ from, to int }
 // Open starts a map, and returns the handle that Sort takes.
 func (s *Sorter) Open() int { return len(s.spans) }
 
+// Grow makes room for n more entries.
+func (s *Sorter) Grow(n int) { s.spans = slices.Grow(s.spans, n) }
+
 // Mark notes that an entry starts at the end of buf.
 func (s *Sorter) Mark(buf []byte) { s.spans = append(s.spans, span{from: len(buf)}) }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/overhead"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/slot"
 	"github.com/cairn-ecs/cairn/store"
@@ -152,6 +153,11 @@ func addBlob(b *slot.Bundle, payload []byte) error {
 
 // Mount returns a copy of a bundle as a slot in memory, with every blob where it was.
 func Mount(ctx context.Context, b *slot.Bundle, formats slot.Formats) (*slot.Slot, error) {
+	// A blob takes 35 bytes of an export, and far more in the stores and listings that it passes through.
+	const blobCost = 1024
+	if err := overhead.Check(formats.Env.Limits.WithDefaults().Bytes, blobCost*int64(len(b.Files))); err != nil {
+		return nil, err
+	}
 	s := &slot.Slot{Store: mem.New(), Name: b.Name, Formats: formats, Keep: slot.DefaultRetention()}
 	head, _ := formats.DecodeHead(b.Head, formats.Env)
 	if head != nil && head.Envelope.LogElsewhere || slices.ContainsFunc(b.Files, func(f slot.File) bool { return f.Elsewhere }) {

@@ -72,7 +72,7 @@ func (p *Player) replaceVariable(r *wire.Reader, c *archive.Column, before, leng
 	for len(rows) < length && r.Err == nil {
 		rows = append(rows, slices.Clone(r.Bytes()))
 	}
-	p.loose[c] = rows
+	p.setLoose(c, rows)
 }
 
 // singleRows applies runs of one row for as long as they come, and leaves anything else, well formed or

@@ -75,7 +75,7 @@ func (p *Player) resizeTable(r *wire.Reader, t *archive.Table, length int, newRo
 		if variable(c) {
 			rows := p.loosen(c)
 			p.size -= totalLength(rows[min(length, len(rows)):])
-			p.loose[c] = resize(&p.meter, rows, length)
+			p.setLoose(c, resize(&p.meter, rows, length))
 			continue
 		}
 		size := c.Schema.Type.Size()
@@ -90,7 +90,12 @@ func (p *Player) resizeTable(r *wire.Reader, t *archive.Table, length int, newRo
 func (p *Player) readMoves(r *wire.Reader) {
 	p.moves = p.moves[:0]
 	total := int64(0)
-	for n := r.Count(6); n > 0; n-- {
+	const moveSize = 64
+	n := r.Count(6)
+	if !p.mayHold(r, moveSize*int64(n)) {
+		return
+	}
+	for range n {
 		from, to := readPlace(r), readPlace(r)
 		c := p.columnAt(r, from)
 		if c == nil {

@@ -1,10 +1,12 @@
 package patch
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
+	"github.com/cairn-ecs/cairn/internal/data/overhead"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/persist/archive"
 )
@@ -21,7 +23,9 @@ type Player struct {
 	err error
 	// loose holds, row by row, the columns of variable size in which a row has changed its length.
 	// Packing them after each patch would make a replay quadratic.
-	loose map[*archive.Column][][]byte
+	loose       map[*archive.Column][][]byte
+	looseRows   int   // how many rows loose holds
+	tableMemory int64 // of all tables, besides their IDs and rows
 
 	limits   archive.Limits
 	size     int64 // of the archive's IDs and rows, if measured
@@ -33,7 +37,11 @@ type Player struct {
 
 // NewPlayer returns a player that changes a, which is valid, and any bytes that a shares.
 func NewPlayer(a *archive.Archive) *Player {
-	return &Player{a: a, loose: map[*archive.Column][][]byte{}}
+	p := &Player{a: a, loose: map[*archive.Column][][]byte{}}
+	for _, t := range a.Tables {
+		p.tableMemory += memoryOf(t, len(t.IDs))
+	}
+	return p
 }
 
 // Apply applies one patch, and keeps no reference to it.
@@ -55,24 +63,31 @@ func (p *Player) Apply(patch []byte) error {
 		p.a.Tables = nil
 		p.a.Prefabs = nil
 		p.measured = false
+		p.tableMemory = 0
 		clear(p.loose)
+		p.looseRows = 0
 	}
 	if kind&format2Bit != 0 {
 		p.applyFormat2(r)
 	} else {
 		p.applyFormat1(r)
 	}
-	p.err = r.Err
+	p.err = cmp.Or(p.err, r.Err)
 	return p.err
 }
 
 // Archive returns the archive as the patches so far leave it. The next Apply changes it again.
 func (p *Player) Archive() *archive.Archive {
+	p.packAll()
+	return p.a
+}
+
+func (p *Player) packAll() {
 	for c, rows := range p.loose {
 		p.pack(c, rows)
 	}
 	clear(p.loose)
-	return p.a
+	p.looseRows = 0
 }
 
 // Verify checks that the archive has the given [Digest]. It reads the whole archive, so a replay calls
@@ -93,13 +108,22 @@ func (p *Player) loosen(c *archive.Column) [][]byte {
 	if rows, ok := p.loose[c]; ok {
 		return rows
 	}
+	// A loose row takes 24 bytes, and its value may take one. Near the limit, memory goes before speed.
+	if p.looseRows > max(p.limits.Bytes/16, 1<<16) {
+		p.packAll()
+	}
 	rows := make([][]byte, len(c.Ends))
 	for i := range rows {
 		rows[i] = c.Row(i)
 		p.spend(itemCost)
 	}
-	p.loose[c] = rows
+	p.setLoose(c, rows)
 	return rows
+}
+
+func (p *Player) setLoose(c *archive.Column, rows [][]byte) {
+	p.looseRows += len(rows) - len(p.loose[c])
+	p.loose[c] = rows
 }
 
 func (p *Player) pack(c *archive.Column, rows [][]byte) {
@@ -125,7 +149,11 @@ func totalLength(rows [][]byte) (n int64) {
 }
 
 func (p *Player) readPrefabs(r *wire.Reader) {
-	for range r.Count(1) {
+	n := r.Count(1)
+	if !p.mayHold(r, int64(len(p.a.Prefabs)+n)*overhead.Key) {
+		return
+	}
+	for range n {
 		p.a.Prefabs = append(p.a.Prefabs, r.Text())
 	}
 }
@@ -145,7 +173,13 @@ func (p *Player) readShape(r *wire.Reader) (t *archive.Table, length int) {
 	}
 	p.spend(8*itemCost + len(a.Tables))
 	at, found := slices.BinarySearchFunc(a.Tables, &p.key, (*archive.Table).Compare)
+	p.tableMemory += memoryOf(&p.key, length)
+	if found {
+		p.tableMemory -= memoryOf(&p.key, len(a.Tables[at].IDs))
+	}
 	switch {
+	case !p.mayHold(r, p.tableMemory):
+		return nil, 0
 	case length == 0 && !found:
 		r.Corrupt("it drops %s, which does not exist", &p.key)
 		return nil, 0
@@ -158,10 +192,34 @@ func (p *Player) readShape(r *wire.Reader) (t *archive.Table, length int) {
 	return a.Tables[at], length
 }
 
+// memoryOf returns what a table with the given number of rows takes besides their IDs and values.
+func memoryOf(t *archive.Table, rows int) int64 {
+	if rows == 0 {
+		return 0 // It is dropped.
+	}
+	const endSize = 4
+	memory := int64(overhead.Table + overhead.Column*len(t.Columns))
+	for i := range t.Columns {
+		if variable(&t.Columns[i]) {
+			memory += endSize * int64(rows)
+		}
+	}
+	return memory
+}
+
+// mayHold fails r unless a reader of a checkpoint could hold that much memory besides its rows.
+func (p *Player) mayHold(r *wire.Reader, bytes int64) bool {
+	if err := overhead.Check(p.limits.Bytes, bytes); err != nil {
+		r.Fail(err)
+	}
+	return r.Err == nil
+}
+
 func (p *Player) drop(table int) {
 	t := p.a.Tables[table]
 	p.size -= p.sizeOf(t)
 	for i := range t.Columns {
+		p.looseRows -= len(p.loose[&t.Columns[i]])
 		delete(p.loose, &t.Columns[i])
 	}
 	p.a.Tables = slices.Delete(p.a.Tables, table, table+1)

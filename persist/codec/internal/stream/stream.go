@@ -28,23 +28,40 @@ func Write(w io.WriteCloser, data []byte, env archive.Env) error {
 // no length that the input states.
 func Read(r io.Reader, format string, size int, env archive.Env) ([]byte, error) {
 	limit := env.Limits.WithDefaults().Bytes
-	var out []byte
+	// The result is gathered in parts and copied once. Growing one buffer would take three times its memory.
+	var full [][]byte
+	part := make([]byte, 0, min(max(2*size, 512), limit)+1)
+	total := 0
 	for {
-		if len(out) == cap(out) {
-			out = slices.Grow(out, min(max(len(out), 2*size, 512), limit-len(out))+1)
+		if len(part) == cap(part) {
+			full = append(full, part)
+			part = make([]byte, 0, min(total/2, limit-total)+1)
 		}
-		n, err := r.Read(out[len(out):min(cap(out), len(out)+4*piece)])
-		out = out[:len(out)+n]
+		n, err := r.Read(part[len(part):min(cap(part), len(part)+4*piece)])
+		part = part[:len(part)+n]
+		total += n
 		switch {
-		case len(out) > limit:
+		case total > limit:
 			return nil, archive.Exceeded("Bytes", limit)
 		case errors.Is(err, io.EOF):
-			return out, nil
+			return join(append(full, part), total, env), nil
 		case err != nil:
 			return nil, Damage(format, err)
 		}
 		env.Yield()
 	}
+}
+
+func join(parts [][]byte, size int, env archive.Env) []byte {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	out := make([]byte, 0, size)
+	for _, part := range parts {
+		out = append(out, part...)
+		env.Yield()
+	}
+	return out
 }
 
 // Damage returns the error for what a decompressor has refused.
