@@ -32,17 +32,16 @@ type Loader struct {
 
 	saved, highest uint32 // the highest index when the save was written, and now
 	living, free   origins
-	attached       map[attachment]origin
+	attached       attachments
 	fresh          [][]entities.Cell // entities that asked for an id
 	commands       []command
 }
 
 // These are the costs, for [Loader].Memory, of what is held until the archive is finished.
 const (
-	sinkCost       = 512
-	columnCost     = 192
-	attachmentCost = 96  // an entry of attached
-	heldCellCost   = 128 // a cell of a new entity or of a command, without its row
+	sinkCost     = 512
+	columnCost   = 192
+	heldCellCost = 128 // a cell of a new entity or of a command, without its row
 )
 
 // An origin is the row that an ID came from.
@@ -52,7 +51,11 @@ type origin struct {
 	id   archive.ID
 }
 
+// twice returns the error for a second row like this one. The origin is zero if it was not kept.
 func (o origin) twice(what string) error {
+	if o.sink == nil {
+		return fault.Corrupt("%s is also in an earlier row", what)
+	}
 	place := o.sink.Place(o.at)
 	if name, _ := o.sink.Locate(); name != "" {
 		place = name + ", " + place
@@ -79,11 +82,6 @@ func (m origins) slot(index uint32) *origin {
 	return &page[index%64]
 }
 
-type attachment struct {
-	schema *archive.Schema
-	id     archive.ID
-}
-
 type command struct {
 	number archive.ID
 	cell   entities.Cell
@@ -96,7 +94,7 @@ func NewLoader(a *archive.Archive, highest uint32, env archive.Env, memory *over
 		Env: env, Memory: memory, builder: entities.Builder{Memory: memory},
 		Size: quota.New(env.Limits, 1), Unpacked: quota.New(env.Limits, 8),
 		a: a, catalog: NewCatalog(a.Schemas, env.Schemas, memory), used: map[*archive.Schema]bool{},
-		saved: highest, highest: highest, living: origins{}, free: origins{}, attached: map[attachment]origin{},
+		saved: highest, highest: highest, living: origins{}, free: origins{}, attached: newAttachments(memory),
 	}
 	l.Values.Prefabs = a.Prefabs
 	l.Values.Limits = env.Limits
@@ -217,8 +215,7 @@ func (s *Sink) allocate(here origin) error {
 	}
 	for _, c := range s.cells {
 		if c.Schema.Role != archive.Component {
-			s.Memory.Charge(attachmentCost)
-			s.attached[attachment{c.Schema, here.id}] = here
+			s.attached.add(c.Schema, here)
 		}
 	}
 	s.builder.Spawn(here.id, s.cells...)
@@ -240,10 +237,7 @@ func (l *Loader) alive(id archive.ID) (bool, error) {
 }
 
 func (l *Loader) attach(schema *archive.Schema, here origin) error {
-	key := attachment{schema, here.id}
-	first, twice := l.attached[key]
-	l.attached[key] = here
-	l.Memory.Charge(attachmentCost)
+	first, twice := l.attached.add(schema, here)
 	switch {
 	case !twice:
 		return nil
