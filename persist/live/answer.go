@@ -45,7 +45,7 @@ func (a *Attachment) carryOut(ctx context.Context, r *link.Request, reply *link.
 	case link.Greet:
 		return a.withWorld(ctx, r, reply, func() error { return nil })
 	case link.Leave:
-		return p.take(ctx, func() { p.leave(r.Page) })
+		return p.turns.take(ctx, func() { p.leave(r.Page) })
 	case link.Look:
 		return a.look(ctx, r, reply)
 	case link.Measure:
@@ -88,7 +88,7 @@ func (a *Attachment) carryOut(ctx context.Context, r *link.Request, reply *link.
 func (a *Attachment) withWorld(ctx context.Context, r *link.Request, reply *link.Reply, f func() error) error {
 	p := a.probe
 	var failure error
-	err := p.take(ctx, func() {
+	err := p.turns.take(ctx, func() {
 		defer func() {
 			// The game's own marshalers run in here. Looking at a game must not end it.
 			if cause := recover(); cause != nil {

@@ -81,7 +81,7 @@ func register() *game {
 
 func newGame() *game {
 	g := register()
-	g.hero = g.Spawn(g.position.With(Position{10, 20}), g.sprite.With(Sprite{Frame: 3, Draw: func() {}, Layers: []Layer{{"red", g}}}))
+	g.hero = g.Spawn(g.position.With(Position{10, 20}), g.sprite.With(Sprite{Frame: 3, Draw: func() {}, Layers: []Layer{{"red", g}}, image: new([]chan int)}))
 	g.house = g.Spawn(g.callback.With(func() {}))
 	g.spark = g.SpawnTransient(g.position.With(Position{1, 2}), g.sprite.With(Sprite{Frame: 7}), g.ChildOf(g.house),
 		g.kind.With(Kind{g.Prefabs().Define("ember")}))

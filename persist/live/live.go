@@ -76,6 +76,6 @@ func (a *Attachment) Detach() {
 func Poll(w *ecs.World) {
 	world := storage.Of(w)
 	if p, ok := world.Gate.(*probe); ok && !world.Busy() {
-		p.give()
+		p.turns.give()
 	}
 }

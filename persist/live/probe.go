@@ -26,9 +26,9 @@ type page struct {
 // A probe is the inspector's part of a world, which all of the world's attachments share. It implements [storage.Gate].
 // Except for stored, its fields are used only while the world is at rest; see [turns].
 type probe struct {
-	owner *ecs.World
-	world *storage.World
-	turns
+	owner  *ecs.World
+	world  *storage.World
+	turns  turns
 	stored atomic.Pointer[slot.Slot] // of the open slot, as of the last request
 
 	pages   map[string]*page
