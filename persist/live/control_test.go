@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/cairn-ecs/cairn/ecs"
@@ -37,7 +36,7 @@ func TestAGameIsPausedSteppedAndSwitched(t *testing.T) {
 }
 
 func TestAStepOfAGameThatDoesNotTickFailsAndIsNotMadeLater(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	onFakeClock(t, func(t *testing.T) {
 		g := newGame()
 		inspect(t, g.World, live.AllowEdits()).refuses(message.Request{Op: "step"}, "did not call Update")
 		g.tick()
@@ -46,7 +45,7 @@ func TestAStepOfAGameThatDoesNotTickFailsAndIsNotMadeLater(t *testing.T) {
 }
 
 func TestAPauseEndsWithTheLastPage(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	onFakeClock(t, func(t *testing.T) {
 		g := newGame()
 		first := inspect(t, g.World, live.AllowEdits())
 		second := *first
@@ -98,7 +97,7 @@ func TestDetachEndsAPauseAndAllAnswers(t *testing.T) {
 }
 
 func TestWithNoPageOpenATickMeasuresAndAllocatesNothing(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	onFakeClock(t, func(t *testing.T) {
 		w := ecs.NewWorld()
 		slow := w.AddSystem("slow", func(*ecs.World) { time.Sleep(time.Millisecond) })
 		tick := func() { w.Update(1) }
@@ -112,7 +111,7 @@ func TestWithNoPageOpenATickMeasuresAndAllocatesNothing(t *testing.T) {
 }
 
 func TestTheSystemsViewHasTimesBytesAndWriters(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	onFakeClock(t, func(t *testing.T) {
 		g := newGame()
 		g.AddSystem("slow", func(*ecs.World) { time.Sleep(100 * time.Millisecond) })
 		for range 50 {
@@ -147,7 +146,7 @@ func TestTheSystemsViewHasTimesBytesAndWriters(t *testing.T) {
 func TestGoingBackRewindsTheGameAndKeepsThePresent(t *testing.T) {
 	for name, opts := range map[string][]persist.Option{"one store": nil, "two": {persist.WithLog(mem.New())}} {
 		t.Run(name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) { // so that commits share their time
+			onFakeClock(t, func(t *testing.T) { // so that commits share their time
 				g := newGame()
 				p := inspect(t, g.World, live.AllowEdits())
 				p.refuses(message.Request{Op: "rewind"}, "no log")
@@ -190,7 +189,7 @@ func FuzzRequests(f *testing.F) {
 		f.Add(link.Encode(&r))
 	}
 	f.Fuzz(func(t *testing.T, request []byte) {
-		synctest.Test(t, func(t *testing.T) {
+		onFakeClock(t, func(t *testing.T) {
 			g := newGame()
 			attached := live.Attach(g.World, "fuzz", live.AllowEdits())
 			defer attached.Detach()

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/cairn-ecs/cairn/ecs"
@@ -217,7 +216,7 @@ func cutOff(game link.Game, cut *bool) link.Game {
 }
 
 func TestAnEditThatIsCutOffLeavesTheGameRunning(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	onFakeClock(t, func(t *testing.T) {
 		g, cut := newGame(), false
 		p := inspectThrough(t, g.World, cutOff(link.Of(live.Attach(g.World, "test", live.AllowEdits())), &cut))
 		p.refuses(changeOf(message.Edit{Op: "set", Entity: "1", Path: "Position.X", Text: "0"}), "does not answer")
@@ -230,7 +229,7 @@ func TestAnEditThatIsCutOffLeavesTheGameRunning(t *testing.T) {
 }
 
 func TestAnEditIsNoPauseAndOneThatComesTooLateIsRefused(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	onFakeClock(t, func(t *testing.T) {
 		g := newGame()
 		game := link.Of(live.Attach(g.World, "test", live.AllowEdits()))
 		p := inspectThrough(t, g.World, func(ctx context.Context, request []byte) ([]byte, error) {
