@@ -99,7 +99,7 @@ func (o *Observer) postType(notes []storage.Note, removals bool) {
 		if t != nil {
 			ev.Term, _ = t.Handle.(Term)
 			if t.Edges != nil {
-				item = item.Add(t.Edges.Payload)
+				item = raw.Add(item, t.Edges.Payload)
 			}
 		}
 		o.call(ev, item)

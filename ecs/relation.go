@@ -44,7 +44,7 @@ func (r *Relation[T]) payload(edge raw.Pointer) *T {
 	if edge == nil {
 		return nil
 	}
-	return raw.As[T](edge.Add(r.t.Edges.Payload))
+	return raw.As[T](raw.Add(edge, r.t.Edges.Payload))
 }
 
 // yielded takes the payloads of a source as written, if the relation is tracked.

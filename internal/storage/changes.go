@@ -230,7 +230,7 @@ func (c *Changes) compareColumns(q *Query, t *Table, seen *tableCopy, rows int, 
 func (c *Changes) suspectDiffering(a, b raw.Pointer, size uintptr, rows int) {
 	end := size * uintptr(rows)
 	for at := uintptr(0); at < end; {
-		at += raw.Mismatch(a.Add(at), b.Add(at), end-at)
+		at += raw.Mismatch(raw.Add(a, at), raw.Add(b, at), end-at)
 		if at == end {
 			return
 		}

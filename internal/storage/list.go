@@ -34,7 +34,7 @@ func (l *List) Pop() raw.Pointer {
 	}
 	l.Len--
 	l.next++
-	return l.block.Data.Add(uintptr(l.next-1) * l.size)
+	return raw.Add(l.block.Data, uintptr(l.next-1)*l.size)
 }
 
 // PopTarget is Pop for the target alone.
@@ -46,7 +46,7 @@ func (l *List) lastTarget() Entity {
 	if len(l.rest) > 0 {
 		block = l.rest[len(l.rest)-1]
 	}
-	return TargetOf(block.Data.Add(uintptr(block.Len-1) * l.size))
+	return TargetOf(raw.Add(block.Data, uintptr(block.Len-1)*l.size))
 }
 
 // Targets returns the targets that are left, in a new slice.

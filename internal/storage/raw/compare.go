@@ -6,11 +6,11 @@ import "math/bits"
 func Mismatch(a, b Pointer, size uintptr) uintptr {
 	i := equalBlocks(a, b, size)
 	for ; i+8 <= size; i += 8 {
-		if difference := Word(a.Add(i)) ^ Word(b.Add(i)); difference != 0 {
+		if difference := Word(Add(a, i)) ^ Word(Add(b, i)); difference != 0 {
 			return i + uintptr(bits.TrailingZeros64(difference)/8)
 		}
 	}
-	for i < size && *As[byte](a.Add(i)) == *As[byte](b.Add(i)) {
+	for i < size && *As[byte](Add(a, i)) == *As[byte](Add(b, i)) {
 		i++
 	}
 	return i

@@ -32,7 +32,7 @@ type entryFields struct {
 var iterFields = findEntryFields()
 
 func (f *entryFields) read(it *reflect.MapIter) (key, elem Pointer) {
-	return *As[Pointer](Of(it).Add(f.key)), *As[Pointer](Of(it).Add(f.elem))
+	return *As[Pointer](Add(Of(it), f.key)), *As[Pointer](Add(Of(it), f.elem))
 }
 
 func findEntryFields() entryFields {

@@ -11,10 +11,10 @@ import (
 )
 
 // A Pointer is the address of a value of any type. It keeps the value alive.
-type Pointer = *Memory
-
-// Memory is what a [Pointer] points to. It must not be read or copied as such.
-type Memory struct{ _ byte }
+//
+// It must be an unsafe.Pointer, and not a pointer to some bytes: the compiler assumes that a write through one of those
+// changes no pointer, even after a conversion, and would let a game read a stale value.
+type Pointer unsafe.Pointer
 
 // Of returns the address of a value.
 func Of[T any](p *T) Pointer { return Pointer(unsafe.Pointer(p)) }
@@ -23,7 +23,7 @@ func Of[T any](p *T) Pointer { return Pointer(unsafe.Pointer(p)) }
 func As[T any](p Pointer) *T { return (*T)(unsafe.Pointer(p)) }
 
 // Add returns the address that is some bytes further on in the same allocation.
-func (p *Memory) Add(offset uintptr) Pointer { return Pointer(unsafe.Add(unsafe.Pointer(p), offset)) }
+func Add(p Pointer, offset uintptr) Pointer { return Pointer(unsafe.Add(unsafe.Pointer(p), offset)) }
 
 // Slice views the first n values of an array of T.
 func Slice[T any](p Pointer, n int) []T { return unsafe.Slice((*T)(unsafe.Pointer(p)), n) }

@@ -13,7 +13,7 @@ func Stride(dst Pointer, dstGap uintptr, src Pointer, srcGap uintptr, size, n in
 		strideEnds[bytes8](dst, dstGap, src, srcGap, size-8, n)
 	default:
 		for i := range uintptr(n) {
-			copy(Bytes(dst.Add(i*dstGap), size), Bytes(src.Add(i*srcGap), size))
+			copy(Bytes(Add(dst, i*dstGap), size), Bytes(Add(src, i*srcGap), size))
 		}
 	}
 }
@@ -21,8 +21,8 @@ func Stride(dst Pointer, dstGap uintptr, src Pointer, srcGap uintptr, size, n in
 // strideEnds copies each run as two words that may overlap: one at its start and one at tail.
 func strideEnds[W any](dst Pointer, dstGap uintptr, src Pointer, srcGap uintptr, tail, n int) {
 	for i := range uintptr(n) {
-		to, from := dst.Add(i*dstGap), src.Add(i*srcGap)
+		to, from := Add(dst, i*dstGap), Add(src, i*srcGap)
 		*As[W](to) = *As[W](from)
-		*As[W](to.Add(uintptr(tail))) = *As[W](from.Add(uintptr(tail)))
+		*As[W](Add(to, uintptr(tail))) = *As[W](Add(from, uintptr(tail)))
 	}
 }

@@ -11,7 +11,7 @@ func Word(p Pointer) uint64 { return binary.LittleEndian.Uint64(As[[8]byte](p)[:
 func equalBlocks(a, b Pointer, size uintptr) uintptr {
 	const block = 128
 	i := uintptr(0)
-	for i+block <= size && *As[[block]byte](a.Add(i)) == *As[[block]byte](b.Add(i)) {
+	for i+block <= size && *As[[block]byte](Add(a, i)) == *As[[block]byte](Add(b, i)) {
 		i += block
 	}
 	return i

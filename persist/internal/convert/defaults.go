@@ -43,5 +43,5 @@ func fieldOf(v raw.Pointer, f govalue.Field) raw.Pointer {
 	if v == nil {
 		return nil
 	}
-	return v.Add(f.Offset)
+	return raw.Add(v, f.Offset)
 }

@@ -117,7 +117,7 @@ var noElements struct{}
 func (d *Decoder) value(p *Plan, v raw.Pointer) {
 	for i := range p.steps {
 		s := &p.steps[i]
-		at := v.Add(s.offset)
+		at := raw.Add(v, s.offset)
 		switch s.op {
 		case opCopy:
 			copy(raw.Bytes(at, s.size), d.r.Take(s.size))

@@ -56,7 +56,7 @@ func (e *Encoder) AppendRows(c *archive.Column, p *Plan, base raw.Pointer, n int
 	for row := range n {
 		v := p.element(base, row)
 		if text {
-			data = appendText(data, *raw.As[string](v.Add(p.steps[0].offset)))
+			data = appendText(data, *raw.As[string](raw.Add(v, p.steps[0].offset)))
 		} else {
 			data = e.value(data, p, v, 0)
 		}
@@ -96,7 +96,7 @@ func (e *Encoder) value(dst []byte, p *Plan, v raw.Pointer, depth int) []byte {
 	}
 	for i := range p.steps {
 		s := &p.steps[i]
-		at := v.Add(s.offset)
+		at := raw.Add(v, s.offset)
 		switch s.op {
 		case opCopy:
 			dst = raw.Append(dst, at, s.size)

@@ -23,7 +23,7 @@ func (p *Plan) gather(dst []byte, base raw.Pointer, n int) []byte {
 		to := at + first*p.Min
 		for i := range p.steps {
 			s := &p.steps[i]
-			raw.Stride(raw.Of(&dst[to]), uintptr(p.Min), base.Add(uintptr(first)*p.size+s.offset), p.size, s.size, min(block, n-first))
+			raw.Stride(raw.Of(&dst[to]), uintptr(p.Min), raw.Add(base, uintptr(first)*p.size+s.offset), p.size, s.size, min(block, n-first))
 			to += s.size
 		}
 	}
@@ -41,7 +41,7 @@ func (p *Plan) Scatter(base raw.Pointer, data []byte, n int) {
 		from := first * p.Min
 		for i := range p.steps {
 			s := &p.steps[i]
-			raw.Stride(base.Add(uintptr(first)*p.size+s.offset), p.size, raw.Of(&data[from]), uintptr(p.Min), s.size, min(block, n-first))
+			raw.Stride(raw.Add(base, uintptr(first)*p.size+s.offset), p.size, raw.Of(&data[from]), uintptr(p.Min), s.size, min(block, n-first))
 			from += s.size
 		}
 	}

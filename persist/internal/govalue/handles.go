@@ -43,7 +43,7 @@ func (c *compiler) classify(p *Plan, path string) error {
 func forgetObject(t reflect.Type) Fixup {
 	pointer := t.Field(t.NumField() - 1).Offset
 	return func(value raw.Pointer) {
-		if *raw.As[raw.Pointer](value.Add(pointer)) != nil {
+		if *raw.As[raw.Pointer](raw.Add(value, pointer)) != nil {
 			raw.Value(t, value).SetZero()
 		}
 	}

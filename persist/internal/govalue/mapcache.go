@@ -70,9 +70,9 @@ func (p *Plan) hash(h uint64, v raw.Pointer) uint64 {
 	for i := range p.steps {
 		s := &p.steps[i]
 		if s.op == opString {
-			h = hashText(h, *raw.As[string](v.Add(s.offset)))
+			h = hashText(h, *raw.As[string](raw.Add(v, s.offset)))
 		} else {
-			h = hashMemory(h, v.Add(s.offset), uintptr(s.size))
+			h = hashMemory(h, raw.Add(v, s.offset), uintptr(s.size))
 		}
 	}
 	return h
@@ -87,12 +87,12 @@ func hashMemory(h uint64, p raw.Pointer, size uintptr) uint64 {
 	if size < 8 {
 		var word uint64
 		for i := range size {
-			word = word<<8 | uint64(*raw.As[byte](p.Add(i)))
+			word = word<<8 | uint64(*raw.As[byte](raw.Add(p, i)))
 		}
 		return mix(h, word)
 	}
 	for i := uintptr(0); i < size-8; i += 8 {
-		h = mix(h, raw.Word(p.Add(i)))
+		h = mix(h, raw.Word(raw.Add(p, i)))
 	}
-	return mix(h, raw.Word(p.Add(size-8)))
+	return mix(h, raw.Word(raw.Add(p, size-8)))
 }

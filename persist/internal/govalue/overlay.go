@@ -21,7 +21,7 @@ func (e *Encoder) Overlay(p *Plan, dst, src raw.Pointer) {
 	case p.Kind == archive.Struct:
 		for _, f := range p.Fields {
 			if !f.reset {
-				e.Overlay(f.Plan, dst.Add(f.Offset), src.Add(f.Offset))
+				e.Overlay(f.Plan, raw.Add(dst, f.Offset), raw.Add(src, f.Offset))
 			}
 		}
 	case p.Kind == archive.Array, p.Kind == archive.Slice && to.Len() == from.Len() && to.Len() > 0:

@@ -77,7 +77,7 @@ func (p *Plan) Stateless() bool {
 
 // element returns the address of value i of an array.
 func (p *Plan) element(base raw.Pointer, i int) raw.Pointer {
-	return base.Add(uintptr(i) * p.size)
+	return raw.Add(base, uintptr(i)*p.size)
 }
 
 // Expr returns the type's expression, which [archive.Type] describes.
