@@ -65,6 +65,10 @@ func mix(h, word uint64) uint64 {
 	return h ^ h>>29
 }
 
+// finish makes the hash of an entry fit to be summed. One mix does too little with the high bits of the last word, such
+// as a sign, so that changes to two entries could cancel.
+func finish(h uint64) uint64 { return mix(h, mapSeed) }
+
 // hash adds the saved parts of a shallow value to a hash.
 func (p *Plan) hash(h uint64, v raw.Pointer) uint64 {
 	for i := range p.steps {

@@ -40,7 +40,7 @@ func (w *mapWalker) hash(p *Plan, entries int) (sum uint64) {
 			taken[i].key, taken[i].elem = w.iter.Entry()
 		}
 		for _, entry := range taken {
-			sum += p.Elem.hash(p.Key.hash(mapSeed, entry.key), entry.elem)
+			sum += finish(p.Elem.hash(p.Key.hash(mapSeed, entry.key), entry.elem))
 		}
 	}
 	return sum
@@ -116,7 +116,7 @@ func (e *Encoder) cachedEntries(dst []byte, p *Plan, w *mapWalker, n, depth int)
 		e.sorter.Mark(dst)
 		entry := len(dst)
 		dst = e.entry(dst, p, w, depth)
-		contents.sum += hashText(mapSeed, raw.String(dst[entry:]))
+		contents.sum += finish(hashText(mapSeed, raw.String(dst[entry:])))
 	}
 	if sorted := e.Maps.find(contents); sorted != nil && e.err == nil {
 		e.sorter.Drop(handle)
