@@ -50,7 +50,7 @@ func (r *Relation[T]) payload(edge raw.Pointer) *T {
 // yielded takes the payloads of a source as written, if the relation is tracked.
 func (r *Relation[T]) yielded(source storage.Entity) {
 	if r.t.Writes != nil && r.t.Get(source) != nil {
-		r.w.Yielded(r.t, source)
+		r.w.YieldedEdges(r.t, source)
 	}
 }
 

@@ -244,3 +244,27 @@ func TestEveryChangeToALargeMapIsSaved(t *testing.T) {
 	}
 	noError(t, open.Close(t.Context()))
 }
+
+func TestATrackedPayloadThatALoopYieldsInsideParallelIsInItsCommit(t *testing.T) {
+	g, s := newTrackedGame(100), mem.New()
+	first := slices.Collect(g.Entities())[0]
+	for e := range g.Entities() {
+		g.likes.Set(e, first, 0)
+	}
+	open, err := persist.Open(t.Context(), g.World, s, "w", persist.EveryTick(), persist.OnError(func(err error) { t.Error(err) }))
+	noError(t, err)
+	digests := map[uint64]uint64{}
+	for range 3 {
+		ecs.NewQuery1(g.pos).Parallel(func(rows ecs.Table1[churnPosition]) {
+			for _, e := range rows.Entities() {
+				for _, n := range g.likes.Targets(e) {
+					*n++
+				}
+			}
+		})
+		g.Update(0)
+		digests[g.Tick()] = digest(t, g.World)
+	}
+	noError(t, open.Close(t.Context()))
+	wantEveryCommit(t, s, digests)
+}

@@ -76,6 +76,16 @@ func (w *World) Yielded(ty *Type, entities ...Entity) {
 	}
 }
 
+// YieldedEdges takes the payloads of a source as written. Unlike [World.Yielded] it counts inside a parallel loop too,
+// where a function may write the payloads of its own rows.
+func (w *World) YieldedEdges(ty *Type, source Entity) {
+	if w.inParallel {
+		w.Shared.Lock()
+		defer w.Shared.Unlock()
+	}
+	ty.Writes.add(source)
+}
+
 // everythingWritten is for a change that is announced to no one.
 func (w *World) everythingWritten() {
 	for _, ty := range w.Types {
