@@ -9,6 +9,9 @@ import (
 	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/internal/storage/raw"
+	"github.com/cairn-ecs/cairn/persist"
+	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/store/mem"
 )
 
 func TestACycleIsRefusedEvenAmongQueuedChanges(t *testing.T) {
@@ -130,7 +133,11 @@ func TestLoadedRowsKeepTheFirstEdgeToEachLivingTarget(t *testing.T) {
 	s := storage.Of(w) // codecs refuse or tidy some of these before a world sees them
 	copy(raw.Slice[[]edge](s.Types[len(s.Types)-1].Adopt([]storage.Entity{1, 2, 3}), 3),
 		[][]edge{{{c, 1}, {dead, 2}, {b, 3}, {c, 4}, {}}, {}, {{dead, 5}}})
-	s.Loaded(nil)
+	// The rows are unsound, so the world is only saved. Loading mends them.
+	saves := mem.New()
+	must(t, persist.Save(t.Context(), w, saves, "w", persist.WithCodec(archive.Binary)))
+	_, err := persist.Load(t.Context(), w, saves, "w")
+	must(t, err)
 	equal(t, keys(likes.Targets(a)), all(b, c))
 	equal(t, all(*likes.Get(a, b), *likes.Get(a, c), likes.CountSources(c), len(s.Types[len(s.Types)-1].Set.IDs)), all(3, 1, 1, 1))
 }

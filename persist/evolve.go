@@ -80,8 +80,9 @@ func (c *config) prepare(b *binding.Binding, a *archive.Archive) (*prepared, err
 	if err != nil {
 		return nil, err
 	}
-	p := &prepared{report: newReport(b, a, journal, refs.Dangling(a), refs.Impossible(b, a))}
-	p.staged, err = b.Stage(a, options.Loading)
+	mended, cut := refs.Mend(b, a)
+	p := &prepared{report: newReport(b, a, journal, refs.Dangling(a), cut)}
+	p.staged, err = b.Stage(mended, options.Loading)
 	if err != nil {
 		return nil, err
 	}

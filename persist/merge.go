@@ -78,7 +78,7 @@ func MergeResources() Option { return option(func(c *config) { c.mergeResources 
 // WithMapping tells [Merge] that some entities of the save are ones that the world has already. No
 // entity is spawned for them, their saved components and relations are set on the living ones, and
 // references follow. A key may be an entity that a scene only refers to. An entry whose value is not
-// alive is ignored, so the [Report.Entities] of an earlier merge can be given as it is.
+// alive is ignored, so the [Report.Entities] of an earlier merge can be given as it is. A transient one is an error.
 func WithMapping(savedToLive map[ecs.Entity]ecs.Entity) Option {
 	mapping := make(map[archive.ID]archive.ID, len(savedToLive))
 	for saved, live := range savedToLive {

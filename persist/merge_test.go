@@ -8,7 +8,9 @@ import (
 	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/archive"
+	"github.com/cairn-ecs/cairn/persist/codec/jsoncodec"
 	"github.com/cairn-ecs/cairn/store"
+	"github.com/cairn-ecs/cairn/store/mem"
 )
 
 // A web refers to entities in every way.
@@ -268,6 +270,41 @@ func TestEdgesThatNoWorldCouldHoldAreRefusedOrReported(t *testing.T) {
 			s.equal([]any{other.Parent(ids[child]), other.Parent(ids[grandchild])}, []any{ecs.Entity{}, ids[child]})
 		}
 	})
+}
+
+func TestAMappingToATransientEntityIsRefused(t *testing.T) {
+	onEachShelf(t, func(s shelf) {
+		w := ecs.NewWorld()
+		root := w.Spawn()
+		w.Spawn(w.ChildOf(root))
+		s.save(w)
+		other := ecs.NewWorld()
+		mapping := map[ecs.Entity]ecs.Entity{root: other.SpawnTransient()}
+		s.failed(s.tryMerge(other, persist.WithMapping(mapping)), nil, "to a transient entity")
+		s.equal(other.Len(), 1)
+	})
+}
+
+func TestAWholeWorldStepMeetsOnlyMendedEdges(t *testing.T) {
+	const edited = `{"cairn": 1, "schemas": {"cairn.Parent": {"role": "relation", "type": "{Target entity}"}}, "entities": [
+		{"id": "1", "cairn.Parent": {"Target": "2"}}, {"id": "2", "cairn.Parent": {"Target": "1"}}, {"id": "3", "cairn.Parent": {"Target": "77"}}]}`
+	w, saves := ecs.NewWorld(), mem.New()
+	_, err := saves.Put(t.Context(), "w", []byte(edited), store.Always())
+	noError(t, err)
+	var parents []string
+	persist.MigrateWorld(w, 1, func(old *ecs.World) func() error {
+		return func() error {
+			for e := range old.Entities() {
+				parents = append(parents, old.Parent(e).String())
+			}
+			return nil
+		}
+	})
+	_, err = persist.Load(t.Context(), w, saves, "w", persist.Game("game", 1), persist.AlsoRead(jsoncodec.Codec))
+	noError(t, err)
+	if got := fmt.Sprint(parents); got != "[none 1 none]" {
+		t.Errorf("the step sees the parents %s", got)
+	}
 }
 
 func TestObserversHearWhatAMergeChanged(t *testing.T) {

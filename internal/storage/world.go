@@ -67,7 +67,6 @@ type World struct {
 	relations []*Type  // sorted by name
 	scratch   []Entity // for batches
 	cascade   []Entity // those that a despawn has yet to end
-	walks     []uint32 // for finding cycles
 	prefabs   map[string]Prefab
 	named     map[string]*Type // the types that are not opaque
 	queue

@@ -1,9 +1,9 @@
 package entities
 
 import (
-	"cmp"
 	"encoding/binary"
 	"slices"
+	"sort"
 
 	"github.com/cairn-ecs/cairn/internal/data/encoded"
 	"github.com/cairn-ecs/cairn/internal/data/fault"
@@ -61,7 +61,8 @@ func MendEdges(t *archive.Table, keep func(target archive.ID) bool, env archive.
 	var repeat Repeat
 	for row, source := range t.IDs {
 		edges = SplitEdges(edges[:0], s, t.Columns[0].Row(row))
-		slices.SortStableFunc(edges, func(x, y Edge) int { return cmp.Compare(x.Target().Index(), y.Target().Index()) })
+		// Every game links this, and slices.SortStableFunc would add to its wasm.
+		sort.SliceStable(edges, func(i, j int) bool { return edges[i].Target().Index() < edges[j].Target().Index() })
 		kept := edges[:0]
 		for _, e := range edges {
 			switch {

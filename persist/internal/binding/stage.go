@@ -48,8 +48,9 @@ func (bound *Bound) memory(n int) int64 {
 	return bound.Plan.Memory(n)
 }
 
-// Stage decodes a valid archive, in which each name that the game knows has the game's schema. It
-// changes neither the archive nor the contents of the world. Its error has the first fault of each type.
+// Stage decodes a valid archive, in which each name that the game knows has the game's schema, and whose
+// edges package refs has mended. It changes neither the archive nor the contents of the world. Its error has the
+// first fault of each type.
 func (b *Binding) Stage(a *archive.Archive, loading *govalue.Loading) (*Staged, error) {
 	s := &Staged{b: b, a: a}
 	decoder := govalue.Decoder{Loading: loading}

@@ -8,6 +8,7 @@ import (
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
+	"github.com/cairn-ecs/cairn/persist/internal/refs"
 )
 
 // A Setup is the How of a [binding.WorldStep]. It registers types with an empty world, and returns what
@@ -77,6 +78,7 @@ func (setup Setup) migrate(e *evolver, a *archive.Archive) (*archive.Archive, er
 	if a, err = inner.fit(a, true); err != nil {
 		return nil, err
 	}
+	a, _ = refs.Mend(inner.b, a)
 	staged, err := inner.b.Stage(a, e.Loading)
 	if err != nil {
 		return nil, err

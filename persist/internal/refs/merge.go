@@ -33,6 +33,9 @@ func NewMerger(b *binding.Binding, a *archive.Archive, mapping map[archive.ID]ar
 		if saved == 0 || b.World.Find(storage.Entity(live)) == nil {
 			continue
 		}
+		if storage.Entity(live).Transient() {
+			return nil, fmt.Errorf("the mapping takes %s to a transient entity, which saved edges cannot lead to; map it to a saved one, or leave it out", saved)
+		}
 		if other := taken[live]; other != 0 {
 			return nil, fmt.Errorf("the mapping takes both %s and %s to entity %s; give each its own", min(saved, other), max(saved, other), live)
 		}
@@ -55,18 +58,19 @@ func NewMerger(b *binding.Binding, a *archive.Archive, mapping map[archive.ID]ar
 	if limit := loading.Limits.WithDefaults().Entities; int64(spare.Index()) > int64(limit)+1 {
 		return nil, archive.Exceeded("Entities", limit)
 	}
+	a, cut := cutImpossible(b, a)
 	part, err := r.arriving(b.InWorldPrefabs(a), func(id archive.ID) bool { return taken[r.ids[id]] != 0 })
 	if err != nil {
 		return nil, err
 	}
-	part = mendEdges(part, func(id archive.ID) bool { return id != 0 && id.Index() != spare.Index() })
+	part = mendEdges(part, isRelation, func(id archive.ID) bool { return id != 0 && id.Index() != spare.Index() })
 	if len(taken) > 0 {
 		if ids := cyclesAfterMerge(b, part); ids != nil {
 			return nil, fmt.Errorf("with this mapping, entity %s would be its own ancestor; change its parent first, or leave it out of the mapping", ids[0])
 		}
 	}
 	m := &Merger{IDs: r.ids, Dangling: r.dangling, spawned: ids, spent: len(r.outsiders)}
-	for _, ref := range Impossible(b, a) {
+	for _, ref := range cut {
 		ref.Holder = r.ids[ref.Holder]
 		m.Impossible = append(m.Impossible, ref)
 	}

@@ -1,36 +1,53 @@
 package refs
 
 import (
+	"slices"
+
 	"github.com/cairn-ecs/cairn/internal/data/entities"
 	"github.com/cairn-ecs/cairn/internal/storage"
 	"github.com/cairn-ecs/cairn/persist/archive"
 	"github.com/cairn-ecs/cairn/persist/internal/binding"
 )
 
-// Impossible returns the edges of the game's relations that a world cannot hold and so removes, as an
-// edited save may have: one with no target, a second to one target, and one in each cycle of parents.
-func Impossible(b *binding.Binding, a *archive.Archive) (found []Reference) {
+// cutImpossible lists the edges of the game's relations that no world can hold, as an edited save may have: one with no
+// target, a second to one target, and one in each cycle of parents. It returns a copy of a without the last kind,
+// and leaves the others to [mendEdges].
+func cutImpossible(b *binding.Binding, a *archive.Archive) (_ *archive.Archive, cut []Reference) {
+	out := *a
+	out.Tables = slices.Clone(a.Tables)
 	var edges []entities.Edge
-	for _, t := range a.Tables {
-		if t.Role != archive.Relation || b.Known(t.Columns[0].Schema.Name) == nil {
+	for i, t := range a.Tables {
+		if !isKnownRelation(b, t) {
 			continue
 		}
 		c := &t.Columns[0]
 		for row, id := range t.IDs {
 			edges = entities.SplitEdges(edges[:0], c.Schema, c.Row(row))
 			for _, target := range surplus(edges) {
-				found = append(found, reference(c, id, target))
+				cut = append(cut, reference(c, id, target))
 			}
 		}
 		if c.Schema.Name == parent {
-			var f forest
-			f.add(t)
-			for _, id := range f.cycles() {
-				found = append(found, reference(c, id, f[id.Index()].parent))
-			}
+			var inCycles []Reference
+			out.Tables[i], inCycles = cutCycles(t)
+			cut = append(cut, inCycles...)
 		}
 	}
-	return found
+	return &out, cut
+}
+
+// cutCycles returns a table of parents without one edge of each cycle, and those edges.
+func cutCycles(t *archive.Table) (_ *archive.Table, cut []Reference) {
+	var f forest
+	f.add(t)
+	for _, child := range f.cycles() {
+		cut = append(cut, reference(&t.Columns[0], child, f[child.Index()].parent))
+		f[child.Index()].child = 0
+	}
+	if cut == nil {
+		return t, nil
+	}
+	return pick(t, f.hasParent), cut
 }
 
 // surplus returns the targets of one source that are none, or that it has already.
@@ -73,7 +90,7 @@ func (f *forest) add(t *archive.Table) {
 	}
 }
 
-// cycles returns, for each cycle, the entity that a world takes from its parent: the one at which a walk
+// cycles returns, for each cycle, the entity to take from its parent: the one at which a walk
 // from the lowest index meets itself.
 func (f forest) cycles() (cuts []archive.ID) {
 	walks := make([]uint32, len(f)) // where the walk that passed each child began

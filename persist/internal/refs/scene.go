@@ -56,7 +56,7 @@ func Scene(b *binding.Binding, roots []archive.ID, limits archive.Limits) (*arch
 	a.Prefabs = b.PrefabKeys()
 	b.CompactPrefabs(a)
 	// Edges that leave the scene are kept, since a merge may map their targets.
-	a = mendEdges(a, func(archive.ID) bool { return true })
+	a = mendEdges(a, isRelation, func(archive.ID) bool { return true })
 	maps.Copy(r.ids, r.outsiders)
 	return a, r.ids, nil
 }
