@@ -147,11 +147,11 @@ func (g growth) sized(n int) growth {
 }
 
 func exhaust[V any](seq iter.Seq[V]) {
-	for range seq { //nolint:revive // looping is the job
+	for range seq {
 	}
 }
 
 func exhaustPairs[K, V any](seq iter.Seq2[K, V]) {
-	for range seq { //nolint:revive // looping is the job
+	for range seq {
 	}
 }
