@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 
 	"github.com/cairn-ecs/cairn/ecs"
+	"github.com/cairn-ecs/cairn/internal/test/fakeclock"
 	"github.com/cairn-ecs/cairn/internal/test/storehook"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/cloud"
@@ -138,7 +139,7 @@ type leaky struct{ store.Store }
 func (leaky) Lock(context.Context, string) (func(), error) { return func() {}, nil }
 
 func TestPushesAreNotPackedAcrossAGamesStalledFold(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	fakeclock.Test(t, func(t *testing.T) {
 		local, remote := mem.New(), newServer()
 		w, m := newTiles()
 		slot := must(persist.Open(t.Context(), w, local, name))

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"sync/atomic"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/cairn-ecs/cairn/ecs"
+	"github.com/cairn-ecs/cairn/internal/test/fakeclock"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/cloud"
 	"github.com/cairn-ecs/cairn/store"
@@ -24,7 +24,7 @@ type player struct {
 }
 
 func sessionTest(t *testing.T, f func(t *testing.T, server store.Store)) {
-	synctest.Test(t, func(t *testing.T) { f(t, mem.New()) })
+	fakeclock.Test(t, func(t *testing.T) { f(t, mem.New()) })
 }
 
 // begin resumes what the local store holds, or starts a game with the given name.

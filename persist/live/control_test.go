@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/cairn-ecs/cairn/ecs"
+	"github.com/cairn-ecs/cairn/internal/test/fakeclock"
 	"github.com/cairn-ecs/cairn/internal/viewer/link"
 	"github.com/cairn-ecs/cairn/internal/viewer/message"
 	"github.com/cairn-ecs/cairn/persist"
@@ -36,7 +37,7 @@ func TestAGameIsPausedSteppedAndSwitched(t *testing.T) {
 }
 
 func TestAStepOfAGameThatDoesNotTickFailsAndIsNotMadeLater(t *testing.T) {
-	onFakeClock(t, func(t *testing.T) {
+	fakeclock.Test(t, func(t *testing.T) {
 		g := newGame()
 		inspect(t, g.World, live.AllowEdits()).refuses(message.Request{Op: "step"}, "did not call Update")
 		g.tick()
@@ -45,7 +46,7 @@ func TestAStepOfAGameThatDoesNotTickFailsAndIsNotMadeLater(t *testing.T) {
 }
 
 func TestAPauseEndsWithTheLastPage(t *testing.T) {
-	onFakeClock(t, func(t *testing.T) {
+	fakeclock.Test(t, func(t *testing.T) {
 		g := newGame()
 		first := inspect(t, g.World, live.AllowEdits())
 		second := *first
@@ -97,7 +98,7 @@ func TestDetachEndsAPauseAndAllAnswers(t *testing.T) {
 }
 
 func TestWithNoPageOpenATickMeasuresAndAllocatesNothing(t *testing.T) {
-	onFakeClock(t, func(t *testing.T) {
+	fakeclock.Test(t, func(t *testing.T) {
 		w := ecs.NewWorld()
 		slow := w.AddSystem("slow", func(*ecs.World) { time.Sleep(time.Millisecond) })
 		tick := func() { w.Update(1) }
@@ -111,7 +112,7 @@ func TestWithNoPageOpenATickMeasuresAndAllocatesNothing(t *testing.T) {
 }
 
 func TestTheSystemsViewHasTimesBytesAndWriters(t *testing.T) {
-	onFakeClock(t, func(t *testing.T) {
+	fakeclock.Test(t, func(t *testing.T) {
 		g := newGame()
 		g.AddSystem("slow", func(*ecs.World) { time.Sleep(100 * time.Millisecond) })
 		for range 50 {
@@ -146,7 +147,7 @@ func TestTheSystemsViewHasTimesBytesAndWriters(t *testing.T) {
 func TestGoingBackRewindsTheGameAndKeepsThePresent(t *testing.T) {
 	for name, opts := range map[string][]persist.Option{"one store": nil, "two": {persist.WithLog(mem.New())}} {
 		t.Run(name, func(t *testing.T) {
-			onFakeClock(t, func(t *testing.T) { // so that commits share their time
+			fakeclock.Test(t, func(t *testing.T) { // so that commits share their time
 				g := newGame()
 				p := inspect(t, g.World, live.AllowEdits())
 				p.refuses(message.Request{Op: "rewind"}, "no log")
@@ -189,7 +190,7 @@ func FuzzRequests(f *testing.F) {
 		f.Add(link.Encode(&r))
 	}
 	f.Fuzz(func(t *testing.T, request []byte) {
-		onFakeClock(t, func(t *testing.T) {
+		fakeclock.Test(t, func(t *testing.T) {
 			g := newGame()
 			attached := live.Attach(g.World, "fuzz", live.AllowEdits())
 			defer attached.Detach()

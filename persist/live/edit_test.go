@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cairn-ecs/cairn/ecs"
+	"github.com/cairn-ecs/cairn/internal/test/fakeclock"
 	"github.com/cairn-ecs/cairn/internal/viewer/link"
 	"github.com/cairn-ecs/cairn/internal/viewer/message"
 	"github.com/cairn-ecs/cairn/persist"
@@ -216,7 +217,7 @@ func cutOff(game link.Game, cut *bool) link.Game {
 }
 
 func TestAnEditThatIsCutOffLeavesTheGameRunning(t *testing.T) {
-	onFakeClock(t, func(t *testing.T) {
+	fakeclock.Test(t, func(t *testing.T) {
 		g, cut := newGame(), false
 		p := inspectThrough(t, g.World, cutOff(link.Of(live.Attach(g.World, "test", live.AllowEdits())), &cut))
 		p.refuses(changeOf(message.Edit{Op: "set", Entity: "1", Path: "Position.X", Text: "0"}), "does not answer")
@@ -229,7 +230,7 @@ func TestAnEditThatIsCutOffLeavesTheGameRunning(t *testing.T) {
 }
 
 func TestAnEditIsNoPauseAndOneThatComesTooLateIsRefused(t *testing.T) {
-	onFakeClock(t, func(t *testing.T) {
+	fakeclock.Test(t, func(t *testing.T) {
 		g := newGame()
 		game := link.Of(live.Attach(g.World, "test", live.AllowEdits()))
 		p := inspectThrough(t, g.World, func(ctx context.Context, request []byte) ([]byte, error) {

@@ -2,9 +2,7 @@ package live_test
 
 import (
 	"context"
-	"runtime"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/cairn-ecs/cairn/ecs"
@@ -124,13 +122,4 @@ func equal[T comparable](t *testing.T, what string, got, want T) {
 	if got != want {
 		t.Errorf("%s: got %v, want %v", what, got, want)
 	}
-}
-
-// onFakeClock runs a test in which waiting takes no time.
-func onFakeClock(t *testing.T, test func(*testing.T)) {
-	t.Helper()
-	if runtime.GOOS == "js" {
-		t.Skip("in wasm, these tests hang with every goroutine asleep on synctest's clock")
-	}
-	synctest.Test(t, test)
 }

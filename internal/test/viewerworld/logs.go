@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cairn-ecs/cairn/ecs"
+	"github.com/cairn-ecs/cairn/internal/test/fakeclock"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/store"
 	"github.com/cairn-ecs/cairn/store/mem"
@@ -49,7 +50,7 @@ func (c *counter) play(ticks int) {
 // written returns a store after write has filled it, on a clock that need not be waited for.
 func written(t *testing.T, write func(*testing.T, store.Store)) store.Store {
 	saves := mem.New()
-	synctest.Test(t, func(t *testing.T) { write(t, saves) })
+	fakeclock.Test(t, func(t *testing.T) { write(t, saves) })
 	return saves
 }
 

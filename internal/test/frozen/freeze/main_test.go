@@ -5,14 +5,14 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"testing/synctest"
 
+	"github.com/cairn-ecs/cairn/internal/test/fakeclock"
 	"github.com/cairn-ecs/cairn/internal/test/frozen"
 )
 
 func TestFreezeWritesANewFolderAndNeverAnOldOne(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "format")
-	synctest.Test(t, func(t *testing.T) {
+	fakeclock.Test(t, func(t *testing.T) {
 		if err := freeze(t.Context(), dir, true); err != nil {
 			t.Fatal(err)
 		}
