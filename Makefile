@@ -8,9 +8,10 @@ CORE := ./ecs/... ./persist/... ./internal/... ./store/mem/...
 
 test: test-native test-wasm test-e2e
 
+# Two packages measure sizes and memory, which the race detector only slows and distorts.
 test-native:
-	go test -race -short -timeout 30m $$(go list ./... | grep -v -e /e2e -e /internal/test/checks)
-	go test -count 1 -timeout 30m ./persist ./internal/test/checks
+	go test -race -short -timeout 30m $$(go list ./... | grep -v -e /e2e -e /internal/test/checks -e /formats/all)
+	go test -count 1 -timeout 30m ./persist ./internal/test/checks ./internal/inspect/formats/all
 
 test-wasm:
 	$(WASM) go test -timeout 30m -exec "$(CURDIR)/scripts/wasm-exec" $(CORE)
