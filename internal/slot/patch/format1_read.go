@@ -26,7 +26,7 @@ func (p *Player) replaceRows(r *wire.Reader, t *archive.Table, length int) {
 		wire.ReadWords(t.IDs[from:to], take(r, to-from, 8))
 	}
 	added := take(r, length-shared, 8)
-	if r.Err != nil {
+	if r.Err != nil || !p.mayHold(r, p.tableMemory) {
 		return
 	}
 	t.IDs = slices.Grow(t.IDs[:shared], length-shared)[:length]

@@ -24,7 +24,7 @@ func (p *Player) applyFormat2(r *wire.Reader) {
 	p.readPrefabs(r)
 	p.readMoves(r)
 	for n := r.Count(3); n > 0 && r.Err == nil; n-- {
-		if t, length := p.readShape(r); t != nil {
+		if t, length := p.readShape(r); t != nil && p.mayHold(r, p.tableMemory) {
 			p.resizeTable(r, t, length, &newRows)
 		}
 	}

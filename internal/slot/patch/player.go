@@ -159,7 +159,8 @@ func (p *Player) readPrefabs(r *wire.Reader) {
 }
 
 // readShape reads the key of a table and its new number of rows. It creates the table if it is new. It
-// drops one that has no rows left, and then returns nil, as it does after an error.
+// drops one that has no rows left, and then returns nil, as it does after an error. The caller must ask
+// whether it may hold tableMemory before it adds rows.
 func (p *Player) readShape(r *wire.Reader) (t *archive.Table, length int) {
 	a := p.a
 	p.key.Role = archive.Role(r.Uint(1))
@@ -178,8 +179,6 @@ func (p *Player) readShape(r *wire.Reader) (t *archive.Table, length int) {
 		p.tableMemory -= memoryOf(&p.key, len(a.Tables[at].IDs))
 	}
 	switch {
-	case !p.mayHold(r, p.tableMemory):
-		return nil, 0
 	case length == 0 && !found:
 		r.Corrupt("it drops %s, which does not exist", &p.key)
 		return nil, 0
