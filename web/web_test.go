@@ -59,6 +59,12 @@ func villageHandler(t *testing.T, opts ...web.Option) (http.Handler, store.Store
 
 func TestAForeignHostOrOriginIsRefused(t *testing.T) {
 	h, _ := villageHandler(t, web.Hosts("admin.example"))
+	t.Run("a save", func(t *testing.T) { checkGuards(t, h) })
+	t.Run("a running game", func(t *testing.T) { checkGuards(t, web.Live(ecs.NewWorld(), web.Hosts("admin.example"))) })
+}
+
+func checkGuards(t *testing.T, h http.Handler) {
+	t.Helper()
 	for _, c := range []struct {
 		host, origin, site string
 		want               int
@@ -81,7 +87,7 @@ func TestAForeignHostOrOriginIsRefused(t *testing.T) {
 		if c.origin != "" {
 			headers = []string{"Origin", c.origin, "Sec-Fetch-Site", c.site}
 		}
-		for path, body := range map[string]string{"/": "", "/js/main.js": "", "/api": openServed} {
+		for path, body := range map[string]string{"/": "", "/js/main.js": "", "/api": `{"op":"hello"}` + "\n"} {
 			if got := request(h, "http://"+c.host+path, body, headers...); got.Code != c.want {
 				t.Errorf("%s%s from %q: %d %s, want %d", c.host, path, c.origin, got.Code, got.Body, c.want)
 			}
