@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cairn-ecs/cairn/ecs"
 	"github.com/cairn-ecs/cairn/internal/test/viewerworld"
@@ -60,7 +61,16 @@ func villageHandler(t *testing.T, opts ...web.Option) (http.Handler, store.Store
 func TestAForeignHostOrOriginIsRefused(t *testing.T) {
 	h, _ := villageHandler(t, web.Hosts("admin.example"))
 	t.Run("a save", func(t *testing.T) { checkGuards(t, h) })
-	t.Run("a running game", func(t *testing.T) { checkGuards(t, web.Live(ecs.NewWorld(), web.Hosts("admin.example"))) })
+	t.Run("a running game", func(t *testing.T) {
+		w := ecs.NewWorld()
+		live := web.Live(w, web.Hosts("admin.example"))
+		go func() {
+			for ; t.Context().Err() == nil; time.Sleep(time.Millisecond) {
+				w.Update(time.Millisecond)
+			}
+		}()
+		checkGuards(t, live)
+	})
 }
 
 func checkGuards(t *testing.T, h http.Handler) {
@@ -87,7 +97,7 @@ func checkGuards(t *testing.T, h http.Handler) {
 		if c.origin != "" {
 			headers = []string{"Origin", c.origin, "Sec-Fetch-Site", c.site}
 		}
-		for path, body := range map[string]string{"/": "", "/js/main.js": "", "/api": `{"op":"hello"}` + "\n"} {
+		for path, body := range map[string]string{"/": "", "/js/main.js": "", "/api": openServed} {
 			if got := request(h, "http://"+c.host+path, body, headers...); got.Code != c.want {
 				t.Errorf("%s%s from %q: %d %s, want %d", c.host, path, c.origin, got.Code, got.Body, c.want)
 			}
