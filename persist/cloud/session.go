@@ -32,6 +32,7 @@ type Session struct {
 	remote  store.Store
 	syncer  *syncer // nil unless the slot is open and there is a remote
 	settled report  // what is known while there is no syncer
+	pause   pause
 }
 
 // A Status is the state of a [Session], from which a game draws what it tells the player.
@@ -144,8 +145,11 @@ func (s *Session) pullIsDue(r report) bool {
 }
 
 // Update replaces the world with the remote one, if that is ahead and this one has not changed. Otherwise it returns at once.
-// [Session.Status] tells of any failure.
+// It also commits the last ticks of a game that has paused. [Session.Status] tells of any failure.
 func (s *Session) Update(ctx context.Context) {
+	if s.slot != nil && s.pause.began(s.World.Tick()) {
+		s.slot.Commit()
+	}
 	if s.pullIsDue(s.report()) {
 		// The remote may have changed again, so this sync looks at what it is about to pull.
 		_ = s.settle(ctx, func() (Result, error) { return s.job(s.continues).run(ctx, choice{}) })

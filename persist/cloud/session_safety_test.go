@@ -150,3 +150,19 @@ func TestASalvagedGameDoesNotReplaceTheWholeOneInTheCloud(t *testing.T) {
 		}
 	})
 }
+
+func TestTheLastTicksBeforeAPauseReachTheCloud(t *testing.T) {
+	sessionTest(t, func(t *testing.T, server store.Store) {
+		laptop := begin(t, mem.New(), "a")
+		laptop.Options = append(laptop.Options, persist.CommitEvery(time.Minute))
+		laptop.check(laptop.Close(t.Context()))
+		laptop.check(laptop.Open(t.Context()))
+		laptop.Connect(server)
+		laptop.frames(10*time.Second, 7)
+		saves, err := persist.List(t.Context(), server, "w.cairn")
+		laptop.check(err)
+		if len(saves) != 1 || saves[0].Tick != 7 {
+			t.Errorf("the cloud holds %+v, want tick 7", saves)
+		}
+	})
+}
