@@ -12,16 +12,24 @@ import (
 const (
 	thumbnailKey   = "thumbnail"
 	thumbnailEvery = time.Minute
+	thumbnailSoon  = time.Second
 )
 
-func (a *app) attachThumbnail(ctx context.Context) {
-	if a.session.Slot() == nil {
-		return
+// attachThumbnail returns how long to wait before the next one.
+func (a *app) attachThumbnail(ctx context.Context) time.Duration {
+	slot := a.session.Slot()
+	if slot == nil {
+		return thumbnailSoon
 	}
 	// A failure is not worth telling: the list of earlier colonies can do without a picture.
-	if jpeg, err := a.canvas.thumbnail(); err == nil {
-		_ = persist.Attach(ctx, a.saves, game.SlotName, thumbnailKey, jpeg)
+	jpeg, err := a.canvas.thumbnail()
+	if err == nil {
+		err = persist.Attach(ctx, a.saves, game.SlotName, thumbnailKey, jpeg)
 	}
+	if err != nil && slot.Status().Err == nil {
+		return thumbnailSoon // A new colony's first save may still be on its way.
+	}
+	return thumbnailEvery
 }
 
 func (a *app) listEarlier(ctx context.Context) {

@@ -52,15 +52,14 @@ func main() {
 // run is the game's loop. It never returns.
 func (a *app) run(ctx context.Context) {
 	frames := animationFrames()
-	thumbnailDue := time.NewTimer(time.Second)
+	thumbnailDue := time.NewTimer(thumbnailSoon)
 	shown := a.game.Label()
 	for {
 		select {
 		case act := <-a.actions:
 			act(ctx)
 		case <-thumbnailDue.C:
-			a.attachThumbnail(ctx)
-			thumbnailDue.Reset(thumbnailEvery)
+			thumbnailDue.Reset(a.attachThumbnail(ctx))
 		case <-frames:
 		}
 		a.session.Update(ctx)
@@ -69,7 +68,7 @@ func (a *app) run(ctx context.Context) {
 		// Another colony must not keep the picture of the one that it replaced.
 		if label := a.game.Label(); !game.SameColony(label, shown) {
 			shown = label
-			thumbnailDue.Reset(time.Second)
+			thumbnailDue.Reset(thumbnailSoon)
 		}
 	}
 }
