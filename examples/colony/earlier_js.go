@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/base64"
+	"errors"
 	"time"
 
 	"github.com/cairn-ecs/cairn/examples/colony/game"
@@ -17,8 +18,7 @@ const (
 
 // attachThumbnail returns how long to wait before the next one.
 func (a *app) attachThumbnail(ctx context.Context) time.Duration {
-	slot := a.session.Slot()
-	if slot == nil {
+	if a.session.Slot() == nil {
 		return thumbnailSoon
 	}
 	// A failure is not worth telling: the list of earlier colonies can do without a picture.
@@ -26,7 +26,7 @@ func (a *app) attachThumbnail(ctx context.Context) time.Duration {
 	if err == nil {
 		err = persist.Attach(ctx, a.saves, game.SlotName, thumbnailKey, jpeg)
 	}
-	if err != nil && slot.Status().Err == nil {
+	if errors.Is(err, persist.ErrNotFound) {
 		return thumbnailSoon // A new colony's first save may still be on its way.
 	}
 	return thumbnailEvery
