@@ -122,6 +122,24 @@ func TestClosedConnectionIsMadeAgain(t *testing.T) {
 	p.Wait("connections.length === 2")
 }
 
+func TestAReadThatTheBrowserAbortsIsMadeAgain(t *testing.T) {
+	p := newProbe(t, browser.Start(t), serveProbe(t)).saved()
+	p.Exec(`{
+		const transaction = IDBDatabase.prototype.transaction;
+		IDBDatabase.prototype.transaction = function (...args) {
+			const tx = transaction.apply(this, args);
+			if (tx.mode === "readonly" && !window.aborted) {
+				window.aborted = true;
+				Object.defineProperty(tx, "error", {value: new DOMException("The connection was closed.", "AbortError")});
+				queueMicrotask(() => tx.abort());
+			}
+			return tx;
+		};
+	}`)
+	p.wantTick("load()", 3)
+	p.Wait("window.aborted")
+}
+
 func clearStorage(t *testing.T, p *browser.Page, origin string) {
 	t.Helper()
 	if _, err := chromedp.Call(p.Ctx, storage.ClearDataForOrigin, storage.ClearDataForOriginParams{Origin: origin, StorageTypes: "indexeddb"}); err != nil {
@@ -135,17 +153,26 @@ func TestEvictedStorageIsWrittenAgainAndAnExportRestoresIt(t *testing.T) {
 		StorageManager.prototype.persist = function () { window.asked = true; return persist.call(this); };
 	}`
 	b, url := browser.Start(t), serveProbe(t)
-	p := newProbe(t, b, url, spy).saved()
+	p := newProbe(t, b, url, spy, spyOnConnections).saved()
 	p.Wait("window.asked")
 	if got, want := p.expect("", "persistent()").Value, browser.Eval[bool](p.Page, "navigator.storage.persisted()"); got != want {
 		t.Fatalf("Persistent gives %v, and the browser says %v", got, want)
 	}
+	// Chromium tells the page a moment later. A transaction that begins before then may never be answered.
+	evict := func() {
+		p.Exec("void (window.evicted = connections.at(-1))")
+		clearStorage(t, p.Page, url)
+		p.Wait(`(() => {
+			try { evicted.transaction(evicted.objectStoreNames); } catch { return true; }
+			return false;
+		})()`)
+	}
 	export := p.expect("", "export()").Value.(string)
-	clearStorage(t, p.Page, url)
+	evict()
 	p.Exec("probe.tick()")
 	p.expect("", "flush()")
 	p.wantTick("load()", 4)
-	clearStorage(t, p.Page, url)
+	evict()
 	p.expect("missing", "load()")
 	p.Close()
 

@@ -83,7 +83,7 @@ func (d *database) stat(ctx context.Context, name string) (store.Info, error) {
 
 // find describes a blob, and if it exists calls more in the same transaction.
 func (d *database) find(ctx context.Context, name string, more func(*transaction, store.Info)) (info store.Info, err error) {
-	err = d.run(ctx, "readonly", func(t *transaction) {
+	err = d.read(ctx, func(t *transaction) {
 		t.head(name, func(found store.Info) {
 			info = found
 			if info.Version != "" {
@@ -121,7 +121,7 @@ func (d *database) get(ctx context.Context, name string) (data []byte, v store.V
 
 func (d *database) list(ctx context.Context, prefix string) (infos []store.Info, err error) {
 	var text string
-	err = d.run(ctx, "readonly", func(t *transaction) {
+	err = d.read(ctx, func(t *transaction) {
 		// No name is long enough to sort after the upper bound.
 		names := keyRange(prefix, prefix+strings.Repeat("\uffff", 301))
 		t.then(t.heads.Call("getAll", names), func(all js.Value) { text = all.Call("join", "\n").String() })

@@ -3,6 +3,7 @@ package idb
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"syscall/js"
 	"time"
@@ -22,6 +23,17 @@ type transaction struct {
 	beforeCommit      []js.Value              // the requests whose failure an explicit commit may hide
 	progress          time.Time
 	err               error
+}
+
+// read is run for a transaction that writes nothing. A browser that clears the site's storage aborts what is under way, so
+// read then tries once more, on a new connection.
+func (d *database) read(ctx context.Context, first func(*transaction)) error {
+	err := d.run(ctx, "readonly", first)
+	if thrown, ok := errors.AsType[*jsawait.Exception](err); ok && thrown.Name == "AbortError" {
+		d.disconnect()
+		return d.run(ctx, "readonly", first)
+	}
+	return err
 }
 
 // run calls first in a new transaction, and waits until that has completed.
