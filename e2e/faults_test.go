@@ -158,7 +158,7 @@ func TestEvictedStorageIsWrittenAgainAndAnExportRestoresIt(t *testing.T) {
 	if got, want := p.expect("", "persistent()").Value, browser.Eval[bool](p.Page, "navigator.storage.persisted()"); got != want {
 		t.Fatalf("Persistent gives %v, and the browser says %v", got, want)
 	}
-	// Chromium tells the page a moment later. A transaction that begins before then may never be answered.
+	// Chromium tells the page a moment later. A write that begins before then fails, and is tried again later.
 	evict := func() {
 		p.Exec("void (window.evicted = connections.at(-1))")
 		clearStorage(t, p.Page, url)
@@ -179,6 +179,24 @@ func TestEvictedStorageIsWrittenAgainAndAnExportRestoresIt(t *testing.T) {
 	p = newProbe(t, b, url)
 	p.expect("", "import("+browser.Quote(export)+")")
 	p.wantTick("open()", 3)
+}
+
+func TestAReadThatIsNeverAnsweredEndsWhenTheStorageIsCleared(t *testing.T) {
+	url := serveProbe(t)
+	p := newProbe(t, browser.Start(t), url).saved()
+	p.Exec(`{
+		const transaction = IDBDatabase.prototype.transaction;
+		IDBDatabase.prototype.transaction = function (names, mode, ...more) {
+			if (mode !== "readonly") return transaction.call(this, names, mode, ...more);
+			IDBDatabase.prototype.transaction = transaction;
+			window.ignored = true;
+			return {objectStore: () => ({get: () => ({}), getAll: () => ({})}), abort() {}};
+		};
+		void (probe.loading = probe.load());
+	}`)
+	p.Wait("window.ignored")
+	clearStorage(t, p.Page, url)
+	p.expect("missing", "loading")
 }
 
 // Ways in which a browser fails to open a database.

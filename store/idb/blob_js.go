@@ -10,7 +10,6 @@ import (
 	"syscall/js"
 	"time"
 
-	"github.com/cairn-ecs/cairn/internal/platform/jsawait"
 	"github.com/cairn-ecs/cairn/store"
 )
 
@@ -99,6 +98,7 @@ func (d *database) find(ctx context.Context, name string, more func(*transaction
 
 func (d *database) get(ctx context.Context, name string) (data []byte, v store.Version, err error) {
 	info, err := d.find(ctx, name, func(t *transaction, info store.Info) {
+		data = nil // An attempt that was aborted may have left some.
 		size := int(info.Size)
 		for at := 0; at < size; at += pieceSize {
 			t.then(t.pieces.Call("get", []any{string(info.Version), at}), func(piece js.Value) {
@@ -149,7 +149,7 @@ func (d *database) put(ctx context.Context, name string, data []byte, cond store
 	write := func(t *transaction) { t.put(info, data, cond) }
 	err := d.run(ctx, "readwrite", write)
 	// Firefox spends the first transaction after a full quota on tidying up, and refuses puts in it.
-	if thrown, ok := errors.AsType[*jsawait.Exception](err); ok && thrown.Name == "InvalidStateError" {
+	if threw(err, "InvalidStateError") {
 		err = d.run(ctx, "readwrite", write)
 	}
 	if err != nil {

@@ -18,6 +18,7 @@ const openDeadline = 10 * time.Second
 type database struct {
 	name       string
 	connection js.Value
+	lost       chan struct{} // closed if the browser closes that connection by force
 	opening    chan struct{} // holds a token while the connection is being made
 	locks      []*webLock
 }
@@ -35,6 +36,12 @@ func classify(err error) error {
 		}
 	}
 	return fmt.Errorf("%w: IndexedDB: %w", store.ErrUnavailable, err)
+}
+
+// threw reports whether an error comes from the browser's exception with the given name.
+func threw(err error, name string) bool {
+	thrown, ok := errors.AsType[*jsawait.Exception](err)
+	return ok && thrown.Name == name
 }
 
 // begin starts a transaction. If the browser has closed the connection, it makes a new one.
@@ -56,9 +63,10 @@ func (d *database) begin(ctx context.Context, mode string) (tx js.Value, err err
 		return tx, nil
 	}
 	d.disconnect()
-	if d.connection, err = d.open(ctx); err != nil {
+	if d.connection, err = d.connect(ctx); err != nil {
 		return tx, err
 	}
+	d.watchConnection()
 	if err := jsawait.Try(start); err != nil {
 		d.disconnect()
 		return tx, classify(fmt.Errorf("database %q is not a Cairn store; give idb.New a name of its own: %w", d.name, err))
@@ -66,11 +74,36 @@ func (d *database) begin(ctx context.Context, mode string) (tx js.Value, err err
 	return tx, nil
 }
 
+// watchConnection gives the connection a channel for its loss. Chromium may never answer a transaction that begins just as
+// it clears the site's storage, so the closing of the connection is the only sign that the transaction is over.
+func (d *database) watchConnection() {
+	lost := make(chan struct{})
+	var listener js.Func
+	listener = js.FuncOf(func(js.Value, []js.Value) any {
+		listener.Release()
+		close(lost)
+		return nil
+	})
+	d.connection.Call("addEventListener", "close", listener, map[string]any{"once": true})
+	d.lost = lost
+}
+
 func (d *database) disconnect() {
 	if d.connection.Truthy() {
 		d.connection.Call("close")
 	}
 	d.connection = js.Undefined()
+}
+
+// connect opens the database. While a browser is clearing the site's storage it aborts that, so connect waits a little.
+func (d *database) connect(ctx context.Context) (js.Value, error) {
+	for wait := 10 * time.Millisecond; ; wait *= 2 {
+		connection, err := d.open(ctx)
+		if !threw(err, "AbortError") || wait > time.Second {
+			return connection, err
+		}
+		time.Sleep(wait)
+	}
 }
 
 func (d *database) open(ctx context.Context) (js.Value, error) {

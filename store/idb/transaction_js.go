@@ -14,6 +14,8 @@ import (
 // stallDeadline is how long a transaction may go without any progress.
 const stallDeadline = 30 * time.Second
 
+var errLost = errors.New("the browser closed the connection")
+
 // A transaction runs steps inside IndexedDB's own events. One that waited in a goroutine could find
 // that the transaction had committed by itself.
 type transaction struct {
@@ -29,7 +31,7 @@ type transaction struct {
 // read then tries once more, on a new connection.
 func (d *database) read(ctx context.Context, first func(*transaction)) error {
 	err := d.run(ctx, "readonly", first)
-	if thrown, ok := errors.AsType[*jsawait.Exception](err); ok && thrown.Name == "AbortError" {
+	if threw(err, "AbortError") || errors.Is(err, errLost) {
 		d.disconnect()
 		return d.run(ctx, "readonly", first)
 	}
@@ -46,7 +48,7 @@ func (d *database) run(ctx context.Context, mode string, first func(*transaction
 		return err
 	}
 	t := &transaction{tx: tx, heads: tx.Call("objectStore", heads), pieces: tx.Call("objectStore", pieces)}
-	done := make(chan struct{})
+	done, lost := make(chan struct{}), d.lost
 	t.listener = js.FuncOf(func(target js.Value, args []js.Value) any {
 		switch args[0].Get("type").String() {
 		case "success":
@@ -74,6 +76,9 @@ func (d *database) run(ctx context.Context, mode string, first func(*transaction
 			return t.err
 		case <-ctx.Done():
 			t.fail(ctx.Err())
+			return t.err
+		case <-lost:
+			t.fail(classify(errLost))
 			return t.err
 		case <-stall.C:
 			if time.Since(t.progress) >= stallDeadline {
