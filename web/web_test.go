@@ -70,6 +70,9 @@ func TestAForeignHostOrOriginIsRefused(t *testing.T) {
 			}
 		}()
 		checkGuards(t, live)
+		if reply := answer(t, live, openServed); reply.Error.Message != "" || reply.Result.Name == "" {
+			t.Errorf("a request that the guards let through gets %+v", reply)
+		}
 	})
 }
 

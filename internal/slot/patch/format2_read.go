@@ -24,7 +24,7 @@ func (p *Player) applyFormat2(r *wire.Reader) {
 	p.readPrefabs(r)
 	p.readMoves(r)
 	for n := r.Count(3); n > 0 && r.Err == nil; n-- {
-		if t, length := p.readShape(r); t != nil && p.mayHold(r, p.tableMemory) {
+		if t, length := p.readShape(r); t != nil {
 			p.resizeTable(r, t, length, &newRows)
 		}
 	}
@@ -66,7 +66,7 @@ func (p *Player) resizeTable(r *wire.Reader, t *archive.Table, length int, newRo
 	if *newRows < 0 {
 		r.Corrupt("a patch adds more rows to %s than it could fill", t)
 	}
-	if !p.grow(r, 8*added) {
+	if r.Err != nil || !p.mayHold(r, p.tableMemory) || !p.grow(r, 8*added) {
 		return
 	}
 	t.IDs = resize(&p.meter, t.IDs, length)
