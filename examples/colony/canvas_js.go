@@ -74,16 +74,12 @@ func (c *canvas) prepare(element js.Value, width, height float64) (pen js.Value)
 	return pen
 }
 
-// point returns where on the map a click was.
-func (c *canvas) point(click js.Value) game.Position {
-	zoom := game.Width / c.element.Get("clientWidth").Float()
-	return game.Position{X: int(click.Get("offsetX").Float() * zoom), Y: int(click.Get("offsetY").Float() * zoom)}
-}
-
 // order returns what a click on the map asks for.
 func (c *canvas) order(click js.Value) game.Order {
 	plan := document.Call("querySelector", "[name=plan]:checked").Get("value").String()
-	return game.Order{At: c.point(click), Plan: plan}
+	zoom := game.Width / c.element.Get("clientWidth").Float()
+	at := game.Position{X: int(click.Get("offsetX").Float() * zoom), Y: int(click.Get("offsetY").Float() * zoom)}
+	return game.Order{At: at, Plan: plan}
 }
 
 func (c *canvas) draw(g *game.Game, tick uint64) {
@@ -112,7 +108,7 @@ func (c *canvas) bar(at game.Position, part float64, fill string) {
 const jpegURL = "data:image/jpeg;base64,"
 
 // thumbnail returns a small JPEG of the map.
-func (c *canvas) thumbnail() ([]byte, error) {
+func (c *canvas) thumbnail() []byte {
 	const width, height = game.Width / 8, game.Height / 8
 	small := document.Call("createElement", "canvas")
 	small.Set("width", width)
@@ -121,5 +117,6 @@ func (c *canvas) thumbnail() ([]byte, error) {
 	pen.Set("fillStyle", "#94bb67")
 	pen.Call("fillRect", 0, 0, width, height)
 	pen.Call("drawImage", c.element, 0, 0, width, height)
-	return base64.StdEncoding.DecodeString(strings.TrimPrefix(small.Call("toDataURL", "image/jpeg").String(), jpegURL))
+	jpeg, _ := base64.StdEncoding.DecodeString(strings.TrimPrefix(small.Call("toDataURL", "image/jpeg").String(), jpegURL))
+	return jpeg
 }

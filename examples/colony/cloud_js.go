@@ -6,16 +6,21 @@ import (
 	"syscall/js"
 	"time"
 
-	"github.com/cairn-ecs/cairn/internal/platform/jsawait"
+	"github.com/cairn-ecs/cairn/page"
 	"github.com/cairn-ecs/cairn/store/remote"
 )
 
 func (a *app) listenToCloud() {
-	eachSetting(func(storage, field js.Value, key string) { field.Set("value", storage.Call("getItem", key)) })
+	fields := []string{"cloud-address", "cloud-token"}
+	for _, id := range fields {
+		element(id).Set("value", page.Setting(database+"-"+id))
+	}
 	a.connect()
 	on(element("cloud"), "click", func(js.Value) { element("cloud-dialog").Call("showModal") })
 	a.onClick("cloud-sync", func(context.Context) {
-		eachSetting(func(storage, field js.Value, key string) { storage.Call("setItem", key, field.Get("value")) })
+		for _, id := range fields {
+			_ = page.SetSetting(database+"-"+id, element(id).Get("value").String()) // A browser without storage only forgets it.
+		}
 		a.connect()
 	})
 	a.onClick("choose-local", func(ctx context.Context) { _ = a.session.ChooseLocal(ctx) }) // the status has any failure
@@ -31,11 +36,4 @@ func (a *app) connect() {
 	}
 	token := remote.Token(element("cloud-token").Get("value").String())
 	a.session.Connect(remote.New(address, token, remote.Timeout(10*time.Second), remote.Retries(1)))
-}
-
-// eachSetting calls f with the dialog's fields. A browser without storage only forgets them.
-func eachSetting(f func(storage, field js.Value, key string)) {
-	for _, id := range []string{"cloud-address", "cloud-token"} {
-		_ = jsawait.Try(func() { f(jsawait.Global("localStorage"), element(id), database+"-"+id) })
-	}
 }

@@ -3,34 +3,9 @@ package main
 import (
 	"context"
 	"encoding/base64"
-	"errors"
-	"time"
 
-	"github.com/cairn-ecs/cairn/examples/colony/game"
-	"github.com/cairn-ecs/cairn/persist"
+	"github.com/cairn-ecs/cairn/persist/cloud"
 )
-
-const (
-	thumbnailKey   = "thumbnail"
-	thumbnailEvery = time.Minute
-	thumbnailSoon  = time.Second
-)
-
-// attachThumbnail returns how long to wait before the next one.
-func (a *app) attachThumbnail(ctx context.Context) time.Duration {
-	if a.session.Slot() == nil {
-		return thumbnailSoon
-	}
-	// A failure is not worth telling: the list of earlier colonies can do without a picture.
-	jpeg, err := a.canvas.thumbnail()
-	if err == nil {
-		err = persist.Attach(ctx, a.saves, game.SlotName, thumbnailKey, jpeg)
-	}
-	if errors.Is(err, persist.ErrNotFound) {
-		return thumbnailSoon // A new colony's first save may still be on its way.
-	}
-	return thumbnailEvery
-}
 
 func (a *app) listEarlier(ctx context.Context) {
 	a.attempt("Looking…", "Not all earlier colonies could be listed.", func() (err error) {
@@ -41,7 +16,7 @@ func (a *app) listEarlier(ctx context.Context) {
 	list.Call("replaceChildren")
 	for i, colony := range a.earlier {
 		item := appendNew(list, "li", "")
-		if jpeg := colony.Attachment(thumbnailKey); jpeg != nil {
+		if jpeg := colony.Attachment(cloud.ThumbnailKey); jpeg != nil {
 			picture := appendNew(item, "img", "")
 			picture.Set("alt", "")
 			picture.Set("src", jpegURL+base64.StdEncoding.EncodeToString(jpeg))

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/cairn-ecs/cairn/examples/colony/game"
+	"github.com/cairn-ecs/cairn/page"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/cloud"
 	"github.com/cairn-ecs/cairn/persist/live"
@@ -41,7 +42,7 @@ func main() {
 	ctx := context.Background()
 	a := &app{game: game.New(), saves: idb.New(database).AskLater(), actions: make(chan action, 16), canvas: newCanvas()}
 	live.Attach(a.game.World, "colony", live.AllowEdits()) // for Inspect
-	a.session = newSession(a.game, a.saves)
+	a.session = a.newSession()
 	a.listen()
 	a.open(ctx)
 	a.listenToCloud()
@@ -51,25 +52,16 @@ func main() {
 
 // run is the game's loop. It never returns.
 func (a *app) run(ctx context.Context) {
-	frames := animationFrames()
-	thumbnailDue := time.NewTimer(thumbnailSoon)
-	shown := a.game.Label()
+	frames := page.Frames()
 	for {
 		select {
 		case act := <-a.actions:
 			act(ctx)
-		case <-thumbnailDue.C:
-			thumbnailDue.Reset(a.attachThumbnail(ctx))
 		case <-frames:
 		}
 		a.session.Update(ctx)
 		a.tick()
 		a.show()
-		// Another colony must not keep the picture of the one that it replaced.
-		if label := a.game.Label(); !game.SameColony(label, shown) {
-			shown = label
-			thumbnailDue.Reset(thumbnailSoon)
-		}
 	}
 }
 
@@ -93,22 +85,6 @@ func (a *app) paused() bool {
 	return inDialog || document.Get("hidden").Bool() || a.session.Status().Wait
 }
 
-// animationFrames signals each frame that the browser draws.
-func animationFrames() <-chan struct{} {
-	frames := make(chan struct{}, 1)
-	var onFrame js.Func
-	onFrame = js.FuncOf(func(js.Value, []js.Value) any {
-		select {
-		case frames <- struct{}{}:
-		default:
-		}
-		js.Global().Call("requestAnimationFrame", onFrame)
-		return nil
-	})
-	onFrame.Invoke()
-	return frames
-}
-
 func (a *app) listen() {
 	a.onClick("export", a.export)
 	a.onClick("export-history", a.exportHistory)
@@ -119,7 +95,7 @@ func (a *app) listen() {
 	a.onClick("earlier", a.listEarlier)
 	a.onClick("keep", a.askToKeep)
 	on(element("inspect"), "click", func(event js.Value) {
-		if openBeside(element("inspect").Get("href")) {
+		if page.OpenBeside(element("inspect").Get("href").String()) {
 			event.Call("preventDefault")
 		}
 	})

@@ -8,20 +8,21 @@ import (
 	"time"
 
 	"github.com/cairn-ecs/cairn/examples/colony/game"
+	"github.com/cairn-ecs/cairn/page"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/cloud"
 	"github.com/cairn-ecs/cairn/persist/codec/jsoncodec"
-	"github.com/cairn-ecs/cairn/store"
 )
 
-func newSession(g *game.Game, saves store.Store) *cloud.Session {
+func (a *app) newSession() *cloud.Session {
 	quiet := persist.OnError(func(error) {}) // the page shows the slot's status, which has any failure
 	return &cloud.Session{
-		World:    g.World,
-		Local:    saves,
-		Name:     game.SlotName,
-		Options:  append(g.Options(), persist.AlsoRead(jsoncodec.Codec), quiet),
-		SameGame: func(local, remote persist.Summary) bool { return game.SameColony(local.Label, remote.Label) },
+		World:     a.game.World,
+		Local:     a.saves,
+		Name:      game.SlotName,
+		Options:   append(a.game.Options(), persist.AlsoRead(jsoncodec.Codec), quiet),
+		SameGame:  func(local, remote persist.Summary) bool { return game.SameColony(local.Label, remote.Label) },
+		Thumbnail: a.canvas.thumbnail,
 	}
 }
 
@@ -50,7 +51,7 @@ func (a *app) attempt(working, failed string, job func() error) {
 	a.news = notice{}
 	a.show()
 	if err := job(); err != nil {
-		a.news = notice{text: failed + " " + a.explainRequest(err), cause: err, time: time.Now()}
+		a.news = notice{text: failed + " " + page.Explain(err), cause: err, time: time.Now()}
 	}
 	a.working = ""
 }
@@ -96,7 +97,7 @@ func (a *app) download(name string, export func() ([]byte, error)) {
 	a.attempt("Exporting…", "Nothing was exported.", func() error {
 		data, err := export()
 		if err == nil {
-			download(name, data)
+			page.Download(name, data)
 		}
 		return err
 	})
@@ -104,7 +105,7 @@ func (a *app) download(name string, export func() ([]byte, error)) {
 
 func (a *app) importFile(ctx context.Context, file js.Value) {
 	a.attempt("Importing…", file.Get("name").String()+" was not imported, and your colony is as it was.", func() error {
-		data, err := readFile(ctx, file)
+		data, err := page.ReadFile(ctx, file)
 		if err != nil {
 			return err
 		}

@@ -1,18 +1,16 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 	"syscall/js"
 	"time"
 
 	"github.com/cairn-ecs/cairn/examples/colony/game"
+	"github.com/cairn-ecs/cairn/page"
 	"github.com/cairn-ecs/cairn/persist"
 	"github.com/cairn-ecs/cairn/persist/cloud"
-	"github.com/cairn-ecs/cairn/store/remote"
 )
 
 // A notice is something to tell the player, with the failure behind it, if any.
@@ -72,13 +70,11 @@ func (a *app) showSaving() {
 
 // saving returns how saving goes, as a class of the style sheet and in words.
 func (a *app) saving() (state, text string) {
-	slot := a.session.Slot()
-	if slot == nil {
+	switch status := a.session.Status().Saving; {
+	case a.session.Slot() == nil:
 		return "off", "Not saving"
-	}
-	switch status := slot.Status(); {
 	case status.Err != nil:
-		return "failing", fmt.Sprintf("Not saved since tick %d. %s", status.Tick, explain(status.Err))
+		return "failing", fmt.Sprintf("Not saved since tick %d. %s", status.Tick, page.Explain(status.Err))
 	case status.Time.IsZero() || status.Lag > 2*time.Second:
 		return "saving", "Saving…"
 	default:
@@ -87,17 +83,17 @@ func (a *app) saving() (state, text string) {
 }
 
 func (a *app) showNotices() {
-	status, slot := a.session.Status(), a.session.Slot()
+	status := a.session.Status()
 	trouble := status.OpenErr
 	setShown("notice", trouble != nil)
 	if trouble != nil {
-		setText("notice-text", explain(trouble))
-		setText("notice-detail", detail(trouble))
+		setText("notice-text", page.Explain(trouble))
+		setText("notice-detail", page.Cause(trouble))
 		setShown("retry", !errors.Is(trouble, persist.ErrUnavailable))
 		setShown("salvage", errors.Is(trouble, persist.ErrCorrupt) || errors.Is(trouble, persist.ErrDiverged))
 	}
 	// That something failed for want of room is no news once there is room again.
-	savedSince := slot != nil && slot.Status().Err == nil && slot.Status().Time.After(a.news.time)
+	savedSince := status.Saving.Err == nil && status.Saving.Time.After(a.news.time)
 	if errors.Is(a.news.cause, persist.ErrFull) && savedSince {
 		a.news = notice{}
 	}
@@ -109,7 +105,7 @@ func (a *app) showNotices() {
 	}
 	setShown("news", a.news.text != "")
 	setText("news-text", a.news.text)
-	setText("news-detail", detail(a.news.cause))
+	setText("news-detail", page.Cause(a.news.cause))
 
 	element("new").Set("disabled", errors.Is(trouble, persist.ErrLocked))
 	setText("confirm-detail", a.newGameWarning())
@@ -117,15 +113,14 @@ func (a *app) showNotices() {
 
 // newGameWarning says what a new game would do to the present one.
 func (a *app) newGameWarning() string {
-	slot := a.session.Slot()
-	switch {
+	switch status := a.session.Status(); {
 	case !a.playing():
 		return "The save that does not open is set aside, and is not deleted."
-	case slot == nil:
+	case a.session.Slot() == nil:
 		return "This one is not saved, and will be gone."
-	case slot.Status().Err != nil:
+	case status.Saving.Err != nil:
 		return "What is not saved of this one may be lost. Export it first to keep it."
-	case a.session.Status().Connected:
+	case status.Connected:
 		return "It replaces this one in the cloud too, and your other devices will ask which to keep. This one stays under Earlier for a while."
 	}
 	return "This one stays under Earlier for a while."
@@ -135,7 +130,7 @@ func (a *app) showCloud() {
 	status := a.session.Status()
 	setText("cloud-status", a.cloudStatus(status))
 	setText("cloud-result", a.cloudStatus(status))
-	setText("cloud-detail", detail(status.SyncErr))
+	setText("cloud-detail", page.Cause(status.SyncErr))
 	setShown("choice", status.Choose)
 	if status.Choose {
 		setText("summary-local", fmt.Sprintf("%s\ntick %d,\non this page now", a.game.Label(), a.game.Tick()))
@@ -153,7 +148,7 @@ func (a *app) cloudStatus(s cloud.Status) string {
 	case !s.Connected:
 		return ""
 	case s.SyncErr != nil:
-		return "Not synced. " + explainCloud(s.SyncErr)
+		return "Not synced. " + page.Explain(s.SyncErr)
 	case s.Choose:
 		return "Not synced until you choose a colony."
 	case s.Last.Outcome == "":
@@ -173,60 +168,4 @@ func (a *app) cloudStatus(s cloud.Status) string {
 func describe(s persist.Summary) string {
 	played := js.Global().Get("Date").New(s.Time.UnixMilli()).Call("toLocaleString").String()
 	return fmt.Sprintf("%s\ntick %d,\nplayed %s", s.Label, s.Tick, played)
-}
-
-// explain says what a failure means for a player.
-func explain(err error) string {
-	for _, kind := range []struct {
-		err  error
-		text string
-	}{
-		{persist.ErrLocked, "The colony is open in another tab."},
-		{persist.ErrFenced, "The save was changed from elsewhere. Export this colony, or reload."},
-		{persist.ErrFull, "The browser's storage is full. Free some space, or export the colony."},
-		{persist.ErrUnavailable, "The browser's storage is unavailable. Export the colony to keep it."},
-		{persist.ErrWrongGame, "That save belongs to another game."},
-		{persist.ErrTooNew, "That save comes from a newer version of the game."},
-		{persist.ErrCorrupt, "That save is damaged, or is not a save."},
-	} {
-		if errors.Is(err, kind.err) {
-			return kind.text
-		}
-	}
-	return "Something needs your attention."
-}
-
-// explainRequest is explain for a request that may have needed the cloud as well as the browser's storage.
-func (a *app) explainRequest(err error) string {
-	slot := a.session.Slot()
-	storageWorks := slot != nil && slot.Status().Err == nil
-	noAnswer := errors.Is(err, persist.ErrUnavailable) || errors.Is(err, context.DeadlineExceeded)
-	if noAnswer && storageWorks && a.session.Status().Connected {
-		return explainCloud(persist.ErrUnavailable)
-	}
-	if errors.Is(err, remote.ErrUnauthorized) {
-		return explainCloud(err)
-	}
-	return explain(err)
-}
-
-func explainCloud(err error) string {
-	switch {
-	case errors.Is(err, remote.ErrUnauthorized):
-		return "The server refuses the token."
-	case errors.Is(err, persist.ErrFull):
-		return "There is no room for the colony."
-	case errors.Is(err, persist.ErrUnavailable):
-		return "The cloud is out of reach."
-	}
-	return explain(err)
-}
-
-// detail returns the cause of a failure, without the advice to programmers that follows a semicolon.
-func detail(err error) string {
-	if err == nil {
-		return ""
-	}
-	cause, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "persist: "), ";")
-	return cause
 }

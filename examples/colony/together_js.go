@@ -7,6 +7,7 @@ import (
 	"syscall/js"
 
 	"github.com/cairn-ecs/cairn/examples/colony/game"
+	"github.com/cairn-ecs/cairn/page"
 	"github.com/cairn-ecs/cairn/persist/replica"
 	"github.com/cairn-ecs/cairn/persist/replica/socket"
 )
@@ -27,7 +28,7 @@ func playTogether(path string) {
 			lastOrder = "Your order was not sent, since there is no connection."
 		}
 	})
-	for range animationFrames() {
+	for range page.Frames() {
 		client.Receive()
 		showColony(c, g, mirror.Tick())
 		showConnection(client.Status())

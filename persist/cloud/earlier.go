@@ -47,7 +47,7 @@ func (s *Session) Earlier(ctx context.Context) ([]Earlier, error) {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Earlier) int { return b.Time.Compare(a.Time) })
-	return all, errors.Join(localErr, remoteErr, historyErr)
+	return all, errors.Join(localErr, ofRemote(remoteErr), historyErr)
 }
 
 // kept lists the games in a store that lost a choice.
@@ -83,6 +83,9 @@ func (s *Session) replaced(ctx context.Context) ([]Earlier, error) {
 func (s *Session) Restore(ctx context.Context, game Earlier) error {
 	if game.keeper != nil {
 		data, err := persist.Export(ctx, game.keeper, game.Name, s.optionsFor(game.Remote)...)
+		if game.Remote {
+			err = ofRemote(err)
+		}
 		if err != nil {
 			return err
 		}

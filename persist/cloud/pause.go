@@ -18,7 +18,8 @@ func (p *pause) began(tick uint64) bool {
 		*p = pause{tick: tick, seen: time.Now()}
 		return false
 	}
-	if p.seen.IsZero() || time.Since(p.seen) < pauseTime {
+	// A world at tick 0 may be waiting to be set up. Saved empty, it would replace the player's game on every device.
+	if tick == 0 || p.seen.IsZero() || time.Since(p.seen) < pauseTime {
 		return false
 	}
 	p.seen = time.Time{}

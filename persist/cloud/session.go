@@ -26,20 +26,27 @@ type Session struct {
 	// SameGame, if not nil, reports whether the remote save continues the local one, and is no new game that another device
 	// has started. Only then is it pulled without a choice. It is called on the world's goroutine.
 	SameGame func(local, remote persist.Summary) bool
+	// Thumbnail, if not nil, returns a small picture of the game, which is attached to the slot under [ThumbnailKey].
+	// [Session.Update] calls it a second after a game is opened or replaced, and then once a minute.
+	Thumbnail func() []byte
 
 	slot    *persist.Slot
 	openErr error
 	remote  store.Store
 	syncer  *syncer // nil unless the slot is open and there is a remote
 	settled report  // what is known while there is no syncer
-	pause   pause
+
+	pause      pause
+	thumbnails thumbnailTimer
 }
 
 // A Status is the state of a [Session], from which a game draws what it tells the player.
 type Status struct {
 	_ struct{} // so that fields can be added
 
-	OpenErr   error  // why the slot is not open
+	OpenErr error          // why the slot is not open
+	Saving  persist.Status // of the slot; zero unless it is open
+
 	Connected bool   // it is being synced
 	Last      Result // of the last sync that worked; its Outcome is empty before the first
 	SyncErr   error  // why the last sync failed; nil again once one works
@@ -112,9 +119,14 @@ func (s *Session) Hurry() {
 
 // Status returns the state of the session. It does not wait, so a game can call it in every frame.
 func (s *Session) Status() Status {
+	var saving persist.Status
+	if s.slot != nil {
+		saving = s.slot.Status()
+	}
 	r := s.report()
 	return Status{
 		OpenErr:   s.openErr,
+		Saving:    saving,
 		Connected: s.syncer != nil,
 		Last:      r.last,
 		SyncErr:   r.err,
@@ -145,10 +157,13 @@ func (s *Session) pullIsDue(r report) bool {
 }
 
 // Update replaces the world with the remote one, if that is ahead and this one has not changed. Otherwise it returns at once.
-// It also commits the last ticks of a game that has paused. [Session.Status] tells of any failure.
+// It also commits the last ticks of a game that has paused, and takes thumbnails. [Session.Status] tells of any failure.
 func (s *Session) Update(ctx context.Context) {
 	if s.slot != nil && s.pause.began(s.World.Tick()) {
 		s.slot.Commit()
+	}
+	if s.slot != nil && s.Thumbnail != nil {
+		s.attachThumbnail(ctx)
 	}
 	if s.pullIsDue(s.report()) {
 		// The remote may have changed again, so this sync looks at what it is about to pull.
@@ -197,7 +212,7 @@ func (s *Session) closeIfSaved(ctx context.Context) error {
 	if s.slot == nil {
 		return nil
 	}
-	if err := s.slot.Flush(ctx); err != nil {
+	if err := cmp.Or(s.thumbnails.wait(ctx), s.slot.Flush(ctx)); err != nil {
 		return err
 	}
 	_ = s.slot.Close(ctx) // Everything is durable, and it lets go in any case.
@@ -243,7 +258,7 @@ func (s *Session) Close(ctx context.Context) error {
 		return nil
 	}
 	s.stopSyncing()
-	err := s.slot.Close(ctx)
+	err := cmp.Or(s.thumbnails.wait(ctx), s.slot.Close(ctx))
 	s.slot = nil
 	if err != nil || s.remote == nil {
 		return err

@@ -166,3 +166,18 @@ func TestTheLastTicksBeforeAPauseReachTheCloud(t *testing.T) {
 		}
 	})
 }
+
+func TestAWorldThatWaitsToBeSetUpIsNotPushed(t *testing.T) {
+	sessionTest(t, func(t *testing.T, server store.Store) {
+		laptop := begin(t, mem.New(), "a")
+		laptop.Connect(server)
+		laptop.play(10)
+		laptop.World.Reset()
+		laptop.frames(20*time.Second, 0)
+		saves, err := persist.List(t.Context(), server, "w.cairn")
+		laptop.check(err)
+		if len(saves) != 1 || saves[0].Tick != 10 {
+			t.Errorf("the cloud holds %+v, want tick 10", saves)
+		}
+	})
+}

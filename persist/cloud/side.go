@@ -31,7 +31,22 @@ func (s *side) failed(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("the %s side: %w", s.which, err)
+	err = fmt.Errorf("the %s side: %w", s.which, err)
+	if s.which == "remote" {
+		return ofRemote(err)
+	}
+	return err
+}
+
+// ErrRemote is, for [errors.Is], every failure of the remote store or of the save in it, whatever other kind that has.
+var ErrRemote = errors.New("the remote side failed")
+
+// ofRemote adds [ErrRemote] to the kinds of an error, if there is one.
+func ofRemote(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fault.New(ErrRemote, "%w", err)
 }
 
 func (s *side) read(ctx context.Context) error {
