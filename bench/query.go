@@ -126,6 +126,9 @@ func (d *donburiEngine) moveRows() {
 	})
 }
 
+// move is not inlined, so that all sides run the same instructions. The alignment of a copy can change its time by a third.
+//
+//go:noinline
 func move(positions []position, velocities []velocity) {
 	for i := range positions {
 		p, v := &positions[i], &velocities[i]

@@ -11,6 +11,8 @@ import (
 type mapWalker struct {
 	held *scratch // the map
 	iter raw.MapIter
+
+	prefetched byte // only keeps the compiler from dropping the reads of prefetchKeys
 }
 
 // walk returns a walker of the map at the given address. A recursive type may have several out at once.
@@ -28,10 +30,10 @@ func (p *Plan) walk(at raw.Pointer) *mapWalker {
 
 func (w *mapWalker) start() { w.iter.Reset(w.held.Value) }
 
-// hash returns the sum of the hashes of a map's shallow entries. It takes a batch out before it hashes any, so that the
-// processor can wait for the bytes of several strings at once.
+// hash returns the sum of the hashes of a map's shallow entries. It takes them out in batches, for [mapWalker.prefetchKeys].
 func (w *mapWalker) hash(p *Plan, entries int) (sum uint64) {
-	var batch [32]struct{ key, elem raw.Pointer }
+	var batch [32]mapEntry
+	textKeys := p.Key.Go.Kind() == reflect.String
 	w.start()
 	for ; entries > 0; entries -= len(batch) {
 		taken := batch[:min(entries, len(batch))]
@@ -39,11 +41,26 @@ func (w *mapWalker) hash(p *Plan, entries int) (sum uint64) {
 			w.iter.Next()
 			taken[i].key, taken[i].elem = w.iter.Entry()
 		}
+		if textKeys {
+			w.prefetchKeys(taken)
+		}
 		for _, entry := range taken {
 			sum += finish(p.Elem.hash(p.Key.hash(mapSeed, entry.key), entry.elem))
 		}
 	}
 	return sum
+}
+
+type mapEntry struct{ key, elem raw.Pointer }
+
+// prefetchKeys reads the first byte of each key, which is a string. In so short a loop the processor waits for all of them
+// at once, where the hashing would wait for each in turn.
+func (w *mapWalker) prefetchKeys(entries []mapEntry) {
+	for _, entry := range entries {
+		if text := *raw.As[string](entry.key); text != "" {
+			w.prefetched += text[0]
+		}
+	}
 }
 
 // endWalk lets go of the map, unless that is so small that letting go would cost more than it frees.
