@@ -4,20 +4,29 @@ NODE_TOOLS := tools/node_modules/.package-lock.json
 # These packages are portable, so their tests also run as wasm.
 CORE := ./ecs/... ./persist/... ./internal/... ./store/mem/...
 
-.PHONY: test test-native test-wasm test-e2e lint lint-go lint-js api chromium
+.PHONY: test test-native test-wasm test-e2e test-long test-pages lint lint-go lint-js api chromium
 
 test: test-native test-wasm test-e2e
 
 # Two packages measure sizes and memory, which the race detector only slows and distorts.
 test-native:
 	go test -race -short -timeout 30m $$(go list ./... | grep -v -e /e2e -e /internal/test/checks -e /formats/all)
-	go test -count 1 -timeout 30m ./persist ./internal/test/checks ./internal/inspect/formats/all
+	go test -count 1 -timeout 30m ./internal/test/checks ./internal/inspect/formats/all
 
 test-wasm:
-	$(WASM) go test -timeout 30m -exec "$(CURDIR)/scripts/wasm-exec" $(CORE)
+	$(WASM) go test -short -timeout 30m -exec "$(CURDIR)/scripts/wasm-exec" $(CORE)
 
 test-e2e: chromium $(NODE_TOOLS)
-	go test -count 1 -p 1 -timeout 30m ./e2e/...
+	go test -count 1 -timeout 30m ./e2e
+
+# The crashes, histories and races, of which a short run has a quarter.
+test-long:
+	go test -count 1 -timeout 30m ./persist
+	$(WASM) go test -timeout 30m -exec "$(CURDIR)/scripts/wasm-exec" ./persist
+
+# The viewer, and the saves and the manual of a release.
+test-pages: chromium $(NODE_TOOLS)
+	go test -count 1 -p 1 -timeout 30m $$(go list ./e2e/... | grep -v '/e2e$$')
 
 # Promises what is new in the Go API and on the command line.
 api:

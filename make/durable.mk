@@ -4,8 +4,6 @@ CRASHES ?= 1000000
 FUZZTIME ?= 1m
 PORTABLE := ./ecs/... ./persist ./persist/archive ./persist/internal/... ./internal/slot/... ./internal/data/wire ./internal/platform/vfs/... ./store/file ./store/mem
 
-test: cross
-
 # Games that play for hours on a fake clock.
 test-hours:
 	go test -tags hours -timeout 30m -run Hours ./persist
