@@ -208,10 +208,8 @@ func (p *planner) makeCoarser(size, room int64) step {
 	if least != nil && checkpoints > room/3 {
 		return step{drop: least}
 	}
-	// It frees more than it must, so that the next few chunks do not cause another step. Each step loads the world,
-	// so a large world frees more.
-	extra := min(max(room/10, 2*p.head.stored), room/3)
-	if runs := p.thinToFree(size - room + extra); len(runs) > 0 {
+	// It frees a tenth more than it must, so that the next few chunks do not cause another step.
+	if runs := p.thinToFree(size - room + room/10); len(runs) > 0 {
 		return step{runs: runs, forBytes: true}
 	}
 	return step{drop: least}
