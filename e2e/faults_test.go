@@ -140,6 +140,27 @@ func TestAReadThatTheBrowserAbortsIsMadeAgain(t *testing.T) {
 	p.Wait("window.aborted")
 }
 
+func TestAnOpeningThatTheBrowserAbortsIsMadeAgain(t *testing.T) {
+	// An upgrade that is aborted fails the request with an AbortError.
+	const abortTwice = `{
+		const open = IDBFactory.prototype.open;
+		window.aborts = 0;
+		IDBFactory.prototype.open = function (...args) {
+			const request = open.apply(this, args);
+			request.addEventListener("upgradeneeded", (event) => {
+				if (aborts === 2) return;
+				aborts++;
+				event.stopImmediatePropagation();
+				request.transaction.abort();
+			});
+			return request;
+		};
+	}`
+	p := newProbe(t, browser.Start(t), serveProbe(t), abortTwice)
+	p.expect("missing", "load()")
+	p.Wait("aborts === 2")
+}
+
 func clearStorage(t *testing.T, p *browser.Page, origin string) {
 	t.Helper()
 	if _, err := chromedp.Call(p.Ctx, storage.ClearDataForOrigin, storage.ClearDataForOriginParams{Origin: origin, StorageTypes: "indexeddb"}); err != nil {

@@ -78,6 +78,7 @@ func (d *database) begin(ctx context.Context, mode string) (tx js.Value, err err
 // it clears the site's storage, so the closing of the connection is the only sign that the transaction is over.
 func (d *database) watchConnection() {
 	lost := make(chan struct{})
+	// A connection that is closed in any other way keeps its listener, which is small, for the life of the page.
 	var listener js.Func
 	listener = js.FuncOf(func(js.Value, []js.Value) any {
 		listener.Release()
@@ -102,7 +103,11 @@ func (d *database) connect(ctx context.Context) (js.Value, error) {
 		if !threw(err, "AbortError") || wait > time.Second {
 			return connection, err
 		}
-		time.Sleep(wait)
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return js.Undefined(), ctx.Err()
+		}
 	}
 }
 
