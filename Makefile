@@ -19,10 +19,10 @@ test-wasm:
 test-e2e: chromium $(NODE_TOOLS)
 	go test -count 1 -timeout 30m ./e2e
 
-# The crashes, histories and races, of which a short run has a quarter.
+# The crashes, histories, races and the random models, of which a short run has a part.
 test-long:
-	go test -count 1 -timeout 30m ./persist
-	$(WASM) go test -timeout 30m -exec "$(CURDIR)/scripts/wasm-exec" ./persist
+	go test -count 1 -timeout 30m ./ecs ./persist
+	$(WASM) go test -timeout 30m -exec "$(CURDIR)/scripts/wasm-exec" ./ecs ./persist
 
 # The viewer, and the saves and the manual of a release.
 test-pages: chromium $(NODE_TOOLS)
