@@ -173,7 +173,7 @@ func TestNewGameReplacesTheColonyAndBadImportsDoNot(t *testing.T) {
 	good := saveBytes(t, colonyAt(5).World)
 	for want, data := range map[string][]byte{
 		"cut short": good[:len(good)/2], "is empty": {}, "not a Cairn save": []byte("hello"),
-		"wrong game": saveBytes(t, ecs.NewWorld(), persist.Game("chess", 1)),
+		"wrong game": saveBytes(t, ecs.NewWorld(), persist.Game("chess", 1)), "too large": make([]byte, 65<<20),
 	} {
 		p.Upload("#file", tempFile(t, "bad.cairn", data))
 		p.WaitText("#news", want)

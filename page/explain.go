@@ -3,6 +3,7 @@ package page
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/cairn-ecs/cairn/persist"
@@ -21,6 +22,9 @@ var ofTheCloud = []explanation{
 	{persist.ErrUnavailable, "The cloud is out of reach."},
 	{context.DeadlineExceeded, "The cloud is out of reach."},
 	{persist.ErrCorrupt, "The save in the cloud is damaged."},
+	{persist.ErrLocked, "The save in the cloud is in use."},
+	{persist.ErrWrongGame, "The save in the cloud belongs to another game."},
+	{persist.ErrTooNew, "The save in the cloud comes from a newer version of the game."},
 }
 
 var ofAnySave = []explanation{
@@ -43,26 +47,20 @@ func Explain(err error) string {
 	if err == nil {
 		return ""
 	}
-	if text, found := lookUp(ofTheCloud, err); found && errors.Is(err, cloud.ErrRemote) {
-		return text
+	explanations := ofAnySave
+	if errors.Is(err, cloud.ErrRemote) {
+		explanations = slices.Concat(ofTheCloud, ofAnySave)
 	}
-	if text, found := lookUp(ofAnySave, err); found {
-		return text
+	for _, e := range explanations {
+		if errors.Is(err, e.kind) {
+			return e.text
+		}
 	}
 	return "Something needs your attention."
 }
 
-func lookUp(explanations []explanation, err error) (text string, found bool) {
-	for _, e := range explanations {
-		if errors.Is(err, e.kind) {
-			return e.text, true
-		}
-	}
-	return "", false
-}
-
-// Cause returns the text of an error without its advice to programmers, for the small print under [Explain]. It is empty for nil.
-func Cause(err error) string {
+// Detail returns the text of an error without its advice to programmers, for the small print under [Explain]. It is empty for nil.
+func Detail(err error) string {
 	if err == nil {
 		return ""
 	}

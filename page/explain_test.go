@@ -26,9 +26,11 @@ func (r refusing) Put(context.Context, string, []byte, store.Condition) (store.V
 }
 
 func TestAFailedSyncIsBlamedOnTheSideThatFailed(t *testing.T) {
-	saved := mem.New()
-	if err := persist.Save(t.Context(), ecs.NewWorld(), saved, "w"); err != nil {
-		t.Fatal(err)
+	saved, chess := mem.New(), mem.New()
+	for game, s := range map[string]store.Store{"go": saved, "chess": chess} {
+		if err := persist.Save(t.Context(), ecs.NewWorld(), s, "w", persist.Game(game, 1)); err != nil {
+			t.Fatal(err)
+		}
 	}
 	for _, c := range []struct {
 		local, remote store.Store
@@ -38,6 +40,8 @@ func TestAFailedSyncIsBlamedOnTheSideThatFailed(t *testing.T) {
 		{refusing{mem.New(), store.ErrFull}, saved, "The browser's storage is full."},
 		{saved, refusing{mem.New(), store.ErrUnavailable}, "The cloud is out of reach."},
 		{refusing{mem.New(), store.ErrUnavailable}, saved, "The browser's storage is unavailable."},
+		{saved, refusing{mem.New(), store.ErrConflict}, "The cloud is out of reach."},
+		{saved, chess, "The save in the cloud belongs to another game."},
 		{saved, refusing{mem.New(), remote.ErrUnauthorized}, "The server refuses the token."},
 	} {
 		_, err := cloud.Sync(t.Context(), c.local, c.remote, "w")
@@ -59,10 +63,10 @@ func TestAPlayerIsToldNothingOfOptions(t *testing.T) {
 	if got := page.Explain(err); got != "That save is damaged, or is not a save." {
 		t.Errorf("it is explained as %q", got)
 	}
-	if got := page.Cause(err); !strings.HasPrefix(got, `open "w": `) || strings.Contains(got, "persist") {
+	if got := page.Detail(err); !strings.HasPrefix(got, `open "w": `) || strings.Contains(got, "persist") {
 		t.Errorf("its cause is %q", got)
 	}
-	if got := page.Explain(nil) + page.Cause(nil); got != "" {
+	if got := page.Explain(nil) + page.Detail(nil); got != "" {
 		t.Errorf("no failure is explained as %q", got)
 	}
 }

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"syscall/js"
 
+	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/platform/jsawait"
+	"github.com/cairn-ecs/cairn/persist"
 )
 
 // Download offers data, such as an exported save, to the player as a file with the given name.
@@ -22,9 +24,13 @@ func Download(name string, data []byte) {
 	js.Global().Call("setTimeout", urls.Get("revokeObjectURL").Call("bind", urls, url), lastsMilliseconds)
 }
 
-// ReadFile returns the contents of a File that the player has picked or dropped. It waits, so it must not be called from a
+// ReadFile returns the contents of a File that the player has picked or dropped. One of over maxBytes gives
+// [persist.ErrLimit] unread, since running out of memory would end the game. It waits, so it must not be called from a
 // JavaScript callback.
-func ReadFile(ctx context.Context, file js.Value) ([]byte, error) {
+func ReadFile(ctx context.Context, file js.Value, maxBytes int) ([]byte, error) {
+	if size := file.Get("size").Int(); size > maxBytes {
+		return nil, fault.New(persist.ErrLimit, "the file has %d bytes, and the most is %d", size, maxBytes)
+	}
 	buffer, err := jsawait.Promise(ctx, func() js.Value { return file.Call("arrayBuffer") })
 	if err != nil {
 		return nil, fmt.Errorf("the file cannot be read: %w", err)

@@ -6,7 +6,7 @@ import (
 )
 
 // Frames signals each frame that the browser draws, for the life of the page. A hidden page has none, and those that
-// the receiver misses do not pile up.
+// the receiver misses do not pile up. Call it once: each call adds a callback to every frame.
 func Frames() <-chan struct{} {
 	frames := make(chan struct{}, 1)
 	var onFrame js.Func
@@ -22,9 +22,9 @@ func Frames() <-chan struct{} {
 	return frames
 }
 
-// OpenBeside opens a page, such as the viewer, in a window on the right half of the screen. As a tab it would hide the
+// OpenViewer opens the viewer at an address, in a window on the right half of the screen. As a tab it would hide the
 // game, which would then get no frames. Call it from the handler of a click. It reports whether the browser allowed the window.
-func OpenBeside(url string) (opened bool) {
+func OpenViewer(url string) (opened bool) {
 	screen := js.Global().Get("screen")
 	half := screen.Get("availWidth").Int() / 2
 	features := fmt.Sprintf("popup,left=%d,top=0,width=%d,height=%d", half, half, screen.Get("availHeight").Int())

@@ -117,6 +117,9 @@ func (c *canvas) thumbnail() []byte {
 	pen.Set("fillStyle", "#94bb67")
 	pen.Call("fillRect", 0, 0, width, height)
 	pen.Call("drawImage", c.element, 0, 0, width, height)
-	jpeg, _ := base64.StdEncoding.DecodeString(strings.TrimPrefix(small.Call("toDataURL", "image/jpeg").String(), jpegURL))
+	jpeg, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(small.Call("toDataURL", "image/jpeg").String(), jpegURL))
+	if err != nil {
+		return nil
+	}
 	return jpeg
 }

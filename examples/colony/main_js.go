@@ -95,7 +95,7 @@ func (a *app) listen() {
 	a.onClick("earlier", a.listEarlier)
 	a.onClick("keep", a.askToKeep)
 	on(element("inspect"), "click", func(event js.Value) {
-		if page.OpenBeside(element("inspect").Get("href").String()) {
+		if page.OpenViewer(element("inspect").Get("href").String()) {
 			event.Call("preventDefault")
 		}
 	})

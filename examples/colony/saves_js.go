@@ -105,7 +105,7 @@ func (a *app) download(name string, export func() ([]byte, error)) {
 
 func (a *app) importFile(ctx context.Context, file js.Value) {
 	a.attempt("Importing…", file.Get("name").String()+" was not imported, and your colony is as it was.", func() error {
-		data, err := page.ReadFile(ctx, file)
+		data, err := page.ReadFile(ctx, file, 64<<20)
 		if err != nil {
 			return err
 		}

@@ -70,9 +70,11 @@ func (a *app) showSaving() {
 
 // saving returns how saving goes, as a class of the style sheet and in words.
 func (a *app) saving() (state, text string) {
-	switch status := a.session.Status().Saving; {
-	case a.session.Slot() == nil:
+	slot := a.session.Slot()
+	if slot == nil {
 		return "off", "Not saving"
+	}
+	switch status := slot.Status(); {
 	case status.Err != nil:
 		return "failing", fmt.Sprintf("Not saved since tick %d. %s", status.Tick, page.Explain(status.Err))
 	case status.Time.IsZero() || status.Lag > 2*time.Second:
@@ -83,17 +85,16 @@ func (a *app) saving() (state, text string) {
 }
 
 func (a *app) showNotices() {
-	status := a.session.Status()
-	trouble := status.OpenErr
+	trouble, slot := a.session.Status().OpenErr, a.session.Slot()
 	setShown("notice", trouble != nil)
 	if trouble != nil {
 		setText("notice-text", page.Explain(trouble))
-		setText("notice-detail", page.Cause(trouble))
+		setText("notice-detail", page.Detail(trouble))
 		setShown("retry", !errors.Is(trouble, persist.ErrUnavailable))
 		setShown("salvage", errors.Is(trouble, persist.ErrCorrupt) || errors.Is(trouble, persist.ErrDiverged))
 	}
 	// That something failed for want of room is no news once there is room again.
-	savedSince := status.Saving.Err == nil && status.Saving.Time.After(a.news.time)
+	savedSince := slot != nil && slot.Status().Err == nil && slot.Status().Time.After(a.news.time)
 	if errors.Is(a.news.cause, persist.ErrFull) && savedSince {
 		a.news = notice{}
 	}
@@ -105,7 +106,7 @@ func (a *app) showNotices() {
 	}
 	setShown("news", a.news.text != "")
 	setText("news-text", a.news.text)
-	setText("news-detail", page.Cause(a.news.cause))
+	setText("news-detail", page.Detail(a.news.cause))
 
 	element("new").Set("disabled", errors.Is(trouble, persist.ErrLocked))
 	setText("confirm-detail", a.newGameWarning())
@@ -113,14 +114,14 @@ func (a *app) showNotices() {
 
 // newGameWarning says what a new game would do to the present one.
 func (a *app) newGameWarning() string {
-	switch status := a.session.Status(); {
+	switch slot := a.session.Slot(); {
 	case !a.playing():
 		return "The save that does not open is set aside, and is not deleted."
-	case a.session.Slot() == nil:
+	case slot == nil:
 		return "This one is not saved, and will be gone."
-	case status.Saving.Err != nil:
+	case slot.Status().Err != nil:
 		return "What is not saved of this one may be lost. Export it first to keep it."
-	case status.Connected:
+	case a.session.Status().Connected:
 		return "It replaces this one in the cloud too, and your other devices will ask which to keep. This one stays under Earlier for a while."
 	}
 	return "This one stays under Earlier for a while."
@@ -130,7 +131,7 @@ func (a *app) showCloud() {
 	status := a.session.Status()
 	setText("cloud-status", a.cloudStatus(status))
 	setText("cloud-result", a.cloudStatus(status))
-	setText("cloud-detail", page.Cause(status.SyncErr))
+	setText("cloud-detail", page.Detail(status.SyncErr))
 	setShown("choice", status.Choose)
 	if status.Choose {
 		setText("summary-local", fmt.Sprintf("%s\ntick %d,\non this page now", a.game.Label(), a.game.Tick()))

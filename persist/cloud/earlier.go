@@ -1,6 +1,7 @@
 package cloud
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path"
@@ -47,7 +48,7 @@ func (s *Session) Earlier(ctx context.Context) ([]Earlier, error) {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Earlier) int { return b.Time.Compare(a.Time) })
-	return all, errors.Join(localErr, ofRemote(remoteErr), historyErr)
+	return all, cmp.Or(localErr, historyErr, ofRemote(remoteErr))
 }
 
 // kept lists the games in a store that lost a choice.

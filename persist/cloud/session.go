@@ -27,7 +27,8 @@ type Session struct {
 	// has started. Only then is it pulled without a choice. It is called on the world's goroutine.
 	SameGame func(local, remote persist.Summary) bool
 	// Thumbnail, if not nil, returns a small picture of the game, which is attached to the slot under [ThumbnailKey].
-	// [Session.Update] calls it a second after a game is opened or replaced, and then once a minute.
+	// [Session.Update] calls it a second after a game is opened or replaced, and then once a minute. Nil removes the picture.
+	// The bytes are written in the background, so they must not be changed afterwards.
 	Thumbnail func() []byte
 
 	slot    *persist.Slot
@@ -44,9 +45,7 @@ type Session struct {
 type Status struct {
 	_ struct{} // so that fields can be added
 
-	OpenErr error          // why the slot is not open
-	Saving  persist.Status // of the slot; zero unless it is open
-
+	OpenErr   error  // why the slot is not open
 	Connected bool   // it is being synced
 	Last      Result // of the last sync that worked; its Outcome is empty before the first
 	SyncErr   error  // why the last sync failed; nil again once one works
@@ -56,6 +55,8 @@ type Status struct {
 	Wait bool
 	// Choose means that nothing is synced until the game calls [Session.ChooseLocal] or [Session.ChooseRemote].
 	Choose bool
+
+	ThumbnailErr error // why the last picture from [Session.Thumbnail] was not kept
 }
 
 // Open opens the slot as [persist.Open] does, with more options for this call, such as [persist.Salvage]. It does nothing if
@@ -119,19 +120,16 @@ func (s *Session) Hurry() {
 
 // Status returns the state of the session. It does not wait, so a game can call it in every frame.
 func (s *Session) Status() Status {
-	var saving persist.Status
-	if s.slot != nil {
-		saving = s.slot.Status()
-	}
 	r := s.report()
 	return Status{
 		OpenErr:   s.openErr,
-		Saving:    saving,
 		Connected: s.syncer != nil,
 		Last:      r.last,
 		SyncErr:   r.err,
 		Wait:      time.Now().Before(r.waitUntil) || s.pullIsDue(r),
 		Choose:    s.syncer != nil && s.needsChoice(r.last),
+
+		ThumbnailErr: s.thumbnails.failure(),
 	}
 }
 
@@ -212,7 +210,7 @@ func (s *Session) closeIfSaved(ctx context.Context) error {
 	if s.slot == nil {
 		return nil
 	}
-	if err := cmp.Or(s.thumbnails.wait(ctx), s.slot.Flush(ctx)); err != nil {
+	if err := cmp.Or(s.slot.Flush(ctx), s.thumbnails.wait(ctx)); err != nil {
 		return err
 	}
 	_ = s.slot.Close(ctx) // Everything is durable, and it lets go in any case.
@@ -258,7 +256,7 @@ func (s *Session) Close(ctx context.Context) error {
 		return nil
 	}
 	s.stopSyncing()
-	err := cmp.Or(s.thumbnails.wait(ctx), s.slot.Close(ctx))
+	err := cmp.Or(s.slot.Close(ctx), s.thumbnails.wait(ctx))
 	s.slot = nil
 	if err != nil || s.remote == nil {
 		return err

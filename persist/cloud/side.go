@@ -31,14 +31,18 @@ func (s *side) failed(err error) error {
 	if err == nil {
 		return nil
 	}
-	err = fmt.Errorf("the %s side: %w", s.which, err)
+	return s.blame(fmt.Errorf("the %s side: %w", s.which, err))
+}
+
+// blame marks an error as this side's, and leaves its text as it is.
+func (s *side) blame(err error) error {
 	if s.which == "remote" {
 		return ofRemote(err)
 	}
 	return err
 }
 
-// ErrRemote is, for [errors.Is], every failure of the remote store or of the save in it, whatever other kind that has.
+// ErrRemote tells, with [errors.Is], that a failure lies with the remote store or the save in it. The error has its own kind too.
 var ErrRemote = errors.New("the remote side failed")
 
 // ofRemote adds [ErrRemote] to the kinds of an error, if there is one.
@@ -82,9 +86,9 @@ func (s *side) checkGame(game string, set settings.Settings) error {
 	switch found := s.summary; {
 	case found.Game == "" || game == "":
 	case found.Game != game:
-		return fault.New(fault.ErrWrongGame, "wrong game: the %s save is of %q, and this is %q", s.which, found.Game, game)
+		return s.blame(fault.New(fault.ErrWrongGame, "wrong game: the %s save is of %q, and this is %q", s.which, found.Game, game))
 	case set.Game != "" && found.Version > set.Version:
-		return fault.New(fault.ErrTooNew, "too new: the %s save is of %s version %d, and this is version %d; update the game", s.which, game, found.Version, set.Version)
+		return s.blame(fault.New(fault.ErrTooNew, "too new: the %s save is of %s version %d, and this is version %d; update the game", s.which, game, found.Version, set.Version))
 	}
 	return nil
 }

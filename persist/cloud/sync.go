@@ -37,7 +37,11 @@ func (j *job) run(ctx context.Context, c choice) (Result, error) {
 			if tries < attempts {
 				continue
 			}
+			remote := errors.Is(err, ErrRemote)
 			err = fault.New(store.ErrUnavailable, "another writer keeps changing the slot; try again")
+			if remote {
+				err = ofRemote(err)
+			}
 		}
 		if err != nil {
 			return Result{}, fmt.Errorf("cloud: sync %q: %w", j.name, err)
@@ -125,7 +129,7 @@ func due(local, remote *side) Outcome {
 func transfer(ctx context.Context, from, to *side, chosen bool) (kept string, err error) {
 	unlock, err := to.slot.Lock(ctx)
 	if errors.Is(err, store.ErrLocked) {
-		return "", fmt.Errorf("the %s slot is open; close it first: %w", to.which, err)
+		return "", to.blame(fmt.Errorf("the %s slot is open; close it first: %w", to.which, err))
 	} else if err != nil {
 		return "", to.failed(err)
 	}

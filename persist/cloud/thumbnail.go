@@ -2,6 +2,7 @@ package cloud
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/cairn-ecs/cairn/internal/storage"
@@ -20,19 +21,25 @@ const (
 type thumbnailTimer struct {
 	due     time.Time
 	epoch   uint64        // of the world that the time was set for
+	began   time.Time     // when that world was first seen
 	written chan struct{} // closed when the last picture's write has ended; nil before the first
+	err     error         // of that write; it belongs to the writing goroutine until then
 }
 
 // attachThumbnail takes a picture if one is due, and writes it in the background.
 func (s *Session) attachThumbnail(ctx context.Context) {
 	t := &s.thumbnails
 	// Another game must not keep the picture of the one that it replaced.
-	if epoch := storage.Of(s.World).Epoch; epoch != t.epoch || t.due.IsZero() {
+	if epoch := storage.Of(s.World).Epoch; epoch != t.epoch || t.began.IsZero() {
 		t.epoch = epoch
-		t.due = time.Now().Add(thumbnailSoon)
+		t.began = time.Now()
+		t.due = t.began.Add(thumbnailSoon)
 	}
-	// Only a slot that holds a save can have attachments.
-	if time.Now().Before(t.due) || t.writing() || s.slot.Status().Time.IsZero() {
+	if time.Now().Before(t.due) || t.writing() {
+		return
+	}
+	// Until this game is saved, the slot holds another, or none. After a failure it may be another writer's.
+	if saving := s.slot.Status(); saving.Err != nil || !saving.Time.After(t.began) {
 		return
 	}
 	t.due = time.Now().Add(thumbnailEvery)
@@ -42,8 +49,7 @@ func (s *Session) attachThumbnail(ctx context.Context) {
 	local, name, options := s.Local, s.Name, s.options()
 	go func() {
 		defer close(written)
-		// A failure is not worth telling: a list of games can do without a picture, and the next is a minute away.
-		_ = persist.Attach(context.WithoutCancel(ctx), local, name, ThumbnailKey, picture, options...)
+		t.err = persist.Attach(context.WithoutCancel(ctx), local, name, ThumbnailKey, picture, options...)
 	}()
 }
 
@@ -56,6 +62,13 @@ func (t *thumbnailTimer) writing() bool {
 	}
 }
 
+func (t *thumbnailTimer) failure() error {
+	if t.writing() {
+		return nil
+	}
+	return t.err
+}
+
 // wait returns when no picture is being written, so that none lands on a game that is about to replace this one.
 func (t *thumbnailTimer) wait(ctx context.Context) error {
 	if !t.writing() {
@@ -65,6 +78,6 @@ func (t *thumbnailTimer) wait(ctx context.Context) error {
 	case <-t.written:
 		return nil
 	case <-ctx.Done():
-		return ctx.Err()
+		return fmt.Errorf("cloud: the thumbnail is still being written: %w", ctx.Err())
 	}
 }

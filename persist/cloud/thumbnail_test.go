@@ -2,6 +2,7 @@ package cloud_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"testing"
 	"time"
@@ -42,6 +43,8 @@ func TestAThumbnailIsTakenSoonThenEachMinuteAndForANewGame(t *testing.T) {
 		p.wantThumbnail(server, "a, picture 2")
 		p.World.Reset()
 		*p.game.Get() = "b"
+		p.frames(5*time.Second, 0) // The old game is still the one that is saved.
+		p.wantThumbnail(p.Local, "a, picture 2")
 		p.frames(2*time.Second, 1000)
 		p.wantThumbnail(p.Local, "b, picture 3")
 	})
@@ -58,8 +61,19 @@ func TestNoThumbnailIsTakenWhileNothingIsSaved(t *testing.T) {
 		p := begin(t, alwaysFull{mem.New()}, "a")
 		taken := p.takePictures()
 		p.frames(2*time.Minute, 1000)
-		if p.Status().Saving.Err == nil || *taken != 0 {
-			t.Errorf("%d pictures were taken, and saving gives %v", *taken, p.Status().Saving.Err)
+		if p.Slot().Status().Err == nil || *taken != 0 {
+			t.Errorf("%d pictures were taken, and saving gives %v", *taken, p.Slot().Status().Err)
+		}
+	})
+}
+
+func TestAThumbnailThatIsTooLargeIsReported(t *testing.T) {
+	sessionTest(t, func(t *testing.T, _ store.Store) {
+		p := begin(t, mem.New(), "a")
+		p.Thumbnail = func() []byte { return make([]byte, 2<<20) }
+		p.frames(3*time.Second, 1000)
+		if err := p.Status().ThumbnailErr; !errors.Is(err, persist.ErrLimit) {
+			t.Errorf("the status has %v", err)
 		}
 	})
 }
