@@ -33,7 +33,7 @@ func (w *mapWalker) start() { w.iter.Reset(w.held.Value) }
 // hash returns the sum of the hashes of a map's shallow entries. It takes them out in batches, for [mapWalker.prefetchKeys].
 func (w *mapWalker) hash(p *Plan, entries int) (sum uint64) {
 	var batch [32]mapEntry
-	textKeys := p.Key.Go.Kind() == reflect.String
+	textKeys := len(p.Key.steps) == 1 && p.Key.steps[0].op == opString && p.Key.steps[0].offset == 0
 	w.start()
 	for ; entries > 0; entries -= len(batch) {
 		taken := batch[:min(entries, len(batch))]
