@@ -277,7 +277,12 @@ func (c *crashRun) play(doing string, version int, extra persist.Option) error {
 	case c.faulty || doing == "manual":
 		return wait(save)
 	}
-	return wait(func() error { return slot.Close(ctx) })
+	// A Close that fails is not repeated: the second would do nothing, and return nil.
+	if err := slot.Close(ctx); err != nil {
+		return err
+	}
+	c.acknowledge(slot)
+	return nil
 }
 
 // goBack loads an earlier moment into the world of an open slot.
