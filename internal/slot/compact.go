@@ -34,11 +34,7 @@ type compactor struct {
 func (c *compactor) compact(ctx context.Context, r run) (Blob, *outline, error) {
 	output, _ := r.output()
 	if r.finished {
-		found, err := c.read(ctx, output)
-		if err != nil {
-			return Blob{}, nil, err
-		}
-		return output, outlineOf(found), nil
+		return c.finish(ctx, output)
 	}
 	merged, err := c.merge(ctx, r)
 	if err != nil {
@@ -52,6 +48,22 @@ func (c *compactor) compact(ctx context.Context, r run) (Blob, *outline, error) 
 	output.Size = int64(buf.Len())
 	output.Version, err = c.putChecked(ctx, output, buf.B)
 	return output, outlineOf(merged), err
+}
+
+// finish puts the output of an interrupted compaction once more. Its first put may have failed in the sync, so that it is
+// visible and not durable (rule 4).
+func (c *compactor) finish(ctx context.Context, output Blob) (Blob, *outline, error) {
+	found, err := c.read(ctx, output)
+	if err != nil {
+		return Blob{}, nil, err
+	}
+	in := c.slot.StoreOf(output)
+	data, version, err := in.Get(ctx, output.Name())
+	if err != nil {
+		return Blob{}, nil, err
+	}
+	output.Version, err = in.Put(ctx, output.Name(), data, store.IfVersion(version))
+	return output, outlineOf(found), err
 }
 
 // putChecked leaves a copy that reads back wrong for the next pass, which finds that its inputs remain.

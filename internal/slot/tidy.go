@@ -151,9 +151,10 @@ func (t *tidier) compact(ctx context.Context, runs []run) error {
 			break
 		}
 		t.outlines[unversioned(output)] = o
-		if !r.finished {
-			t.blobs = append(t.blobs, output)
+		if r.finished {
+			t.blobs = Without(t.blobs, r.inputs[0]) // It has a new version now.
 		}
+		t.blobs = append(t.blobs, output)
 		outputs = append(outputs, output)
 		replaced = append(replaced, replacedBy(output, r.segment.chunks)...)
 	}
