@@ -29,30 +29,43 @@ func flushLetters(t *testing.T, s store.Store, letters string, opts ...persist.O
 }
 
 func TestAReaderIsNotMisledByAStalledChunkInAFreedNumber(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		saves := mem.New()
-		flushLetters(t, saves, "ab")
-		stalled := cloneStore(t, saves)
-		flushLetters(t, stalled, "X")
-		flushLetters(t, saves, "c")
-		chunks := chunkNames(t, saves)
-		last := chunks[len(chunks)-1]
-
-		raced := false
-		reader := storehook.Wrap(saves, true, func(c storehook.Call) error {
-			if c.Op == "get" && c.Name == last && !raced {
-				raced = true
-				_, err := writeDiary(t, saves, "d", 1, false)
-				noError(t, err)
-				_, err = saves.Put(c.Ctx, last, []byte(storeContents(t, stalled)[last]), store.IfAbsent())
-				noError(t, err)
+	throughExport := func(t *testing.T, s store.Store, _ ...persist.Option) (string, error) {
+		export, err := persist.Export(t.Context(), s, "w")
+		noError(t, err)
+		w, _ := newDiary()
+		imported := mem.New()
+		noError(t, persist.Import(t.Context(), w, imported, "w", export))
+		return readDiary(t, imported)
+	}
+	for name, read := range map[string]func(*testing.T, store.Store, ...persist.Option) (string, error){"load": readDiary, "export": throughExport} {
+		synctest.Test(t, func(t *testing.T) {
+			if got, err := read(t, freeingItsLastChunk(t)); got != "abcd" || err != nil {
+				t.Errorf("the %s gets %q and %v", name, got, err)
 			}
-			return c.Run(c.Ctx)
 		})
-		got, err := readDiary(t, reader)
-		if got != "abcd" || err != nil {
-			t.Errorf("the reader gets %q and %v", got, err)
+	}
+}
+
+// freeingItsLastChunk returns a diary of "abc". Just as its last chunk is read, a writer adds "d" and folds, and
+// a stalled one puts "X" in that chunk's number.
+func freeingItsLastChunk(t *testing.T) store.Store {
+	saves := mem.New()
+	flushLetters(t, saves, "ab")
+	stalled := cloneStore(t, saves)
+	flushLetters(t, stalled, "X")
+	flushLetters(t, saves, "c")
+	chunks := chunkNames(t, saves)
+	last := chunks[len(chunks)-1]
+	raced := false
+	return storehook.Wrap(saves, true, func(c storehook.Call) error {
+		if c.Op == "get" && c.Name == last && !raced {
+			raced = true
+			_, err := writeDiary(t, saves, "d", 1, false)
+			noError(t, err)
+			_, err = saves.Put(c.Ctx, last, []byte(storeContents(t, stalled)[last]), store.IfAbsent())
+			noError(t, err)
 		}
+		return c.Run(c.Ctx)
 	})
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/cairn-ecs/cairn/internal/data/wire"
 	"github.com/cairn-ecs/cairn/internal/slot/chunk"
 	"github.com/cairn-ecs/cairn/persist/archive"
-	"github.com/cairn-ecs/cairn/store"
 )
 
 // A Stamp says which moment of a game a commit holds.
@@ -64,8 +63,7 @@ func LogBudget(limits archive.Limits) int {
 // ReadChunk reads a chunk, and checks that it is the one that its name says. If only its commits are damaged, it
 // returns the chunk without them as well as the error.
 func (s *Slot) ReadChunk(ctx context.Context, b Blob, env archive.Env) (*chunk.Chunk, error) {
-	c, _, err := s.readChunk(ctx, b, env, LogBudget(env.Limits))
-	return c, err
+	return s.readChunk(ctx, b, env, LogBudget(env.Limits))
 }
 
 // A BlobError says which blob is damaged.
@@ -79,20 +77,19 @@ func (e *BlobError) Error() string { return fmt.Sprintf("chunk %q: %v", e.Blob.N
 // Unwrap returns the cause.
 func (e *BlobError) Unwrap() error { return e.Err }
 
-// readChunk also returns the version that it read, which may be later than that of b.
-func (s *Slot) readChunk(ctx context.Context, b Blob, env archive.Env, budget int) (*chunk.Chunk, store.Version, error) {
+func (s *Slot) readChunk(ctx context.Context, b Blob, env archive.Env, budget int) (*chunk.Chunk, error) {
 	if b.Size > int64(budget) {
-		return nil, "", &BlobError{b, logTooLong(env)}
+		return nil, &BlobError{b, logTooLong(env)}
 	}
-	data, version, err := s.StoreOf(b).Get(ctx, b.Name())
+	data, err := s.Fetch(ctx, b)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	c, err := s.openChunk(b, data, env, budget)
 	if err != nil {
-		return c, version, &BlobError{b, err}
+		return c, &BlobError{b, err}
 	}
-	return c, version, nil
+	return c, nil
 }
 
 func logTooLong(env archive.Env) error {

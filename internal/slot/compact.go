@@ -2,6 +2,7 @@ package slot
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -53,23 +54,33 @@ func (c *compactor) compact(ctx context.Context, r run) (Blob, *outline, error) 
 // finish puts the output of an interrupted compaction once more. Its first put may have failed in the sync, so that it is
 // visible and not durable (rule 4).
 func (c *compactor) finish(ctx context.Context, output Blob) (Blob, *outline, error) {
-	found, err := c.read(ctx, output)
+	c.reading = output
+	data, err := c.slot.Fetch(ctx, output)
 	if err != nil {
 		return Blob{}, nil, err
 	}
-	in := c.slot.StoreOf(output)
-	data, version, err := in.Get(ctx, output.Name())
+	found, err := c.slot.OpenChunk(output, data, c.env)
 	if err != nil {
-		return Blob{}, nil, err
+		return Blob{}, nil, &BlobError{output, err}
 	}
-	output.Version, err = in.Put(ctx, output.Name(), data, store.IfVersion(version))
+	if c.accept != nil {
+		if err := c.accept(found.Writer); err != nil {
+			return Blob{}, nil, err
+		}
+	}
+	version, err := c.putChecked(ctx, output, data)
+	if errors.Is(err, store.ErrFull) {
+		return output, outlineOf(found), nil // Saving may need the room of the inputs, so they go all the same.
+	}
+	output.Version = version
 	return output, outlineOf(found), err
 }
 
-// putChecked leaves a copy that reads back wrong for the next pass, which finds that its inputs remain.
+// putChecked puts a blob over the version that b has. It leaves a copy that reads back wrong for the next pass, which
+// finds that its inputs remain.
 func (c *compactor) putChecked(ctx context.Context, b Blob, data []byte) (store.Version, error) {
 	to := c.slot.StoreOf(b)
-	if _, err := put(ctx, to, b.Name(), data, ""); err != nil {
+	if _, err := put(ctx, to, b.Name(), data, b.Version); err != nil {
 		return "", err
 	}
 	stored, version, err := to.Get(ctx, b.Name())

@@ -35,6 +35,9 @@ type fold struct {
 	to      position
 	upgrade bool          // NAME is to state format 2
 	floor   store.Version // of the lineage's floor, as the writer knows it
+	// durable is that of the last NAME whose put has succeeded. A later one may be visible, and yet be lost with the
+	// power, so only what lies before this one gives way.
+	durable archive.Envelope
 
 	copied    bool  // the old NAME is kept as an earlier checkpoint
 	doubtful  bool  // a put of NAME failed in such a way that it may yet land
@@ -110,7 +113,7 @@ func (f *fold) chooseFormat(e *archive.Envelope) {
 // keepOld copies NAME to its ckpt name. On a store that stays full it goes without (rule 11).
 func (f *fold) keepOld(ctx context.Context, st *State) error {
 	s := f.slot
-	err := s.withRoom(ctx, shortage{envelope: &st.Folded, size: len(st.data)}, func() error {
+	err := s.withRoom(ctx, shortage{envelope: &f.durable, size: len(st.data)}, func() error {
 		_, err := s.Store.Put(ctx, st.kept(s.Name).Name(), st.data, store.Always())
 		return err
 	})
@@ -129,7 +132,7 @@ func (f *fold) putNew(ctx context.Context, st *State, data []byte) (version stor
 		version, err = f.announceAndPut(ctx, st, data)
 		return err
 	}
-	err = s.withRoom(ctx, shortage{envelope: &st.Folded, size: len(data)}, put)
+	err = s.withRoom(ctx, shortage{envelope: &f.durable, size: len(data)}, put)
 	if !lacksRoom(err) || !f.copied {
 		return version, err
 	}

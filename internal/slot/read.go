@@ -170,10 +170,7 @@ func (s *Slot) readLog(ctx context.Context, st *State, log []Blob, last uint64, 
 			return fmt.Errorf("%w, and later ones remain", s.errGap(at.Lineage, at.Seq+1))
 		}
 		b := route[0]
-		c, version, err := s.readChunk(ctx, b, env, budget)
-		if err == nil && version != b.Version {
-			err = s.checkUnmoved(ctx, st)
-		}
+		c, err := s.readChunk(ctx, b, env, budget)
 		if b.Compacted() && errors.Is(err, fault.ErrCorrupt) {
 			// Its inputs are still there if it was damaged before it was read back.
 			log = Without(log, b)
@@ -193,23 +190,6 @@ func (s *Slot) readLog(ctx context.Context, st *State, log []Blob, last uint64, 
 		budget -= c.Size
 		route = route[1:]
 		env.Yield()
-	}
-	return nil
-}
-
-// checkUnmoved is for a reader that finds a chunk changed since its listing. If NAME or the floor has moved, the chunk's number
-// may have been freed, and then taken by a stalled writer whose chunk does not count (rule 9).
-func (s *Slot) checkUnmoved(ctx context.Context, st *State) error {
-	head, err := s.version(ctx)
-	if err != nil {
-		return err
-	}
-	floor, err := s.floorVersion(ctx, &st.Folded)
-	if err != nil {
-		return err
-	}
-	if head != st.Version || floor != st.floor {
-		return errMoved
 	}
 	return nil
 }

@@ -62,7 +62,8 @@ func (s *Slot) readFloors(ctx context.Context, into floors) error {
 }
 
 // listStably lists the blobs that go with a version of NAME. It fills in the watched floors, and gives errMoved if
-// one of those or NAME moved meanwhile (rules 1 and 9). After that, a writer can only make a listed blob vanish.
+// one of those or NAME moved meanwhile (rules 1 and 9). After that, a writer can only make a listed blob vanish,
+// as long as it is read with [Slot.Fetch].
 func (s *Slot) listStably(ctx context.Context, head store.Version, watched floors) (blobs, others []Blob, err error) {
 	if err := s.readFloors(ctx, watched); err != nil {
 		return nil, nil, err
@@ -83,6 +84,25 @@ func (s *Slot) listStably(ctx context.Context, head store.Version, watched floor
 		return nil, nil, errMoved
 	}
 	return blobs, others, nil
+}
+
+// Fetch returns the bytes of a listed blob. A chunk that was replaced since gives [store.ErrNotFound], as one that is gone
+// does: its number may have been freed, and then taken by a stalled writer whose chunk does not count (rule 9).
+func (s *Slot) Fetch(ctx context.Context, b Blob) ([]byte, error) {
+	in := s.StoreOf(b)
+	data, version, err := in.Get(ctx, b.Name())
+	if err != nil || !b.Chunk || b.Version == "" || version == b.Version {
+		return data, err
+	}
+	// Only another listing can tell, since a proxy may give Get other versions than List.
+	now, err := in.List(ctx, b.Name())
+	if err != nil {
+		return nil, err
+	}
+	if len(now) == 0 || now[0].Name != b.Name() || now[0].Version != b.Version {
+		return nil, fault.New(store.ErrNotFound, "chunk %q was replaced while the slot was read", b.Name())
+	}
+	return data, nil
 }
 
 // A Survey is NAME and the list of the slot's other blobs, at one moment.

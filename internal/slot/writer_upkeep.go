@@ -136,7 +136,7 @@ func (w *Writer) foldIf(ctx context.Context, wanted func() bool) error {
 	}
 	defer w.endTurn()
 	w.mu.Lock()
-	f := &fold{slot: &w.slot, to: positionOf(&w.end), upgrade: w.config.Upgrade, floor: w.floor}
+	f := &fold{slot: &w.slot, to: positionOf(&w.end), upgrade: w.config.Upgrade, floor: w.floor, durable: w.head.envelope}
 	upgrades := w.config.Upgrade && w.head.envelope.Format != wire.Format2
 	changesHead := len(w.log) > 0 || upgrades
 	needed := changesHead && !w.config.Manual && wanted()

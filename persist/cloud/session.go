@@ -27,8 +27,8 @@ type Session struct {
 	// has started. Only then is it pulled without a choice. It is called on the world's goroutine.
 	SameGame func(local, remote persist.Summary) bool
 	// Thumbnail, if not nil, returns a small picture of the game, which is attached to the slot under [ThumbnailKey].
-	// [Session.Update] calls it a second after a game is opened or replaced, and then once a minute. Nil removes the picture.
-	// The bytes are written in the background, so they must not be changed afterwards.
+	// [Session.Update] calls it once a game that was opened or replaced has been saved again, and then once a minute.
+	// Nil removes the picture. The bytes are written in the background, so they must not be changed afterwards.
 	Thumbnail func() []byte
 
 	slot    *persist.Slot

@@ -23,7 +23,7 @@ func Gather(ctx context.Context, s *slot.Slot) (*slot.Bundle, error) {
 		b = &slot.Bundle{Name: s.Name, Head: v.Head}
 		for _, blob := range v.Blobs {
 			if _, ok := seen[blob]; !ok {
-				data, _, err := s.StoreOf(blob).Get(ctx, blob.Name())
+				data, err := s.Fetch(ctx, blob)
 				if err != nil {
 					return err
 				}
@@ -111,7 +111,6 @@ func stream(ctx context.Context, s *slot.Slot, v *slot.Survey, attached []byte) 
 		if b.IsAttachments() {
 			return attached, nil
 		}
-		data, _, err := s.StoreOf(b).Get(ctx, b.Name())
-		return data, err
+		return s.Fetch(ctx, b)
 	}, s.Env.Pause)
 }

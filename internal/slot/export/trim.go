@@ -69,7 +69,7 @@ func newestChunks(ctx context.Context, s *slot.Slot, st *slot.State, x Extent, r
 		if room < 0 {
 			break
 		}
-		data, _, err := s.StoreOf(b).Get(ctx, b.Name())
+		data, err := s.Fetch(ctx, b)
 		if err != nil {
 			return nil, err
 		}

@@ -94,7 +94,7 @@ func (r *reader) find(ctx context.Context, b slot.Blob, before []*finding) (*fin
 	if f := r.trust(b, before); f != nil {
 		return f, nil
 	}
-	data, _, err := r.slot.StoreOf(b).Get(ctx, b.Name())
+	data, err := r.slot.Fetch(ctx, b)
 	if err != nil {
 		return nil, err
 	}
