@@ -3,6 +3,8 @@
 package persist_test
 
 import (
+	"errors"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -96,6 +98,55 @@ func TestACompactionsInputsOutlastAnOutputWhosePutFailed(t *testing.T) {
 		flushLetters(t, saves, "abcdefgh", compacting)
 		if deleted == 0 {
 			t.Error("the compaction was never finished")
+		}
+	})
+}
+
+func TestALogOutlastsAFoldWhosePutFailed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		// The second fold's put of NAME lands and reports failure. From then on the store is full.
+		var mu sync.Mutex
+		var heads, refused int
+		var folded, copied uint64 // the chunk of the last NAME that was put with success, and of the last that was copied
+		saves := storehook.Wrap(mem.New(), true, func(c storehook.Call) error {
+			mu.Lock()
+			defer mu.Unlock()
+			b, isBlob := slot.ParseBlob(c.Name)
+			switch {
+			case c.Op == "put" && heads >= 3 && !b.Chunk:
+				refused++
+				return store.ErrFull
+			case c.Op == "put" && isBlob && !b.Chunk:
+				copied = b.Seq
+			case c.Op == "put" && !isBlob:
+				heads++
+				if heads == 3 {
+					folded = copied
+					return errors.Join(c.Run(c.Ctx), store.ErrUnavailable)
+				}
+			case c.Op == "delete" && heads >= 3 && b.Chunk && b.Seq > folded:
+				t.Errorf("%s is deleted, and the last durable checkpoint ends at chunk %d", c.Name, folded)
+			}
+			return c.Run(c.Ctx)
+		})
+		w, d := newDiary()
+		open, err := persist.Open(t.Context(), w, saves, "w", persist.Tune(slot.Tuning{FoldChunks: 2}), persist.OnError(func(error) {}))
+		noError(t, err)
+		defer persist.Abandon(open)
+		for range 6 {
+			d.Text += "a"
+			noError(t, open.Flush(t.Context()))
+			time.Sleep(time.Minute)
+		}
+		w.Reset() // A new lineage needs room too.
+		if err := open.Flush(t.Context()); !errors.Is(err, persist.ErrFull) {
+			t.Errorf("the new game is saved with %v", err)
+		}
+		time.Sleep(time.Minute)
+		mu.Lock()
+		defer mu.Unlock()
+		if refused == 0 {
+			t.Error("no put was refused")
 		}
 	})
 }

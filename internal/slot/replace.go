@@ -53,6 +53,8 @@ type replacement struct {
 	buf      *bytebufferpool.ByteBuffer
 	size     int
 	sent     bool // the put of NAME was tried, and may have landed
+	// durable is as in a [fold], if the old save is a writer's own. Otherwise it is zero.
+	durable archive.Envelope
 }
 
 func (s *Slot) newReplacement(old *State, a *archive.Archive, e archive.Envelope) (*replacement, error) {
@@ -116,6 +118,9 @@ func (r *replacement) shortage(size int) shortage {
 		if g.Lineage == old.Folded.Lineage && g.Keeping == Pinned {
 			return shortage{}
 		}
+	}
+	if r.durable.Lineage == old.Folded.Lineage && r.durable.Seq < old.Folded.Seq {
+		return shortage{envelope: &r.durable, size: size}
 	}
 	return shortage{envelope: &old.Folded, size: size}
 }

@@ -29,6 +29,9 @@ func (w *Writer) writeLineage(ctx context.Context, b *batch) bool {
 					abandoned = true
 					return w.abandonRestart(err)
 				}
+				w.mu.Lock()
+				r.durable = w.head.envelope
+				w.mu.Unlock()
 			}
 			version, err := w.slot.publish(ctx, r)
 			switch {
