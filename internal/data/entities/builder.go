@@ -4,6 +4,7 @@ package entities
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/cairn-ecs/cairn/internal/data/overhead"
@@ -100,7 +101,10 @@ func (b *Builder) Spawn(id archive.ID, cells ...Cell) {
 			b.Add(id, c)
 		}
 	}
-	slices.SortFunc(b.dense, func(x, y Cell) int { return strings.Compare(x.Schema.Name, y.Schema.Name) })
+	// slices.SortFunc would add a copy of the whole sort to every wasm game. The check spares most entities an allocation.
+	if !slices.IsSortedFunc(b.dense, func(x, y Cell) int { return strings.Compare(x.Schema.Name, y.Schema.Name) }) {
+		sort.Slice(b.dense, func(i, j int) bool { return b.dense[i].Schema.Name < b.dense[j].Schema.Name })
+	}
 	b.row(archive.Component, id, b.dense...)
 }
 
