@@ -82,21 +82,28 @@ func (l *layout) expendable(need shortage) (parts [][]Blob, lastResort int) {
 	lastResort = len(parts)
 	segments := l.expendableSegments()
 	for i, seg := range segments {
-		chunks := l.withoutAnchor(seg.chunks)
 		last := i == len(segments)-1
 		lastResort = len(parts)
 		if !last && !need.elsewhere {
-			add(append(seg.baseBlobs(), chunks...))
+			add(append(seg.baseBlobs(), l.withoutAnchor(seg.chunks)...))
 			continue
 		}
 		// The checkpoint outlasts its chunks here, so they go from the end, which leaves no gap.
-		slices.Reverse(chunks)
-		add(chunks)
+		add(l.withoutAnchor(seg.chunksFromTheEnd()))
 		if !need.spareLast {
 			add(seg.baseBlobs())
 		}
 	}
 	return parts, lastResort
+}
+
+// chunksFromTheEnd returns the chunks of a segment, the last of its route first. Before them come those off the route,
+// which an interrupted compaction left. They may be only the later of its inputs, and so would follow a gap without its output.
+func (seg *segment) chunksFromTheEnd() []Blob {
+	onRoute := func(b Blob) bool { return slices.Contains(seg.route, b) }
+	chunks := slices.Concat(seg.route, slices.DeleteFunc(slices.Clone(seg.chunks), onRoute))
+	slices.Reverse(chunks)
+	return chunks
 }
 
 // expendableSegments returns all but the log of NAME and the last states of guarded lineages, oldest first.
