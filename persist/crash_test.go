@@ -393,7 +393,7 @@ func (h *crashHarness) checkHistory(setup crashSetup, point crashPoint, r *rand.
 	if !setup.twoStores {
 		found, err := history.Read(ctx, &slot.Slot{Store: s, Name: "w"}, history.Options{Thorough: true})
 		if err != nil || len(found.Damage) > 0 {
-			return errors.Join(err, fmt.Errorf("the history is damaged: %v", found.Damage))
+			return errors.Join(err, fmt.Errorf("the history is damaged: %v; the store holds %v", found.Damage, storeNames(h.t, s, "w")))
 		}
 	}
 	return h.checkWorld(game)
