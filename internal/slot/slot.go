@@ -30,7 +30,8 @@
 //     the floor, unless the floor has passed it, and the log is not compacted until NAME has reached that number.
 //  9. A listing can miss both a compacted chunk and its inputs. So a reader looks at the floor before and after
 //     listing, and starts over if it moved or a chunk vanished or was replaced.
-//     Inputs go only after their output was put with success, and read back.
+//     Inputs go only after their output was read back. It must also have been put with success, unless the store is too
+//     full to put it again.
 //  10. Each commit has a digest of the world that it leads to. Whatever replays commits verifies the last, so a
 //     fault in making or applying a patch is an error, and never a wrong world.
 //  11. History gives way to saving when a store is full, oldest first, and only if that could make the put fit.
