@@ -205,3 +205,37 @@ func TestLinksDoNotLeadOutOfTheFolder(t *testing.T) {
 		}
 	}
 }
+
+func TestNoChangeOutlivesADeletionWhoseSyncFailed(t *testing.T) {
+	for name, change := range map[string]func(store.Store) error{
+		"put":    func(s store.Store) error { return put(t, s, "b", "new") },
+		"delete": func(s store.Store) error { return s.Delete(t.Context(), "b") },
+	} {
+		disk := simdisk.New()
+		s := vfs.FileStore(disk, "/saves")
+		is(t, errors.Join(put(t, s, "a", "old"), put(t, s, "b", "old")), nil)
+		disk.Before = func(op simdisk.Op) error {
+			if op.Kind == "syncdir" {
+				return syscall.EIO
+			}
+			return nil
+		}
+		is(t, s.Delete(t.Context(), "a"), syscall.EIO)
+		r := rand.New(rand.NewPCG(1, 1))
+		var crashes []*simdisk.Disk
+		disk.Before = func(simdisk.Op) error {
+			for range 20 {
+				crashes = append(crashes, disk.Crash(r))
+			}
+			return nil
+		}
+		is(t, change(s), nil)
+		for _, crash := range crashes {
+			after := vfs.FileStore(crash, "/saves")
+			a, _, _ := after.Get(t.Context(), "a")
+			if b, _, _ := after.Get(t.Context(), "b"); a != nil && string(b) != "old" {
+				t.Fatalf("the %s survived, and the deletion before it did not", name)
+			}
+		}
+	}
+}

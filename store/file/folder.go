@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"sync"
+	"syscall"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/platform/vfs"
@@ -27,6 +28,8 @@ type folders struct {
 	ready map[string]store.Info
 	// unsynced holds those that were made, and then neither synced nor removed.
 	unsynced sync.Map
+	// unsettled holds those whose sync failed after a deletion, each with a value that is new for every failure.
+	unsettled sync.Map
 }
 
 func (f *folders) lookUp(dir string) (lastPut store.Info, ready bool) {
@@ -87,6 +90,28 @@ func (s *Store) prepare(dir string) error {
 	}
 	s.folders.remember(dir, store.Info{})
 	return nil
+}
+
+// syncDeletions makes the deletions in a folder durable. If that fails, [Store.settle] tries again.
+func (s *Store) syncDeletions(dir string) error {
+	err := s.fs.SyncDir(dir)
+	if err == nil || fault.Is(err, fs.ErrNotExist, syscall.ENOTDIR) {
+		return nil
+	}
+	s.folders.unsettled.Store(dir, new(byte))
+	return err
+}
+
+// settle comes before each change to a folder. No listing shows a file whose deletion failed in the sync, so the caller
+// may count on its being gone, and the change must not outlive the deletion.
+func (s *Store) settle(dir string) error {
+	failure, unsettled := s.folders.unsettled.Load(dir)
+	if !unsettled {
+		return nil
+	}
+	err := s.syncDeletions(dir)
+	s.folders.unsettled.CompareAndDelete(dir, failure)
+	return err
 }
 
 // isSubfolder reports whether dir, which is on the way to a blob, lies below the store's own folder.

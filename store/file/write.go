@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
-	"syscall"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/platform/vfs"
@@ -25,6 +24,9 @@ func (s *Store) Put(ctx context.Context, name string, data []byte, cond store.Co
 
 func (s *Store) put(ctx context.Context, name, path string, data []byte, cond store.Condition) (v store.Version, err error) {
 	dir := filepath.Dir(path)
+	if err := s.settle(dir); err != nil {
+		return "", err
+	}
 	temp, err := s.writeTemp(path, data)
 	if err != nil {
 		return "", err
@@ -74,11 +76,14 @@ func (s *Store) publish(ctx context.Context, name, temp, path string, cond store
 func (s *Store) Delete(ctx context.Context, name string) error {
 	return s.do(ctx, "delete", name, func(path string) error {
 		dir := filepath.Dir(path)
+		if err := s.settle(dir); err != nil {
+			return err
+		}
 		if err := s.remove(ctx, name, path); err != nil && !fault.Is(err, store.ErrNotFound, fs.ErrNotExist) {
 			return err
 		}
 		// The folder is synced even if the file was absent, which may be the work of a call whose sync failed.
-		if err := s.fs.SyncDir(dir); err != nil && !fault.Is(err, fs.ErrNotExist, syscall.ENOTDIR) {
+		if err := s.syncDeletions(dir); err != nil {
 			return err
 		}
 		s.removeEmptyFolders(dir)
