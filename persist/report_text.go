@@ -44,17 +44,22 @@ func (r Report) String() string {
 }
 
 func appendList[T any](parts []string, title string, list []T, text func(T) string) []string {
+	return appendItems(parts, title, len(list), func(i int) string { return text(list[i]) })
+}
+
+// appendItems is not generic, so that a browser game holds it once.
+func appendItems(parts []string, title string, count int, text func(int) string) []string {
 	const most = 8
-	if len(list) == 0 {
+	if count == 0 {
 		return parts
 	}
 	var texts []string
-	for _, item := range list[:min(len(list), most)] {
-		texts = append(texts, text(item))
+	for i := range min(count, most) {
+		texts = append(texts, text(i))
 	}
 	line := title + ": " + strings.Join(texts, ", ")
-	if len(list) > most {
-		line += fmt.Sprintf(" and %d more", len(list)-most)
+	if count > most {
+		line += fmt.Sprintf(" and %d more", count-most)
 	}
 	return append(parts, line)
 }
