@@ -131,5 +131,22 @@ func (s *Slot) sweep(ctx context.Context, v store.Version) error {
 	if err := s.deleteBlobs(ctx, append(blobs, others...)); err != nil {
 		return err
 	}
+	if err := s.settleLog(ctx); err != nil {
+		return err
+	}
 	return unchanged()
+}
+
+// settleLog makes earlier deletions from a second store durable, by deleting a chunk that no slot has. A chunk whose
+// deletion failed in the sync is in no listing, and must not outlast the tombstone. In the first store, the next
+// change of NAME sees to that.
+func (s *Slot) settleLog(ctx context.Context) error {
+	if s.Log == nil {
+		return nil
+	}
+	err := s.Log.Delete(ctx, Blob{Slot: s.Name, Chunk: true}.Name())
+	if errors.Is(err, store.ErrName) {
+		return nil // No chunk has a shorter name, so the store never held one.
+	}
+	return err
 }
