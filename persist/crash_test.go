@@ -48,9 +48,12 @@ var crashAbsent = crashState{-1, 0}
 type crashSetup struct {
 	seed                     uint64
 	locks, twoStores, faulty bool
+	failOneIn                int           // of the writes to a faulty disk
+	failure                  syscall.Errno // of those; unlike a quota, ENOSPC can come after the rename
 	history                  int
 	compacts                 bool                          // the slot has so little room, and so few blobs, that it is often compacted
 	room                     int64                         // of the stores, if they can fill
+	everyHistory             bool                          // the history is checked at every crash point, and not at one in 20
 	wrap                     func(store.Store) store.Store // puts a fault of the program's between it and the stores
 	omit                     func(simdisk.Op) bool         // the syncs that a faulty program would leave out
 }
@@ -137,8 +140,8 @@ func (c *crashRun) before(disk *simdisk.Disk, op simdisk.Op) error {
 	switch {
 	case c.omit != nil && c.omit(op):
 		return simdisk.ErrSkip
-	case c.faulty && c.open && op.Writes() && c.dice.IntN(25) == 0:
-		return syscall.EIO
+	case c.faulty && c.open && op.Writes() && c.dice.IntN(c.failOneIn) == 0:
+		return c.failure
 	}
 	return nil
 }
@@ -235,10 +238,14 @@ func (c *crashRun) play(doing string, version int, extra persist.Option) error {
 	c.begin(doing, now())
 	c.update(func() { c.open = true })
 	wait := func(call func() error) error {
-		for range 50 {
+		// On a store that stays full, more tries would only multiply the same crash points, and their recoveries.
+		for tries, full := 0, 0; tries < 50 && full < 5; tries++ {
 			if err = call(); err == nil {
 				c.acknowledge(slot)
 				break
+			}
+			if errors.Is(err, persist.ErrFull) {
+				full++
 			}
 		}
 		return err
@@ -325,7 +332,7 @@ func (h *crashHarness) script(setup crashSetup, r *rand.Rand, from crashPoint, d
 	h.count["giving way"] += run.gaveWay
 	for _, point := range run.points {
 		err := h.check(setup, point)
-		if err == nil && r.IntN(20) == 0 {
+		if err == nil && (r.IntN(20) == 0 || setup.everyHistory) {
 			err = h.checkHistory(setup, point, r)
 		}
 		if !point.killed {
@@ -409,6 +416,8 @@ func crashUntil(t *testing.T, points int, spoil func(*crashSetup), wanted ...str
 			return h, fmt.Errorf("no crash came during %s", wanted[slices.IndexFunc(wanted, missing)])
 		}
 		setup := crashSetup{seed: seed, locks: seed%2 == 0, twoStores: seed%3 == 2, faulty: seed%5 == 4, history: []int{0, 1, 3, 0}[seed/2%4]}
+		setup.failOneIn = 25
+		setup.failure = []syscall.Errno{syscall.EIO, syscall.ENOSPC}[seed/10%2]
 		setup.compacts = seed%7 < 3
 		if seed%7 == 3 || seed%7 == 1 {
 			setup.room = 12_000
@@ -433,7 +442,19 @@ func TestLossOfPowerLeavesAWholeAcknowledgedTick(t *testing.T) {
 }
 
 func TestLossOfPowerIsHarmlessWhileHistoryGivesWay(t *testing.T) {
-	h, err := crashUntil(t, *crashPoints/10, func(s *crashSetup) { s.room, s.history, s.faulty = 8000, 3, false }, "giving way")
+	h, err := crashUntil(t, *crashPoints/10, func(s *crashSetup) { s.room, s.history, s.everyHistory = 8000, 3, true }, "giving way")
+	noError(t, err)
+	t.Logf("%d crash points: %v", h.total, h.count)
+}
+
+// Some faults need several failures in a row, such as that of a sync and then that of the put which would repeat it.
+func TestLossOfPowerIsHarmlessOnADiskThatIsOftenFull(t *testing.T) {
+	h, err := crashUntil(t, scaled(*crashPoints/4), func(s *crashSetup) {
+		s.faulty = true
+		s.failOneIn = 12
+		s.failure = syscall.ENOSPC
+		s.compacts = s.seed%7 < 6
+	}, "compaction", "giving way")
 	noError(t, err)
 	t.Logf("%d crash points: %v", h.total, h.count)
 }

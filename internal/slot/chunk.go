@@ -63,7 +63,8 @@ func LogBudget(limits archive.Limits) int {
 // ReadChunk reads a chunk, and checks that it is the one that its name says. If only its commits are damaged, it
 // returns the chunk without them as well as the error.
 func (s *Slot) ReadChunk(ctx context.Context, b Blob, env archive.Env) (*chunk.Chunk, error) {
-	return s.readChunk(ctx, b, env, LogBudget(env.Limits))
+	c, _, err := s.readChunk(ctx, b, env, LogBudget(env.Limits))
+	return c, err
 }
 
 // A BlobError says which blob is damaged.
@@ -77,19 +78,20 @@ func (e *BlobError) Error() string { return fmt.Sprintf("chunk %q: %v", e.Blob.N
 // Unwrap returns the cause.
 func (e *BlobError) Unwrap() error { return e.Err }
 
-func (s *Slot) readChunk(ctx context.Context, b Blob, env archive.Env, budget int) (*chunk.Chunk, error) {
+// readChunk returns a chunk with its stored bytes.
+func (s *Slot) readChunk(ctx context.Context, b Blob, env archive.Env, budget int) (*chunk.Chunk, []byte, error) {
 	if b.Size > int64(budget) {
-		return nil, &BlobError{b, logTooLong(env)}
+		return nil, nil, &BlobError{b, logTooLong(env)}
 	}
 	data, err := s.Fetch(ctx, b)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	c, err := s.openChunk(b, data, env, budget)
 	if err != nil {
-		return c, &BlobError{b, err}
+		return c, nil, &BlobError{b, err}
 	}
-	return c, nil
+	return c, data, nil
 }
 
 func logTooLong(env archive.Env) error {

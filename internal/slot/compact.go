@@ -2,7 +2,6 @@ package slot
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -35,7 +34,7 @@ type compactor struct {
 func (c *compactor) compact(ctx context.Context, r run) (Blob, *outline, error) {
 	output, _ := r.output()
 	if r.finished {
-		return c.finish(ctx, output)
+		return c.finish(ctx, output, r.durable)
 	}
 	merged, err := c.merge(ctx, r)
 	if err != nil {
@@ -51,28 +50,16 @@ func (c *compactor) compact(ctx context.Context, r run) (Blob, *outline, error) 
 	return output, outlineOf(merged), err
 }
 
-// finish puts the output of an interrupted compaction once more. Its first put may have failed in the sync, so that it is
-// visible and not durable (rule 4).
-func (c *compactor) finish(ctx context.Context, output Blob) (Blob, *outline, error) {
-	c.reading = output
-	data, err := c.slot.Fetch(ctx, output)
+// finish reads back the output of an interrupted compaction. Unless that is known to be durable, it also puts it once
+// more, since the first put may have failed in the sync (rule 4).
+func (c *compactor) finish(ctx context.Context, output Blob, durable bool) (Blob, *outline, error) {
+	found, data, err := c.read(ctx, output)
 	if err != nil {
 		return Blob{}, nil, err
 	}
-	found, err := c.slot.OpenChunk(output, data, c.env)
-	if err != nil {
-		return Blob{}, nil, &BlobError{output, err}
+	if !durable {
+		output.Version, err = c.putChecked(ctx, output, data)
 	}
-	if c.accept != nil {
-		if err := c.accept(found.Writer); err != nil {
-			return Blob{}, nil, err
-		}
-	}
-	version, err := c.putChecked(ctx, output, data)
-	if errors.Is(err, store.ErrFull) {
-		return output, outlineOf(found), nil // Saving may need the room of the inputs, so they go all the same.
-	}
-	output.Version = version
 	return output, outlineOf(found), err
 }
 
@@ -90,14 +77,15 @@ func (c *compactor) putChecked(ctx context.Context, b Blob, data []byte) (store.
 	return version, err
 }
 
-func (c *compactor) read(ctx context.Context, b Blob) (*chunk.Chunk, error) {
+// read returns a chunk with its stored bytes.
+func (c *compactor) read(ctx context.Context, b Blob) (*chunk.Chunk, []byte, error) {
 	c.reading = b
-	found, err := c.slot.ReadChunk(ctx, b, c.env)
+	found, data, err := c.slot.readChunk(ctx, b, c.env, LogBudget(c.env.Limits))
 	if err == nil && c.accept != nil {
 		err = c.accept(found.Writer)
 	}
 	c.env.Yield()
-	return found, err
+	return found, data, err
 }
 
 // largestGuess bounds the memory that is reserved on the word of a listing.
@@ -121,7 +109,7 @@ func (c *compactor) merge(ctx context.Context, r run) (*chunk.Chunk, error) {
 	// Growing the body on the way would copy it whole, with no pause.
 	body := chunk.Body{Bytes: slices.Grow(c.body[:0], int(min(sizeOf(r.inputs), largestGuess)))}
 	for i, b := range r.inputs {
-		input, err := c.read(ctx, b)
+		input, _, err := c.read(ctx, b)
 		if err != nil {
 			return nil, err
 		}
@@ -192,7 +180,7 @@ func (c *compactor) seek(ctx context.Context, seg *segment, seq uint64) (*archiv
 		if b.Seq <= c.world.Envelope.Seq || b.Seq > seq {
 			continue
 		}
-		next, err := c.read(ctx, b)
+		next, _, err := c.read(ctx, b)
 		if err != nil {
 			return nil, err
 		}

@@ -310,3 +310,17 @@ func TestSalvageOfASlotThatChangesMeanwhileDoesNotPanic(t *testing.T) {
 		}
 	}
 }
+
+func TestFoldWhoseChunkAnotherWriterCompactedIsFencedAndNotBroken(t *testing.T) {
+	base := mem.New()
+	r, other := newRig(t, base, true, 3), newRig(t, base, true, 3) // Neither keeps the other out.
+	s := r.open(false)
+	ok(t, errors.Join(s.chunk(1), s.chunk(1)))
+	o := other.open(false)
+	ok(t, errors.Join(o.chunk(1), o.chunk(1), o.Stop(t.Context())))
+	other.compact()
+	is(t, s.Fold(t.Context()), fault.ErrFenced)
+	if got := spans(other.holds(t, 4).Blobs); got != "1-3 4-4" || s.Status().Broken {
+		t.Errorf("the log is %s, and the writer's status %+v", got, s.Status())
+	}
+}

@@ -3,6 +3,7 @@ package slot
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/cairn-ecs/cairn/internal/data/fault"
 	"github.com/cairn-ecs/cairn/internal/data/wire"
@@ -35,11 +36,8 @@ type fold struct {
 	to      position
 	upgrade bool          // NAME is to state format 2
 	floor   store.Version // of the lineage's floor, as the writer knows it
-	// durable is that of the last NAME whose put has succeeded. A later one may be visible, and yet be lost with the
-	// power, so only what lies before this one gives way.
-	durable archive.Envelope
 
-	copied    bool  // the old NAME is kept as an earlier checkpoint
+	copied    bool  // a copy of the old NAME is durable
 	doubtful  bool  // a put of NAME failed in such a way that it may yet land
 	announced *Blob // the floor, if a put of it was tried
 }
@@ -67,6 +65,12 @@ func (f *fold) attempt(ctx context.Context) (head, error) {
 	st, err := s.read(ctx, f.to.seq, env)
 	if st != nil && f.isForeign(st) {
 		return head{}, errNotOurs
+	}
+	if Salvageable(err) && st != nil && st.Folded.Format == wire.Format2 {
+		// A log that another writer has compacted across the fold's chunk is not damaged, and must not be replaced.
+		if _, floorErr := s.floorBelow(ctx, &st.Folded, f.floor, f.to.seq); floorErr != nil && !Unreadable(floorErr) {
+			return head{}, floorErr
+		}
 	}
 	if err != nil {
 		return head{}, err
@@ -110,41 +114,58 @@ func (f *fold) chooseFormat(e *archive.Envelope) {
 	}
 }
 
-// keepOld copies NAME to its ckpt name. On a store that stays full it goes without (rule 11).
+// keepOld copies NAME to its ckpt name. On a store that stays full it goes without, and deletes a past that would then
+// end in a gap (rule 11).
 func (f *fold) keepOld(ctx context.Context, st *State) error {
 	s := f.slot
-	err := s.withRoom(ctx, shortage{envelope: &f.durable, size: len(st.data)}, func() error {
-		_, err := s.Store.Put(ctx, st.kept(s.Name).Name(), st.data, store.Always())
+	kept := st.kept(s.Name)
+	failure := s.withRoom(ctx, shortage{envelope: &st.Folded, size: len(st.data)}, func() error {
+		_, err := s.Store.Put(ctx, kept.Name(), st.data, store.Always())
 		return err
 	})
-	f.copied = err == nil
-	if lacksRoom(err) {
-		return nil
+	f.copied = failure == nil
+	if !lacksRoom(failure) {
+		return failure
 	}
-	return err
+	brokenPast, copies, err := s.foldLeftovers(ctx, st.Folded)
+	// A put that failed may have left a copy. That can make room for the new NAME, but may not be durable.
+	leftover := slices.ContainsFunc(copies, func(b Blob) bool { return b.Name() == kept.Name() })
+	switch {
+	case err != nil || len(brokenPast) == 0:
+		return err
+	case !leftover && s.filledByOthers(len(st.data)):
+		return failure // The new NAME is unlikely to fit either, so the previous checkpoint stays.
+	}
+	s.tellGaveWay()
+	return s.deleteBlobs(ctx, brokenPast)
 }
 
-// putNew replaces NAME. On a full store, the copy of the old one is the last to give way.
-func (f *fold) putNew(ctx context.Context, st *State, data []byte) (version store.Version, err error) {
+// putNew replaces NAME. On a full store, the copy of the old one is the last to give way. It does so even if that
+// costs the previous checkpoint, since no chunk can have the room of the copy otherwise.
+func (f *fold) putNew(ctx context.Context, st *State, data []byte) (version store.Version, failure error) {
 	s := f.slot
-	kept := st.kept(s.Name)
 	put := func() (err error) {
 		version, err = f.announceAndPut(ctx, st, data)
 		return err
 	}
-	err = s.withRoom(ctx, shortage{envelope: &f.durable, size: len(data)}, put)
-	if !lacksRoom(err) || !f.copied {
-		return version, err
+	failure = s.withRoom(ctx, shortage{envelope: &st.Folded, size: len(data), noCopy: len(st.Chunks) > 0 && !f.copied}, put)
+	if !lacksRoom(failure) {
+		return version, failure
 	}
-	if err := s.Store.Delete(ctx, kept.Name()); err != nil {
-		return "", err
+	brokenPast, copies, err := s.foldLeftovers(ctx, st.Folded)
+	// NAME is checked after the listing, since a writer that replaced it keeps this lineage under the name of the copy.
+	if err != nil || len(copies) == 0 || !s.refusedHead(ctx, failure, st.Version) {
+		return "", errors.Join(failure, err)
 	}
 	f.copied = false
-	err = put()
-	if err == nil {
+	if err := s.deleteBlobs(ctx, append(brokenPast, copies...)); err != nil {
+		return "", err
+	}
+	failure = put()
+	if failure == nil || len(brokenPast) > 0 {
 		s.tellGaveWay()
 	}
-	return version, err
+	return version, failure
 }
 
 // announceAndPut tells compactions of the fold by way of the floor, and then puts NAME (rule 8).
@@ -159,7 +180,7 @@ func (f *fold) announceAndPut(ctx context.Context, st *State, data []byte) (stor
 		return "", err
 	}
 	version, err := s.putHead(ctx, data, st.Version, kept)
-	if errors.Is(err, store.ErrFull) {
+	if s.refusedHead(ctx, err, st.Version) {
 		withdraw() // The put will never land, and a log that cannot be folded must still be compacted.
 	} else if err != nil {
 		f.doubtful = true
@@ -177,7 +198,7 @@ func (f *fold) announce(ctx context.Context, st *State) (withdraw func(), err er
 		return nil, err
 	}
 	f.announced = &before.blob
-	now, err := f.slot.putFloor(ctx, floor{blob: before.blob, freed: f.to.seq - 1, foldTarget: f.to.seq})
+	now, err := f.putFloor(ctx, st, floor{blob: before.blob, freed: f.to.seq - 1, foldTarget: f.to.seq})
 	if err != nil {
 		return nil, err
 	}
@@ -185,4 +206,20 @@ func (f *fold) announce(ctx context.Context, st *State) (withdraw func(), err er
 		now.foldTarget = before.foldTarget
 		_, _ = f.slot.putFloor(ctx, now) // If this fails, the log waits for the next fold.
 	}, nil
+}
+
+// putFloor makes room if the floor is in a second store. In the first, [fold.putNew] does.
+func (f *fold) putFloor(ctx context.Context, st *State, next floor) (now floor, err error) {
+	if !next.blob.Elsewhere {
+		return f.slot.putFloor(ctx, next)
+	}
+	const size = 100 // a little more than a floor has
+	err = f.slot.withRoom(ctx, shortage{envelope: &st.Folded, size: size, elsewhere: true, noCopy: !f.copied}, func() (err error) {
+		now, err = f.slot.putFloor(ctx, next)
+		return err
+	})
+	if lacksRoom(err) {
+		err = fault.New(errLogStoreFull, "%w", err)
+	}
+	return now, err
 }

@@ -136,13 +136,15 @@ func (l *layout) addChunks(t *line, blobs []Blob) {
 	}
 }
 
-// withoutAnchor returns a copy of chunks that lacks the last folded one, if that is in a second store. A reader
-// tells by it that it was given the right store.
-func (l *layout) withoutAnchor(chunks []Blob) []Blob {
+// isAnchor reports whether a chunk ends with the last folded one, and is in a second store. A reader tells by it that it
+// was given the right store.
+func (l *layout) isAnchor(b Blob) bool {
 	e := &l.head.envelope
-	return slices.DeleteFunc(slices.Clone(chunks), func(b Blob) bool {
-		return b.Elsewhere && b.Lineage == e.Lineage && b.Seq == e.Seq
-	})
+	return b.Elsewhere && b.Lineage == e.Lineage && b.Seq == e.Seq
+}
+
+func (l *layout) withoutAnchor(chunks []Blob) []Blob {
+	return slices.DeleteFunc(slices.Clone(chunks), l.isAnchor)
 }
 
 // blobsOf returns the blobs that go when segments do, in an order that never leaves a gap after a checkpoint.
@@ -196,6 +198,11 @@ func (seg *segment) size() int64 { return sizeOf(seg.baseBlobs()) + sizeOf(seg.c
 
 // unbroken reports whether the segment has no gap.
 func (seg *segment) unbroken() bool { return endOf(seg.route, seg.from) == seg.to }
+
+// doesWithout reports whether the segment's other chunks in the same store cover the numbers of a compacted one.
+func (seg *segment) doesWithout(b Blob) bool {
+	return b.Compacted() && endOf(Route(replacedBy(b, seg.chunks), b.First()-1, b.Seq), 0) == b.Seq
+}
 
 // Unbroken returns the longest run of chunks that starts at a checkpoint and leads to the end of a sound slot's log.
 func (st *State) Unbroken() []Blob {

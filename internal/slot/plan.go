@@ -29,6 +29,7 @@ type outline struct {
 	since, played int64 // the play time before and after it
 	commits       []commitOutline
 	damaged       bool // it cannot be read or replayed
+	durable       bool // it is the output of a compaction, and is known to survive a loss of power
 }
 
 type commitOutline struct {
@@ -66,6 +67,7 @@ type run struct {
 	keep []bool
 	// finished means that the one input is the output of a compaction that was interrupted.
 	finished bool
+	durable  bool // that output needs no second put
 }
 
 // output returns the blob that the run becomes, and false if no name can express it.
@@ -200,11 +202,18 @@ func (p *planner) mendSegment(seg *segment) (run, bool) {
 		}
 		r := run{segment: seg, inputs: route[start:end], finished: end == start+1}
 		if output, ok := r.output(); ok && len(replacedBy(output, seg.chunks)) > 0 {
+			r.durable = r.finished && p.knownDurable(seg, output)
 			return r, true
 		}
 		start = end
 	}
 	return run{}, false
+}
+
+// knownDurable reports whether a put of a compaction's output has succeeded. It has if an input is gone (rule 9), except
+// that the inputs of an anchor can also give way.
+func (p *planner) knownDurable(seg *segment, output Blob) bool {
+	return p.outline(output).durable || !p.isAnchor(output) && !seg.doesWithout(output)
 }
 
 // straddled reports whether one of the chunks stands for both the given number and the next.

@@ -39,6 +39,16 @@ func (s *Slot) putHead(ctx context.Context, data []byte, old store.Version, kept
 	return version, err
 }
 
+// refusedHead reports whether a put of NAME over the version old failed for lack of room, and left NAME as it was. A disk
+// can also be too full for the sync that ends a put.
+func (s *Slot) refusedHead(ctx context.Context, failure error, old store.Version) bool {
+	if !errors.Is(failure, store.ErrFull) {
+		return false
+	}
+	version, err := s.version(ctx)
+	return err == nil && version == old
+}
+
 // retractCopy takes back a copy of NAME if the slot was deleted meanwhile. It would look like the remains of a
 // damaged slot.
 func (s *Slot) retractCopy(ctx context.Context, kept Blob) {

@@ -170,7 +170,7 @@ func (s *Slot) readLog(ctx context.Context, st *State, log []Blob, last uint64, 
 			return fmt.Errorf("%w, and later ones remain", s.errGap(at.Lineage, at.Seq+1))
 		}
 		b := route[0]
-		c, err := s.readChunk(ctx, b, env, budget)
+		c, _, err := s.readChunk(ctx, b, env, budget)
 		if b.Compacted() && errors.Is(err, fault.ErrCorrupt) {
 			// Its inputs are still there if it was damaged before it was read back.
 			log = Without(log, b)

@@ -53,8 +53,6 @@ type replacement struct {
 	buf      *bytebufferpool.ByteBuffer
 	size     int
 	sent     bool // the put of NAME was tried, and may have landed
-	// durable is as in a [fold], if the old save is a writer's own. Otherwise it is zero.
-	durable archive.Envelope
 }
 
 func (s *Slot) newReplacement(old *State, a *archive.Archive, e archive.Envelope) (*replacement, error) {
@@ -108,21 +106,25 @@ func (s *Slot) setAside(ctx context.Context, r *replacement) error {
 	})
 }
 
-// shortage lets the history of the old save give way, unless that save is to be kept whole.
 func (r *replacement) shortage(size int) shortage {
+	if !r.oldMayGiveWay() {
+		return shortage{}
+	}
+	return shortage{envelope: &r.old.Folded, size: size}
+}
+
+// oldMayGiveWay reports whether the history of the old save may be deleted for room. It may not if that save is to be kept whole.
+func (r *replacement) oldMayGiveWay() bool {
 	old := r.old
 	if !old.sound || old.Archive == nil || old.Edited {
-		return shortage{}
+		return false
 	}
 	for _, g := range Generations(&r.envelope) {
 		if g.Lineage == old.Folded.Lineage && g.Keeping == Pinned {
-			return shortage{}
+			return false
 		}
 	}
-	if r.durable.Lineage == old.Folded.Lineage && r.durable.Seq < old.Folded.Seq {
-		return shortage{envelope: &r.durable, size: size}
-	}
-	return shortage{envelope: &old.Folded, size: size}
+	return true
 }
 
 // A File is a blob with its contents.

@@ -65,9 +65,10 @@ type rig struct {
 	t    testing.TB
 	base *mem.Store
 
-	mu     sync.Mutex
-	writes []string
-	trap   func(storehook.Call) (sprung bool, err error)
+	mu      sync.Mutex
+	writes  []string
+	trap    func(storehook.Call) (sprung bool, err error)
+	lasting bool // the trap stays when it has sprung
 }
 
 func newRig(t testing.TB, base *mem.Store, locks bool, checkpoints int) *rig {
@@ -86,7 +87,9 @@ func (r *rig) call(c storehook.Call) error {
 	}
 	if r.trap != nil {
 		if sprung, err := r.trap(c); sprung {
-			r.trap = nil
+			if !r.lasting {
+				r.trap = nil
+			}
 			return err
 		}
 	}

@@ -30,12 +30,13 @@
 //     the floor, unless the floor has passed it, and the log is not compacted until NAME has reached that number.
 //  9. A listing can miss both a compacted chunk and its inputs. So a reader looks at the floor before and after
 //     listing, and starts over if it moved or a chunk vanished or was replaced.
-//     Inputs go only after their output was read back. It must also have been put with success, unless the store is too
-//     full to put it again.
+//     Inputs go only after their output was put with success and read back, even on a full store. As history,
+//     they may give way too. The output then goes first, unless it is the anchor by which a reader recognises a second store.
 //  10. Each commit has a digest of the world that it leads to. Whatever replays commits verifies the last, so a
 //     fault in making or applying a patch is an error, and never a wrong world.
 //  11. History gives way to saving when a store is full, oldest first, and only if that could make the put fit.
-//     NAME, its log and pinned lineages never do. The previous checkpoint goes last.
+//     NAME, its log and pinned lineages never do. The previous checkpoint goes last. A fold may do without a copy of
+//     NAME only if the lineage's past still leads to NAME, or has been deleted. Otherwise the log would seem to follow a gap.
 //  12. Ticks can go back, since a game can. Only the order of commits says which state is newer.
 //  13. NAME says format 2 before any blob of that format is written, so release 1 refuses the slot and does not
 //     misread it. A log of format 1 is upgraded by a fold. Every blob has a name that release 1 knows as the slot's.
@@ -49,7 +50,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/cairn-ecs/cairn/internal/platform/eventloop"
 	"github.com/cairn-ecs/cairn/internal/slot/deadline"
@@ -68,8 +68,11 @@ type Slot struct {
 	GaveWay func(error)
 
 	background bool // long work yields to the event loop
-	// freedInVain, if not nil, counts the bytes that have given way since a put last succeeded on a full store.
-	freedInVain *atomic.Int64
+	// freedInVain, if not nil, outlasts a put that failed, so that its retries do not delete ever more.
+	freedInVain *freedBytes
+	// lastDurable, if not nil, returns the envelope of the last NAME whose put succeeded. With uncopied, a fold may
+	// have replaced that NAME since, and kept no copy of it.
+	lastDurable func() (e archive.Envelope, uncopied bool)
 }
 
 // These leave room, in a store's name, for the suffix of a chunk or checkpoint.

@@ -37,6 +37,7 @@ func (t *tidier) run(ctx context.Context) error {
 	if t.outlines == nil {
 		t.outlines = map[Blob]*outline{}
 	}
+	t.forgetOutlines() // A chunk that has given way may be written again, by a put that fails.
 	p := &planner{keep: t.slot.Keep, compacting: t.compacting, outlines: t.outlines}
 	for range maxSteps {
 		p.layout = newLayout(t.head, t.blobs, t.others)
@@ -111,8 +112,7 @@ func (t *tidier) noteDamage(ctx context.Context, seg *segment, b Blob, err error
 	if !Unreadable(err) {
 		return err
 	}
-	inputsRemain := b.Compacted() && endOf(Route(Without(seg.chunks, b), b.First()-1, b.Seq), 0) == b.Seq
-	if inputsRemain && errors.Is(err, fault.ErrCorrupt) {
+	if seg.doesWithout(b) && errors.Is(err, fault.ErrCorrupt) {
 		t.outlines[unversioned(b)] = &outline{damaged: true}
 		return t.drop(ctx, []Blob{b})
 	}
@@ -150,6 +150,7 @@ func (t *tidier) compact(ctx context.Context, runs []run) error {
 			failure = t.noteDamage(ctx, r.segment, c.reading, err)
 			break
 		}
+		o.durable = true
 		t.outlines[unversioned(output)] = o
 		if r.finished {
 			t.blobs = Without(t.blobs, r.inputs[0]) // It has a new version now.

@@ -100,7 +100,8 @@ type stored struct {
 
 // A logged is a chunk after NAME.
 type logged struct {
-	seq uint64
+	seq    uint64
+	stored int64 // its size in the store
 	weight
 }
 
@@ -128,7 +129,8 @@ func (s *Slot) NewWriter(st *State, config WriterConfig) *Writer {
 	w.folds.wake = make(chan struct{}, 1)
 	w.slot.background = true
 	w.slot.GaveWay = w.gaveWay
-	w.slot.freedInVain = new(atomic.Int64)
+	w.slot.freedInVain = new(freedBytes)
+	w.slot.lastDurable = w.lastDurable
 	w.checkLock = s.checkLock
 	w.slot.Store = w.watch(s.Store)
 	if s.Log != nil {
@@ -157,12 +159,13 @@ func (w *Writer) resume(st *State) {
 	}
 	w.format2 = w.end.Format == wire.Format2
 	for _, c := range st.Chunks {
-		w.log = append(w.log, logged{c.Seq, weight{int64(c.Size), int64(c.Cost)}})
+		size := sizeOfRange(st.Blobs, st.Folded.Lineage, c.Seq, c.Seq)
+		w.log = append(w.log, logged{c.Seq, size, weight{int64(c.Size), int64(c.Cost)}})
 		w.loggedBytes += int64(c.Size)
 	}
 	w.oldest = st.Folded.Played
 	w.agedAt = w.end.Played
-	w.hasReserve = hasCheckpoint(st.Blobs, st.Folded.Lineage)
+	w.reserve = sizeOfRange(st.Blobs, st.Folded.Lineage, 0, st.Folded.Seq)
 	switch {
 	case w.locked || st.Edited:
 		w.takeover = takenOver // An edit has fenced whoever wrote the original.
@@ -238,6 +241,12 @@ func (w *Writer) Status() Status {
 		}
 	}
 	return s
+}
+
+func (w *Writer) lastDurable() (archive.Envelope, bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.head.envelope, w.uncopied
 }
 
 // Names reports whether the slot is of a lineage, or has replaced it.

@@ -62,7 +62,7 @@ func (w *Writer) writeChunk(ctx context.Context, b *batch) bool {
 	b.release()
 	blob.Size = int64(buf.Len())
 	return w.retry(ctx, &w.writes, func(ctx context.Context) error {
-		if err := w.waitForShortLog(ctx, c); err != nil {
+		if err := w.waitForShortLog(ctx, c, blob.Size); err != nil {
 			return err
 		}
 		if err := w.putChunk(ctx, blob, buf.B); err != nil {
@@ -80,13 +80,13 @@ func (w *Writer) writeChunk(ctx context.Context, b *batch) bool {
 
 // waitForShortLog keeps the log from outrunning its folds, which would leave a small store no room for one. It refuses
 // a chunk that would make the log longer than a reader accepts.
-func (w *Writer) waitForShortLog(ctx context.Context, c *chunk.Chunk) error {
-	tooLong, overdue, broken := w.measureLog(c)
+func (w *Writer) waitForShortLog(ctx context.Context, c *chunk.Chunk, stored int64) error {
+	tooLong, overdue, broken := w.measureLog(c, stored)
 	if broken != nil || w.config.Manual || !tooLong && !overdue {
 		return broken
 	}
-	failure := w.foldIf(ctx, func() bool { return tooLong || w.foldPays() })
-	tooLong, _, broken = w.measureLog(c)
+	failure := w.foldIf(ctx, func() bool { return tooLong || w.foldIsOverdue(stored) })
+	tooLong, _, broken = w.measureLog(c, stored)
 	if !tooLong || broken != nil {
 		return broken // The other goroutine reports a fold that fails.
 	}
@@ -100,14 +100,12 @@ func (w *Writer) waitForShortLog(ctx context.Context, c *chunk.Chunk) error {
 	return refusal
 }
 
-// measureLog reports whether a reader would refuse the log with one more chunk, and whether its fold is far behind.
-func (w *Writer) measureLog(next *chunk.Chunk) (tooLong, overdue bool, broken error) {
+// measureLog reports whether a reader would refuse the log with one more chunk, and whether the chunk must wait for a fold.
+func (w *Writer) measureLog(next *chunk.Chunk, stored int64) (tooLong, overdue bool, broken error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	size := w.logWeight().size
-	tooLong = size+int64(next.Size) > int64(LogBudget(w.slot.Env.Limits))
-	overdue = size > 2*longestLog(w.head.size).size && w.folds.err == nil
-	return tooLong, overdue, w.broken
+	tooLong = w.logWeight().size+int64(next.Size) > int64(LogBudget(w.slot.Env.Limits))
+	return tooLong, w.foldIsOverdue(stored), w.broken
 }
 
 // putChunk makes room on a full store (rule 11): from old history, then from the log by folding it, and last from the
@@ -140,9 +138,7 @@ func (w *Writer) putWithRoom(ctx context.Context, need shortage, put func() erro
 		return err
 	}
 	defer w.endTurn()
-	w.mu.Lock()
-	envelope := w.head.envelope
-	w.mu.Unlock()
+	envelope, _ := w.lastDurable()
 	need.envelope = &envelope
 	return w.slot.withRoom(ctx, need, put)
 }
@@ -154,7 +150,7 @@ func (w *Writer) chunkIsDurable(b *batch, c *chunk.Chunk, blob Blob, o *outline)
 		return w.broken
 	}
 	advanceEnvelope(&w.end, c)
-	w.log = append(w.log, logged{c.Seq, o.weight})
+	w.log = append(w.log, logged{c.Seq, blob.Size, o.weight})
 	w.loggedBytes += o.size
 	if c.Format == wire.Format2 && !w.config.Manual {
 		w.noteChunk(blob, o)

@@ -29,9 +29,6 @@ func (w *Writer) writeLineage(ctx context.Context, b *batch) bool {
 					abandoned = true
 					return w.abandonRestart(err)
 				}
-				w.mu.Lock()
-				r.durable = w.head.envelope
-				w.mu.Unlock()
 			}
 			version, err := w.slot.publish(ctx, r)
 			switch {
@@ -40,14 +37,13 @@ func (w *Writer) writeLineage(ctx context.Context, b *batch) bool {
 				return nil
 			case errors.Is(err, store.ErrConflict), errors.Is(err, store.ErrNotFound):
 				r = nil // It met a fenced writer's last fold, or a reason to be fenced.
-			case errors.Is(err, store.ErrFull):
-				if !mayHaveLanded && w.skipToNextRestart() {
-					return errSkipped // The later world may fit.
-				}
-				return err
-			default:
+			case mayHaveLanded || !errors.Is(err, store.ErrFull):
 				mayHaveLanded = mayHaveLanded || r.sent
 				return err
+			default:
+				if r, err = w.afterRefusal(ctx, r, err); err != nil {
+					return err
+				}
 			}
 		}
 		return ErrKeepsChanging
@@ -56,6 +52,34 @@ func (w *Writer) writeLineage(ctx context.Context, b *batch) bool {
 		return w.backOff(ctx, &w.writes, mostDoublings) // The next world is likely to fail too.
 	}
 	return alive
+}
+
+// afterRefusal deals with a replacement that met a full store. It returns the one to send again, which is nil if it must
+// be made anew, and no error if there may be room now.
+func (w *Writer) afterRefusal(ctx context.Context, r *replacement, full error) (*replacement, error) {
+	if r.sent && !w.slot.refusedHead(ctx, full, r.old.Version) {
+		return r, full
+	}
+	if w.skipToNextRestart() {
+		return nil, errSkipped // The later world may fit.
+	}
+	if !lacksRoom(full) || !w.mayFoldFirst(r) {
+		return r, full
+	}
+	// Even a fold that fails may have deleted the copy of NAME, so r is of no more use.
+	err := w.foldInTurn(ctx, always)
+	if err == nil || errors.Is(err, fault.ErrFenced) {
+		return nil, err // Free space would not help a fenced writer.
+	}
+	return nil, errors.Join(full, err)
+}
+
+// mayFoldFirst reports whether a replacement would get room from a fold of the old lineage, whose log could then give way.
+func (w *Writer) mayFoldFirst(r *replacement) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	hasLog := len(w.log) > 0 && !w.end.LogElsewhere && w.broken == nil && !w.config.Manual
+	return hasLog && r.oldMayGiveWay() && positionOf(&w.end).follows(r.old.Checkpoint)
 }
 
 // nextLineage returns what the slot holds, and the envelope of the lineage that is to replace it.

@@ -235,7 +235,8 @@ func (w *Writer) firstIfDue() (*batch, time.Duration) {
 // acknowledge takes b, which is durable, off the queue. The caller holds the mutex.
 func (w *Writer) acknowledge(b *batch) {
 	w.writes.err = nil
-	w.slot.freedInVain.Store(0)
+	w.slot.freedInVain.first.Store(0)
+	w.slot.freedInVain.log.Store(0)
 	if w.fenced != nil || b.number == 0 {
 		return
 	}

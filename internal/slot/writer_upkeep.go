@@ -20,6 +20,7 @@ type upkeep struct {
 	// doubtful means that NAME may yet change, by a put that reported failure or by a writer that was just fenced.
 	// Only a fold that succeeds settles that, and until then nothing is pruned or compacted.
 	doubtful bool
+	uncopied bool // if NAME does change so, there may be no copy of the old one
 	// foldPending means that the floor announces a fold that has not landed. The log is not compacted until one has.
 	foldPending bool
 
@@ -28,7 +29,7 @@ type upkeep struct {
 	spare       int64             // bytes that the slot may grow by before a pass is due; 0 if unknown
 	agedAt      int64             // the play time of the last pass that thinned by age
 	oldest      int64             // the play time of the oldest moment
-	hasReserve  bool              // there is an earlier checkpoint, whose room a fold can take on a full store
+	reserve     int64             // bytes of the lineage's past, whose room a fold can take on a full store
 	gaveWayAt   time.Time         // when the game was last told that history gave way
 }
 
@@ -76,7 +77,7 @@ func (w *Writer) foldPays() bool {
 		return true
 	}
 	log := w.logWeight()
-	if log.cost > longestLog(w.head.size).cost || log.size > w.mostLogBytes() {
+	if log.cost > longestLog(w.head.size).cost || log.size > w.mostLogBytes() || w.logCrowdsFold() {
 		return true
 	}
 	// Old play is dropped from checkpoint to checkpoint, so it takes two of those for each reach of the history.
@@ -95,9 +96,7 @@ func (w *Writer) mostLogBytes() int64 {
 		return short // History is counted in checkpoints.
 	}
 	most := longestLog(w.head.size).size
-	// A long log could fill a store and leave no room to fold it.
-	mayLackRoom := !w.hasReserve || !w.gaveWayAt.IsZero()
-	if mayLackRoom || w.end.Format != wire.Format2 {
+	if w.end.Format != wire.Format2 {
 		most = short
 	}
 	return min(most, max(checkpoint, keep.room(w.head.stored)/3))
@@ -127,7 +126,9 @@ func (w *Writer) foldAndTidy(ctx context.Context) error {
 }
 
 // fold folds the durable chunks, if there are any.
-func (w *Writer) fold(ctx context.Context) error { return w.foldIf(ctx, func() bool { return true }) }
+func (w *Writer) fold(ctx context.Context) error { return w.foldIf(ctx, always) }
+
+func always() bool { return true }
 
 // foldIf calls wanted with the mutex held, once it is the fold's turn.
 func (w *Writer) foldIf(ctx context.Context, wanted func() bool) error {
@@ -135,8 +136,13 @@ func (w *Writer) foldIf(ctx context.Context, wanted func() bool) error {
 		return err
 	}
 	defer w.endTurn()
+	return w.foldInTurn(ctx, wanted)
+}
+
+// foldInTurn is [Writer.foldIf] for a caller that has the turn.
+func (w *Writer) foldInTurn(ctx context.Context, wanted func() bool) error {
 	w.mu.Lock()
-	f := &fold{slot: &w.slot, to: positionOf(&w.end), upgrade: w.config.Upgrade, floor: w.floor, durable: w.head.envelope}
+	f := &fold{slot: &w.slot, to: positionOf(&w.end), upgrade: w.config.Upgrade, floor: w.floor}
 	upgrades := w.config.Upgrade && w.head.envelope.Format != wire.Format2
 	changesHead := len(w.log) > 0 || upgrades
 	needed := changesHead && !w.config.Manual && wanted()
@@ -156,6 +162,7 @@ func (w *Writer) foldIf(ctx context.Context, wanted func() bool) error {
 func (w *Writer) foldFailed(ctx context.Context, f *fold, err error) error {
 	w.mu.Lock()
 	w.doubtful = w.doubtful || f.doubtful
+	w.uncopied = w.uncopied || w.doubtful && !f.copied
 	w.mu.Unlock()
 	if errors.Is(err, errNotOurs) {
 		if err := w.checkHead(ctx); err != nil {
@@ -173,14 +180,19 @@ func (w *Writer) foldFailed(ctx context.Context, f *fold, err error) error {
 func (w *Writer) folded(f *fold, result head) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if f.copied {
+		w.reserve += w.head.stored // The next pass counts the chunks.
+	} else {
+		w.reserve = 0
+	}
 	w.head = result
 	w.version = result.version
 	w.log = slices.DeleteFunc(w.log, func(c logged) bool { return c.seq <= f.to.seq })
 	w.loggedBytes = w.logWeight().size
 	w.end.Format = result.envelope.Format
 	w.format2 = w.format2 || w.end.Format == wire.Format2
-	w.hasReserve = f.copied
 	w.doubtful = false
+	w.uncopied = false
 	w.foldPending = false
 	w.untidy = true
 }
@@ -286,7 +298,7 @@ func (w *Writer) pass(ctx context.Context, h head, allowed compacting) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.oldest = t.oldest
-	w.hasReserve = hasCheckpoint(t.blobs, h.envelope.Lineage)
+	w.reserve = sizeOfRange(t.blobs, h.envelope.Lineage, 0, h.envelope.Seq)
 	w.foldPending = allowed.foldTarget > h.envelope.Seq
 	if allowed.age {
 		w.agedAt = allowed.now
@@ -295,10 +307,6 @@ func (w *Writer) pass(ctx context.Context, h head, allowed compacting) error {
 		w.spare = max(w.slot.Keep.room(h.stored)-t.size, 0)
 	}
 	return nil
-}
-
-func hasCheckpoint(blobs []Blob, lineage uint64) bool {
-	return slices.ContainsFunc(blobs, func(b Blob) bool { return !b.Chunk && b.Lineage == lineage })
 }
 
 // compacted is [tidier.compacted].
@@ -330,6 +338,7 @@ func (w *Writer) replaceLogged(output Blob) {
 	w.log = slices.DeleteFunc(w.log, func(c logged) bool { return output.First() <= c.seq && c.seq < output.Seq })
 	if i := slices.IndexFunc(w.log, func(c logged) bool { return c.seq == output.Seq }); i >= 0 {
 		w.log[i].weight = w.outlines[unversioned(output)].weight
+		w.log[i].stored = output.Size
 	}
 }
 

@@ -29,7 +29,7 @@ func goTool(t *testing.T, env []string, args ...string) string {
 
 func TestMinimalGameDoesNotGrow(t *testing.T) {
 	// The limit holds today's size. The target, which docs/performance.md discusses, is 1.30 MB.
-	const game, limit = "./examples/minimal", 1_750_000
+	const game, limit = "./examples/minimal", 1_755_000
 	linked := strings.Fields(goTool(t, wasm, "list", "-deps", game))
 	for _, heavy := range []string{"encoding/json", "log", "net/http"} {
 		if slices.Contains(linked, heavy) {
