@@ -65,7 +65,11 @@ func Program(t testing.TB, dir string, build []string, args ...string) {
 	page := `<!doctype html><link rel="icon" href="data:,"><body><script>` + string(support) + `</script><script>
 		const go = new Go();
 		go.argv = ` + string(argv) + `;
-		go.exit = (code) => { window.exitCode = code; };
+		go.exit = (code) => {
+			// Go leaves its runtime's timers set, and one that fires now would throw.
+			go._scheduledTimeouts.forEach((timer) => clearTimeout(timer));
+			window.exitCode = code;
+		};
 		WebAssembly.instantiateStreaming(fetch("main.wasm"), go.importObject).then((r) => go.run(r.instance));
 	</script>`
 	if err := os.WriteFile(filepath.Join(dir, "index.html"), []byte(page), 0o666); err != nil {

@@ -20,7 +20,7 @@ var others = map[string][]byte{"other/größe 1": bytes.Repeat([]byte("seven b")
 
 func main() {
 	run := map[string]func(context.Context, store.Store) error{"write": write, "format1": check, "format2": checkWithSaga}[os.Args[1]]
-	if err := run(context.Background(), idb.New("frozen")); err != nil {
+	if err := run(context.Background(), idb.New("frozen").AskLater()); err != nil {
 		fmt.Println(err)
 		os.Exit(1)
 	}
